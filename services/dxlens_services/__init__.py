@@ -1,0 +1,1 @@
+"""The five services, their shared runtime and their launcher."""

@@ -1,0 +1,3 @@
+from dxlens.cli.root import main
+
+main()

@@ -1,0 +1,53 @@
+"""A note as callers send it, and the checks that every interface applies to it."""
+
+import re
+from collections.abc import Sized
+from typing import Literal, get_args
+
+import msgspec
+
+from dxlens import limits
+from dxlens.errors import InvalidInputError, TooLargeError
+
+Setting = Literal["inpatient", "outpatient"]
+SETTINGS = get_args(Setting)
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Note(msgspec.Struct, forbid_unknown_fields=True):
+    """A clinical note and how to code it."""
+
+    text: str
+    id: str = ""
+    top_k: int = 10
+    setting: Setting = "inpatient"
+    all_mentions: bool = False
+
+
+def check_note(note: Note) -> None:
+    """Raise the error that names what is wrong with the note, if anything is."""
+    text = note.text
+    if not isinstance(text, str):
+        raise InvalidInputError(f"The note must be text, not {type(text).__name__}.")
+    if len(text) > limits.MAX_NOTE_CHARACTERS:
+        raise TooLargeError(
+            f"The note has {len(text):,} characters; the limit is {limits.MAX_NOTE_CHARACTERS:,}."
+        )
+    if not text or text.isspace():
+        raise InvalidInputError("The note is empty.")
+    if "\0" in text or (not text.isascii() and _SURROGATE.search(text)):
+        raise InvalidInputError("The note is not text: it holds NUL or half a surrogate pair.")
+    if len(note.id) > limits.MAX_ID_CHARACTERS:
+        raise InvalidInputError(f"The id is longer than {limits.MAX_ID_CHARACTERS} characters.")
+    if not 0 <= note.top_k <= limits.MAX_TOP_K:
+        raise InvalidInputError(f"top_k must be between 0 and {limits.MAX_TOP_K:,}.")
+    if note.setting not in SETTINGS:
+        raise InvalidInputError("setting must be inpatient or outpatient.")
+
+
+def check_batch(notes: Sized) -> None:
+    if len(notes) > limits.MAX_BATCH_NOTES:
+        raise TooLargeError(
+            f"The request has {len(notes):,} notes; the limit is {limits.MAX_BATCH_NOTES:,}."
+        )

@@ -1,0 +1,104 @@
+"""The answer to a note. Offsets count code points of the text as sent, end exclusive."""
+
+from typing import Literal, Self
+
+import msgspec
+
+from dxlens.errors import DxlensError
+
+AssertionName = Literal["present", "uncertain", "historical", "hypothetical", "negated", "family"]
+Basis = Literal["model", "wording", "rule"]
+
+
+class Evidence(msgspec.Struct, gc=False):
+    """A mention in the note."""
+
+    start: int
+    end: int
+    text: str
+    assertion: AssertionName
+
+
+class MatchedPattern(msgspec.Struct, frozen=True, gc=False):
+    """A PDD pattern that the note holds, and its weight toward one code."""
+
+    id: int
+    unit: tuple[int, ...]
+    conditions: tuple[str, ...]
+    weight: float
+    support: int
+    seeded: bool
+
+
+class Scores(msgspec.Struct, gc=False):
+    """Each model's own probability."""
+
+    pdd: float
+    multirescnn: float
+
+
+class Flag(msgspec.Struct, frozen=True, gc=False):
+    """Something that a coder should check before accepting a code."""
+
+    kind: str
+    message: str
+    codes: tuple[str, ...]
+
+
+class Code(msgspec.Struct, gc=False):
+    """A ranked code. The model fields are null for a code that no model scored."""
+
+    code: str
+    system: str | None
+    title: str
+    probability: float | None
+    suggested: bool
+    assertion: AssertionName
+    billable: bool | None
+    basis: Basis
+    scores: Scores | None
+    pdd_logit: float | None
+    pdd_bias: float | None
+    evidence: list[Evidence]
+    patterns: list[MatchedPattern]
+    flags: list[Flag]
+
+
+class ExcludedCode(msgspec.Struct, gc=False):
+    """A code that an assertion or a coding rule withheld."""
+
+    code: str
+    title: str
+    reason: str
+    detail: str
+    evidence: list[Evidence]
+
+
+class Prediction(msgspec.Struct, gc=False):
+    """Every suggested code, best first, then the next best up to `top_k`."""
+
+    id: str
+    model_version: str
+    demo: bool
+    code_set_version: str | None
+    codes: list[Code]
+    excluded: list[ExcludedCode]
+
+
+class Problem(msgspec.Struct):
+    """Why a call or a note failed. `code` is a kind from the error table."""
+
+    code: str
+    message: str
+    retryable: bool
+
+    @classmethod
+    def of(cls, error: DxlensError) -> Self:
+        return cls(error.kind, str(error), error.retryable)
+
+
+class NoteError(msgspec.Struct):
+    """Stands in a batch where a bad note's prediction would."""
+
+    id: str
+    error: Problem

@@ -1,0 +1,47 @@
+"""Options that several commands share. Each option is also a `DXLENS_*` variable."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def option(flag: str, *names: str, **settings: Any) -> Callable[[Command], Command]:
+    """`click.option`, with `--http-port` also read from `DXLENS_HTTP_PORT`."""
+    variable = "DXLENS_" + flag.removeprefix("--").upper().replace("-", "_")
+    return click.option(
+        flag, *names, envvar=variable, show_envvar=True, show_default=True, **settings
+    )
+
+
+def model_option(command: Command) -> Command:
+    return option(
+        "--model",
+        type=click.Path(path_type=Path),
+        metavar="DIR",
+        help="A bundle from `dxlens train`. Without it, the demo model.",
+    )(command)
+
+
+def json_option(command: Command) -> Command:
+    return option("--json", "as_json", is_flag=True, help="Print JSON.")(command)
+
+
+def all_mentions_option(command: Command) -> Command:
+    return option(
+        "--all-mentions",
+        is_flag=True,
+        help="Count negated and other such mentions, and skip the coding rules.",
+    )(command)
+
+
+def setting_option(command: Command) -> Command:
+    return option(
+        "--setting",
+        type=click.Choice(["inpatient", "outpatient"]),
+        default="inpatient",
+        help="Uncertain diagnoses are coded for inpatients only.",
+    )(command)

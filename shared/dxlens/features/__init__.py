@@ -1,0 +1,1 @@
+"""From a note to the features that the models score."""

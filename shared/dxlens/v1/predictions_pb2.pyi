@@ -1,0 +1,153 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Note(_message.Message):
+    __slots__ = ("text", "id", "top_k", "setting", "all_mentions")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    TOP_K_FIELD_NUMBER: _ClassVar[int]
+    SETTING_FIELD_NUMBER: _ClassVar[int]
+    ALL_MENTIONS_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    id: str
+    top_k: int
+    setting: str
+    all_mentions: bool
+    def __init__(self, text: _Optional[str] = ..., id: _Optional[str] = ..., top_k: _Optional[int] = ..., setting: _Optional[str] = ..., all_mentions: _Optional[bool] = ...) -> None: ...
+
+class Evidence(_message.Message):
+    __slots__ = ("start", "end", "text", "assertion")
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    ASSERTION_FIELD_NUMBER: _ClassVar[int]
+    start: int
+    end: int
+    text: str
+    assertion: str
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., text: _Optional[str] = ..., assertion: _Optional[str] = ...) -> None: ...
+
+class MatchedPattern(_message.Message):
+    __slots__ = ("id", "unit", "conditions", "weight", "support", "seeded")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    UNIT_FIELD_NUMBER: _ClassVar[int]
+    CONDITIONS_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    SUPPORT_FIELD_NUMBER: _ClassVar[int]
+    SEEDED_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    unit: _containers.RepeatedScalarFieldContainer[int]
+    conditions: _containers.RepeatedScalarFieldContainer[str]
+    weight: float
+    support: int
+    seeded: bool
+    def __init__(self, id: _Optional[int] = ..., unit: _Optional[_Iterable[int]] = ..., conditions: _Optional[_Iterable[str]] = ..., weight: _Optional[float] = ..., support: _Optional[int] = ..., seeded: _Optional[bool] = ...) -> None: ...
+
+class Scores(_message.Message):
+    __slots__ = ("pdd", "multirescnn")
+    PDD_FIELD_NUMBER: _ClassVar[int]
+    MULTIRESCNN_FIELD_NUMBER: _ClassVar[int]
+    pdd: float
+    multirescnn: float
+    def __init__(self, pdd: _Optional[float] = ..., multirescnn: _Optional[float] = ...) -> None: ...
+
+class Flag(_message.Message):
+    __slots__ = ("kind", "message", "codes")
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    CODES_FIELD_NUMBER: _ClassVar[int]
+    kind: str
+    message: str
+    codes: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, kind: _Optional[str] = ..., message: _Optional[str] = ..., codes: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Code(_message.Message):
+    __slots__ = ("code", "system", "title", "probability", "suggested", "assertion", "billable", "basis", "scores", "pdd_logit", "pdd_bias", "evidence", "patterns", "flags")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    SYSTEM_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    PROBABILITY_FIELD_NUMBER: _ClassVar[int]
+    SUGGESTED_FIELD_NUMBER: _ClassVar[int]
+    ASSERTION_FIELD_NUMBER: _ClassVar[int]
+    BILLABLE_FIELD_NUMBER: _ClassVar[int]
+    BASIS_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    PDD_LOGIT_FIELD_NUMBER: _ClassVar[int]
+    PDD_BIAS_FIELD_NUMBER: _ClassVar[int]
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    PATTERNS_FIELD_NUMBER: _ClassVar[int]
+    FLAGS_FIELD_NUMBER: _ClassVar[int]
+    code: str
+    system: str
+    title: str
+    probability: float
+    suggested: bool
+    assertion: str
+    billable: bool
+    basis: str
+    scores: Scores
+    pdd_logit: float
+    pdd_bias: float
+    evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
+    patterns: _containers.RepeatedCompositeFieldContainer[MatchedPattern]
+    flags: _containers.RepeatedCompositeFieldContainer[Flag]
+    def __init__(self, code: _Optional[str] = ..., system: _Optional[str] = ..., title: _Optional[str] = ..., probability: _Optional[float] = ..., suggested: _Optional[bool] = ..., assertion: _Optional[str] = ..., billable: _Optional[bool] = ..., basis: _Optional[str] = ..., scores: _Optional[_Union[Scores, _Mapping]] = ..., pdd_logit: _Optional[float] = ..., pdd_bias: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., patterns: _Optional[_Iterable[_Union[MatchedPattern, _Mapping]]] = ..., flags: _Optional[_Iterable[_Union[Flag, _Mapping]]] = ...) -> None: ...
+
+class ExcludedCode(_message.Message):
+    __slots__ = ("code", "title", "reason", "detail", "evidence")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    DETAIL_FIELD_NUMBER: _ClassVar[int]
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    code: str
+    title: str
+    reason: str
+    detail: str
+    evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
+    def __init__(self, code: _Optional[str] = ..., title: _Optional[str] = ..., reason: _Optional[str] = ..., detail: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ...) -> None: ...
+
+class Prediction(_message.Message):
+    __slots__ = ("id", "model_version", "demo", "code_set_version", "codes", "excluded", "error")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    MODEL_VERSION_FIELD_NUMBER: _ClassVar[int]
+    DEMO_FIELD_NUMBER: _ClassVar[int]
+    CODE_SET_VERSION_FIELD_NUMBER: _ClassVar[int]
+    CODES_FIELD_NUMBER: _ClassVar[int]
+    EXCLUDED_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    model_version: str
+    demo: bool
+    code_set_version: str
+    codes: _containers.RepeatedCompositeFieldContainer[Code]
+    excluded: _containers.RepeatedCompositeFieldContainer[ExcludedCode]
+    error: Problem
+    def __init__(self, id: _Optional[str] = ..., model_version: _Optional[str] = ..., demo: _Optional[bool] = ..., code_set_version: _Optional[str] = ..., codes: _Optional[_Iterable[_Union[Code, _Mapping]]] = ..., excluded: _Optional[_Iterable[_Union[ExcludedCode, _Mapping]]] = ..., error: _Optional[_Union[Problem, _Mapping]] = ...) -> None: ...
+
+class Problem(_message.Message):
+    __slots__ = ("code", "message", "retryable")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    RETRYABLE_FIELD_NUMBER: _ClassVar[int]
+    code: str
+    message: str
+    retryable: bool
+    def __init__(self, code: _Optional[str] = ..., message: _Optional[str] = ..., retryable: _Optional[bool] = ...) -> None: ...
+
+class PredictBatchRequest(_message.Message):
+    __slots__ = ("notes",)
+    NOTES_FIELD_NUMBER: _ClassVar[int]
+    notes: _containers.RepeatedCompositeFieldContainer[Note]
+    def __init__(self, notes: _Optional[_Iterable[_Union[Note, _Mapping]]] = ...) -> None: ...
+
+class PredictBatchResponse(_message.Message):
+    __slots__ = ("results",)
+    RESULTS_FIELD_NUMBER: _ClassVar[int]
+    results: _containers.RepeatedCompositeFieldContainer[Prediction]
+    def __init__(self, results: _Optional[_Iterable[_Union[Prediction, _Mapping]]] = ...) -> None: ...

@@ -1,0 +1,1 @@
+"""The look that the review page and the reports share."""

@@ -1,0 +1,1 @@
+"""Corpora, fitting, evaluation and the benchmark study."""
