@@ -1,0 +1,1 @@
+"""ICD codes: how they are spelled, and what each one means."""

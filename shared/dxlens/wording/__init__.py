@@ -1,0 +1,1 @@
+"""The phrases that name codes, and the matcher that finds them."""
