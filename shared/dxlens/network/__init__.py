@@ -1,0 +1,1 @@
+"""MultiResCNN: the torch module, and the ONNX Runtime scorer that serves it without torch."""

@@ -1,0 +1,24 @@
+"""The network's widths and kernels."""
+
+import msgspec
+
+
+class Shape(msgspec.Struct, frozen=True):
+    """The defaults serve best within a tenth of a millisecond a note.
+
+    positions: the length of the sequence that features are summed into.
+    width: of a feature's embedding.
+    filters, channels: of each branch, after its convolution and after its residual block.
+    """
+
+    positions: int = 16
+    width: int = 96
+    filters: int = 32
+    channels: int = 32
+    kernels: tuple[int, ...] = (1, 3, 5)
+    dropout: float = 0.1
+
+
+PAPER_SHAPE = Shape(
+    positions=250, width=100, filters=100, channels=50, kernels=(3, 5, 9, 15, 19, 25), dropout=0.2
+)
