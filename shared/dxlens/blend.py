@@ -1,0 +1,67 @@
+"""One probability for each label from the two models' logits, and the decision on it."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dxlens.bundle import Bundle, BundleWriter
+
+FILE = "blend.npz"
+
+Floats = NDArray[np.floating[Any]]
+
+
+@dataclass(frozen=True)
+class Blend:
+    """A weighted sum of logits. Each array has one entry a label, chosen on training folds.
+
+    thresholds: on the blended probability. The other two serve to score each model alone.
+    exclusive: each note has exactly one label.
+    """
+
+    pdd_weights: Floats
+    network_weights: Floats
+    shifts: Floats
+    thresholds: Floats
+    pdd_thresholds: Floats
+    network_thresholds: Floats
+    exclusive: bool
+
+    @classmethod
+    def load(cls, bundle: Bundle) -> Self:
+        arrays = bundle.arrays(FILE)
+        return cls(exclusive=bool(arrays.pop("exclusive")), **arrays)
+
+    def save(self, writer: BundleWriter) -> None:
+        writer.add_arrays(FILE, vars(self))
+
+    def probabilities(
+        self, pdd_logits: Floats, network_logits: Floats
+    ) -> tuple[Floats, Floats, Floats]:
+        """The blend's, PDD's and the network's probabilities, each (notes, labels)."""
+        logits = self.pdd_weights * pdd_logits + self.network_weights * network_logits + self.shifts
+        stacked = np.array([logits, pdd_logits, network_logits])
+        blended, pdd, network = to_probabilities(stacked, self.exclusive)
+        return blended, pdd, network
+
+    def decide(self, probabilities: Floats, thresholds: Floats | None = None) -> NDArray[np.bool_]:
+        """The labels at or above their thresholds, (notes, labels).
+
+        Of exclusive labels, the one that is highest against its threshold. Their thresholds
+        follow their shares of the training notes, so that a common label does not crowd out a
+        rare one.
+        """
+        ratios = probabilities / (self.thresholds if thresholds is None else thresholds)
+        if self.exclusive:
+            return np.arange(ratios.shape[-1]) == ratios.argmax(axis=-1, keepdims=True)
+        return ratios >= 1
+
+
+def to_probabilities(logits: Floats, exclusive: bool) -> Floats:
+    """Softmax over the last axis for exclusive labels, else the sigmoid."""
+    if exclusive:
+        odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+        return odds / odds.sum(axis=-1, keepdims=True)
+    return 1 / (1 + np.exp(np.minimum(-logits, 80)))
