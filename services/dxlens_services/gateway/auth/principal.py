@@ -1,0 +1,23 @@
+"""A caller and its scopes."""
+
+from typing import Literal, NamedTuple, get_args
+
+from dxlens.errors import ForbiddenError
+
+Scope = Literal["predict", "explain", "records"]
+SCOPES: frozenset[str] = frozenset(get_args(Scope))
+
+
+class Principal(NamedTuple):
+    """`name` owns jobs and stands in the audit log. Its prefix says how it was proved."""
+
+    name: str
+    scopes: frozenset[str]
+
+    def require(self, scope: Scope) -> None:
+        if scope not in self.scopes:
+            raise ForbiddenError(f"This call needs the {scope} scope.")
+
+
+NOBODY = Principal("unidentified", frozenset())
+LOCAL_USER = Principal("local", SCOPES)

@@ -1,0 +1,47 @@
+"""The settings for credentials and the audit log, and their options on `dxlens serve`."""
+
+import click
+import msgspec
+
+from dxlens.cli.options import Command, option
+
+
+class AccessSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    api_key: str | None = None
+    api_keys: str | None = None
+    jwt_issuer: str | None = None
+    jwt_audience: str | None = None
+    jwt_keys: str | None = None
+    cds_issuer: str | None = None
+    cds_keys: str | None = None
+    public_url: str | None = None
+    audit_log: str | None = None
+
+    @property
+    def has_credentials(self) -> bool:
+        return any((self.api_key, self.api_keys, self.jwt_issuer, self.cds_issuer))
+
+
+_FILE = click.Path(dir_okay=False)
+_OPTIONS = (
+    option("--api-key", metavar="KEY", help="One API key, with the predict and explain scopes."),
+    option("--api-keys", type=_FILE, help="API keys, one a line: NAME KEY SCOPE[,SCOPE]."),
+    option("--jwt-issuer", metavar="URL", help="Accept access tokens from this OIDC issuer."),
+    option("--jwt-audience", metavar="NAME", help="The `aud` that those tokens must carry."),
+    option(
+        "--jwt-keys",
+        metavar="FILE|URL",
+        help="The issuer's JWK set. Without it, found by OIDC discovery.",
+    ),
+    option("--cds-issuer", metavar="ISS", help="Accept CDS Hooks tokens from this EHR."),
+    option("--cds-keys", metavar="FILE|URL", help="That EHR's JWK set."),
+    option("--public-url", metavar="URL", help="The address at which callers reach the gateway."),
+    option("--audit-log", type=_FILE, help="Without it, audit.jsonl in the state folder."),
+)
+
+
+def access_options(command: Command) -> Command:
+    """Add an option for each field of `AccessSettings`, under the field's name."""
+    for add in reversed(_OPTIONS):
+        command = add(command)
+    return command
