@@ -16,8 +16,19 @@ class Assertion(IntEnum):
     FAMILY = 5
 
 
-# Columns of `Reading.mentions` and `Reading.wordings`.
+class Section(IntEnum):
+    """The kind of heading that a mention stands under."""
+
+    NONE = 0
+    SUMMARY = 1  # Diagnoses, assessment, problem list, reason for the visit.
+    NARRATIVE = 2  # Present illness, hospital course, plan.
+    BACKGROUND = 3  # Past, social and family history, medications, allergies.
+    FINDINGS = 4  # Review of systems, examination, laboratory, imaging.
+
+
+# Columns of `Reading.mentions` and `Reading.wordings`. They differ in the last.
 TARGET, START, END, ASSERTION, INSIDE = range(5)
+SECTION = INSIDE
 
 
 class Features(NamedTuple):
@@ -33,8 +44,9 @@ class Reading(NamedTuple):
     features: the mentions that count toward the models, under the note's setting.
     mentions: shape (m, 5), every mention of a feature, whatever its assertion. TARGET is the
         feature id. INSIDE is the row of `wordings` whose longer phrase holds it, or -1.
-    wordings: shape (w, 4), every phrase of the lexicon. TARGET is a position in the code set, or
-        -1 for a phrase that names no code and only hides the shorter ones inside it.
+    wordings: shape (w, 5), every phrase of the lexicon. TARGET is a position in the code set, or
+        -1 for a phrase that names no code and only hides the shorter ones inside it. SECTION is
+        the `Section` that it stands in.
     """
 
     features: Features

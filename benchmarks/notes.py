@@ -1,0 +1,30 @@
+"""Notes the size of a discharge summary, joined from MTSamples, for the benchmarks."""
+
+import gzip
+import json
+import os
+import random
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+
+@cache
+def samples() -> list[str]:
+    """The texts of the MTSamples notes, from the folder that DXLENS_DATA names."""
+    folder = os.environ.get("DXLENS_DATA")
+    if not folder:
+        raise SystemExit("Set DXLENS_DATA to the folder that holds mtsamples/notes.jsonl.gz.")
+    with gzip.open(Path(folder) / "mtsamples" / "notes.jsonl.gz", "rt", encoding="utf-8") as rows:
+        return [json.loads(row)["text"] for row in rows]
+
+
+def generate(count: int, characters: int = 10_000, seed: int = 0) -> Iterator[str]:
+    """`count` notes of exactly that length. A longer run starts with the notes of a shorter one."""
+    choose = random.Random(seed).choice
+    for _ in range(count):
+        parts, length = [], 0
+        while length < characters:
+            parts.append(choose(samples()) + "\n\n")
+            length += len(parts[-1])
+        yield "".join(parts)[:characters]
