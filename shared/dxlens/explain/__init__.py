@@ -1,0 +1,1 @@
+"""Explanations of the network, and how faithful they are."""
