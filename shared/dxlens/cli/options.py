@@ -45,3 +45,13 @@ def setting_option(command: Command) -> Command:
         default="inpatient",
         help="Uncertain diagnoses are coded for inpatients only.",
     )(command)
+
+
+def encoding_option(command: Command) -> Command:
+    return option("--encoding", default="utf-8-sig", help="The encoding of text files.")(command)
+
+
+def note_column_options(command: Command) -> Command:
+    text = option("--text-column", metavar="NAME", default="text", help="The column of notes.")
+    ids = option("--id-column", metavar="NAME", help="The column of note ids, if it is not `id`.")
+    return text(ids(encoding_option(command)))

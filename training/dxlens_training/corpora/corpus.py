@@ -1,0 +1,89 @@
+"""A corpus: labelled notes, each on one side of a split."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal
+
+from dxlens.errors import InvalidInputError
+
+Split = Literal["train", "dev", "test"]
+IcdVersion = Literal[9, 10]
+
+MIN_TRAINING_NOTES = 10
+MIN_NOTES_A_LABEL = 2
+
+
+@dataclass(slots=True)
+class Record:
+    """A note and its labels, the principal one first.
+
+    patient: the same for one patient's notes and for copies of one text, and never empty.
+    """
+
+    id: str
+    text: str
+    labels: tuple[str, ...]
+    patient: str
+    split: Split
+
+
+@dataclass
+class Corpus:
+    """Records, and what is known of them.
+
+    exclusive: each note has exactly one label.
+    labels_every_mention: a code is a label even where the note denies it, as in CodiEsp.
+    skipped: how many rows were left out, by reason.
+    fingerprint: a hash of the notes and their split, whatever `top` and `one_label` are.
+    """
+
+    records: list[Record]
+    icd_version: IcdVersion | None
+    exclusive: bool
+    labels_every_mention: bool = False
+    skipped: dict[str, int] = field(default_factory=dict)
+    description: str = ""
+    fingerprint: str = ""
+
+    def part(self, *splits: Split) -> list[Record]:
+        return [record for record in self.records if record.split in splits]
+
+    def label_counts(self) -> dict[str, int]:
+        """The labels of the notes outside the test split, commonest first."""
+        counts = Counter(label for record in self.part("train", "dev") for label in record.labels)
+        return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+
+    def summary(self) -> list[str]:
+        """Lines that tell the user what was read and what was left out."""
+        sizes = Counter(record.split for record in self.records)
+        kind = f"ICD-{self.icd_version} codes" if self.icd_version else "labels"
+        return [
+            f"{self.description}: {len(self.records):,} notes ({sizes['train']:,} train, "
+            f"{sizes['dev']:,} dev, {sizes['test']:,} test), {len(self.label_counts()):,} {kind}, "
+            f"{'one' if self.exclusive else 'several'} a note.",
+            *(f"Skipped {count:,}: {reason}." for reason, count in self.skipped.items()),
+        ]
+
+    def check_trainable(self) -> None:
+        """Raise the error that says what the corpus lacks, if no model can be fitted on it."""
+        training = self.part("train")
+        patients = len({record.patient for record in training})
+        common = [count for count in self.label_counts().values() if count >= MIN_NOTES_A_LABEL]
+        if patients < MIN_TRAINING_NOTES:
+            cause = (
+                f"Too few examples: training needs at least {MIN_TRAINING_NOTES} different notes "
+                f"from different patients in the train split, and there are {patients}. Add notes."
+            )
+        elif len({record.labels for record in training}) < 2:
+            cause = (
+                "Every training note has the same label, so there is nothing to tell apart. "
+                "Add notes with other labels, check the label column, or raise --top."
+            )
+        elif len(common) < (2 if self.exclusive else 1):
+            cause = (
+                "Too few examples of each label: hardly any is on more than one note. "
+                "Check that the label column holds codes or classes, or add notes."
+            )
+        else:
+            return
+        raise InvalidInputError("\n".join([cause, *self.summary()]))

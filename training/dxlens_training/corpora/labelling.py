@@ -1,0 +1,98 @@
+"""Whether a corpus's labels are ICD codes, of which version, and how each is spelled."""
+
+import re
+from collections import Counter
+from functools import cache
+
+from dxlens.codes.spelling import normalise_code
+from dxlens.errors import InvalidInputError
+from dxlens.files.rows import Numeric
+from dxlens_training.corpora.corpus import IcdVersion
+from dxlens_training.corpora.source import Entry
+
+# Codes, and what spreadsheets make of them. A small whole number is a class as often as a code.
+CODE_SHAPE = re.compile(r"[A-Z]\d[\dA-Z]\.?[\dA-Z.]{0,5}|\d{3,5}\.?|\d{1,5}\.\d{1,2}", re.I | re.A)
+MAX_LABEL_CHARACTERS = 120
+_VERSIONS: tuple[IcdVersion, ...] = (9, 10)
+
+
+def mixed_versions() -> InvalidInputError:
+    return InvalidInputError(
+        "The data mixes ICD-9 and ICD-10 codes, and a model holds one version. "
+        "Choose with --icd-version 9 or --icd-version 10."
+    )
+
+
+def find_icd_version(entries: list[Entry]) -> IcdVersion | None:
+    """The version that the labels' spelling shows, or None if they are not codes."""
+    labels = Counter(label for entry in entries for label in entry.labels)
+    shaped = sum(count for label, count in labels.items() if CODE_SHAPE.fullmatch(label))
+    if shaped <= labels.total() / 2:
+        return None
+    fits = {_versions_of(label) for label in labels}
+    if {(9,), (10,)} <= fits:
+        raise mixed_versions()
+    if (10,) in fits:
+        return 10
+    if (9,) in fits or _VERSIONS not in fits:
+        return 9
+    raise InvalidInputError(
+        "These E and V codes exist in both ICD versions, with different meanings. "
+        "Say which they are with --icd-version 9 or --icd-version 10."
+    )
+
+
+def spell_codes(entries: list[Entry], version: IcdVersion) -> None:
+    """Write each code one way. Damage stops the run: the codes that look whole may not be."""
+    for entry in entries:
+        other = 10 if version == 9 else 9
+        if not entry.icd_version and (other,) in map(_versions_of, entry.labels):
+            entry.problem = f"coded in ICD-{other}"
+            continue
+        # A word such as "unknown" or "NoDx" stands where a code is missing.
+        codes = [label for label in entry.labels if any(map(str.isdigit, label))]
+        try:
+            entry.labels = tuple(dict.fromkeys(_spelled(code, version) for code in codes))
+        except InvalidInputError as error:
+            raise InvalidInputError(
+                f"{entry.place}: {error} If the labels are not codes, pass --icd-version none."
+            ) from None
+        if not entry.labels:
+            entry.problem = "the label is not a code"
+
+
+def spell_classes(entries: list[Entry]) -> None:
+    """Labels that differ only in case are one class, under its commonest spelling."""
+    counts = Counter(str(label) for entry in entries for label in entry.labels)
+    spellings = {label.casefold(): label for label in sorted(counts, key=lambda x: (counts[x], x))}
+    for entry in entries:
+        if max(map(len, entry.labels)) > MAX_LABEL_CHARACTERS:
+            raise InvalidInputError(
+                f"{entry.place}: a label is over {MAX_LABEL_CHARACTERS} characters long. "
+                "Check that the label column holds codes or classes, and not notes."
+            )
+        entry.labels = tuple(dict.fromkeys(spellings[label.casefold()] for label in entry.labels))
+
+
+def _spelled(code: str, version: IcdVersion) -> str:
+    if isinstance(code, Numeric) and not re.fullmatch(r"\d{3}\.?\d\d", code):
+        raise InvalidInputError(
+            "the code is stored as a number, which drops its zeros (0389 becomes 389, and 250.00 "
+            "becomes 250). Export the codes again, as text."
+        )
+    return _normalised(code, version)
+
+
+_normalised = cache(normalise_code)
+
+
+@cache
+def _versions_of(label: str) -> tuple[IcdVersion, ...]:
+    versions = []
+    for version in _VERSIONS:
+        try:
+            normalise_code(label, version)
+        except InvalidInputError:
+            continue
+        versions.append(version)
+    return tuple(versions)

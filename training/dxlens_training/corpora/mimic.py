@@ -1,0 +1,94 @@
+"""MIMIC-IV as PhysioNet ships it: discharge summaries, joined to their stay's diagnoses."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from dxlens.errors import InvalidInputError
+from dxlens.files.reader import read_rows
+from dxlens.files.rows import Columns
+from dxlens_training.corpora.corpus import IcdVersion
+from dxlens_training.corpora.source import Entry, Source, parse_icd_version
+
+_NOTES = Columns(["note_id", "subject_id", "hadm_id", "text"])
+_DIAGNOSES = Columns(["hadm_id", "seq_num", "icd_code", "icd_version"])
+
+
+class _Diagnosis(NamedTuple):
+    rank: int
+    code: str
+    icd_version: IcdVersion | None
+
+
+def read_mimic(folder: Path) -> Source | None:
+    """None if the folder holds neither of MIMIC-IV's two tables."""
+    notes, diagnoses = _find(folder, "discharge"), _find(folder, "diagnoses_icd")
+    if notes and diagnoses:
+        return Source("MIMIC-IV discharge summaries", _entries(notes, _stays(diagnoses)))
+    if notes or diagnoses:
+        absent = "MIMIC-IV's diagnoses_icd.csv.gz" if notes else "MIMIC-IV-Note's discharge.csv.gz"
+        raise InvalidInputError(
+            f"{folder} lacks {absent}. The notes and the diagnoses are two downloads from "
+            "PhysioNet: name a folder that holds both."
+        )
+    return None
+
+
+def _find(folder: Path, table: str) -> Path | None:
+    # `wget -r` puts a table at physionet.org/files/mimiciv/3.1/hosp/. Unlike `**`, these
+    # patterns follow links.
+    found = {
+        path.parent.resolve(): path
+        for depth in range(6)
+        for ending in (".csv.gz", ".csv")
+        for path in folder.glob("*/" * depth + table + ending)
+        if path.is_file()
+    }
+    if len(found) > 1:
+        raise InvalidInputError(
+            f"{folder} holds {table} more than once: {', '.join(map(str, found.values()))}. "
+            "Name a folder with one release of MIMIC-IV and one of MIMIC-IV-Note."
+        )
+    return next(iter(found.values()), None)
+
+
+def _stays(path: Path) -> dict[str, list[_Diagnosis]]:
+    stays = defaultdict(list)
+    # Six million rows repeat the same few diagnoses, so each is parsed and held once.
+    known: dict[tuple[str, str, str], _Diagnosis] = {}
+    for row in read_rows(path, _DIAGNOSES):
+        key = rank, code, version = tuple(
+            row.cells.get(name, "").strip() for name in ("seq_num", "icd_code", "icd_version")
+        )
+        if key not in known:
+            place = f"{path}, {row.place}"
+            if row.problem or not rank.isdecimal():
+                raise InvalidInputError(f"{place}: {row.problem or 'seq_num must be a number'}.")
+            known[key] = _Diagnosis(int(rank), code, parse_icd_version(version, place))
+        if code:
+            stays[row.cells["hadm_id"].strip()].append(known[key])
+    return stays
+
+
+def _entries(path: Path, stays: dict[str, list[_Diagnosis]]) -> Iterator[Entry]:
+    for row in read_rows(path, _NOTES):
+        place, cells = f"{path}, {row.place}", row.cells
+        if row.problem:
+            yield Entry(place, problem=row.problem)
+            continue
+        stay = cells["hadm_id"].strip()
+        diagnoses = sorted(stays.get(stay, ()), key=lambda diagnosis: diagnosis.rank)
+        versions = {diagnosis.icd_version for diagnosis in diagnoses}
+        if len(versions) != 1:
+            cause = "is coded in both ICD versions" if versions else "has no diagnoses"
+            yield Entry(place, problem=f"the stay {cause}")
+            continue
+        yield Entry(
+            f"The diagnoses of the note at {place}",
+            id=cells["note_id"],
+            text=cells["text"],
+            labels=tuple(diagnosis.code for diagnosis in diagnoses),
+            patient=cells["subject_id"].strip(),
+            icd_version=versions.pop(),
+        )

@@ -1,0 +1,38 @@
+"""What each kind of corpus is read into, before its rows are checked."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from dxlens.errors import InvalidInputError
+from dxlens_training.corpora.corpus import IcdVersion, Split
+
+_VERSIONS: dict[str, IcdVersion] = {"9": 9, "9.0": 9, "10": 10, "10.0": 10}
+
+
+@dataclass(slots=True)
+class Entry:
+    """A row as its source has it. One with a `problem` is skipped for that reason."""
+
+    place: str
+    id: str = ""
+    text: str = ""
+    labels: tuple[str, ...] = ()
+    patient: str = ""
+    split: Split | None = None
+    icd_version: IcdVersion | None = None
+    problem: str = ""
+
+
+@dataclass
+class Source:
+    description: str
+    entries: Iterable[Entry]
+    labels_every_mention: bool = False
+
+
+def parse_icd_version(cell: str, place: str) -> IcdVersion | None:
+    """Read 9, 10, ICD9 or ICD-10-CM. An empty cell says nothing."""
+    name = cell.strip().upper().removeprefix("ICD").removesuffix("CM").strip(" -_")
+    if name and name not in _VERSIONS:
+        raise InvalidInputError(f"{place}: icd_version must be 9 or 10.")
+    return _VERSIONS.get(name)
