@@ -1,0 +1,1 @@
+"""Pattern Discovery and Disentanglement (PDD): its knowledge base, and scoring with it."""
