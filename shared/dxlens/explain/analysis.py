@@ -1,0 +1,63 @@
+"""Attributions and their faithfulness for one row of features, on any torch module."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from dxlens.api.explanations import Curves, Faithfulness, MethodName
+from dxlens.explain.attribution import LogOdds, attribute
+from dxlens.explain.background import Background
+from dxlens.explain.faithfulness import Judge, draw_noise, random_rankings
+from dxlens.explain.options import Options
+
+
+class MethodAnalysis(NamedTuple):
+    """`ranking` lists the columns by falling score, so evidence for the label comes first."""
+
+    scores: NDArray[np.float32]
+    ranking: NDArray[np.int64]
+    faithfulness: Faithfulness
+    curves: Curves
+
+
+class Analysis(NamedTuple):
+    probability: float
+    random: Faithfulness
+    methods: dict[MethodName, MethodAnalysis]
+
+
+def log_odds_of(module: Callable[[Tensor], Tensor], label: int, exclusive: bool) -> LogOdds:
+    """One label's log-odds from a module that maps (rows, features) to (rows, labels) logits."""
+
+    def log_odds(rows: Tensor) -> Tensor:
+        logits = module(rows)
+        if not exclusive:
+            return logits[:, label]
+        others = torch.cat([logits[:, :label], logits[:, label + 1 :]], dim=1)
+        return logits[:, label] - others.logsumexp(dim=1)
+
+    return log_odds
+
+
+def analyse(
+    log_odds: LogOdds, values: NDArray[np.float32], background: Background, options: Options
+) -> Analysis:
+    """The top k% is of the columns given: the features that a note holds, or all of them."""
+    row, rows = torch.tensor(values), torch.tensor(background.rows)
+    judge = Judge(log_odds, row, draw_noise(torch.tensor(background.spread), options.seed))
+    methods = {}
+    for method in options.methods:
+        scores = attribute(method, log_odds, row, rows, options).detach()
+        ranking = scores.argsort(descending=True, stable=True)
+        methods[method] = MethodAnalysis(
+            scores.numpy(),
+            ranking.numpy(),
+            judge.faithfulness(ranking[None]),
+            judge.curves(ranking),
+        )
+    random = judge.faithfulness(random_rankings(len(row), options.seed))
+    return Analysis(judge.probability, random, methods)

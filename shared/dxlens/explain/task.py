@@ -1,0 +1,158 @@
+"""A request made ready for a worker: features and offsets, and none of the note's text."""
+
+from __future__ import annotations
+
+import hashlib
+from typing import TYPE_CHECKING, Self
+
+import msgspec
+import numpy as np
+
+from dxlens import limits
+from dxlens.api.explanations import Explanation, ExplanationRequest
+from dxlens.api.notes import Note, Setting, check_note
+from dxlens.api.predictions import Prediction
+from dxlens.bundle import Bundle
+from dxlens.codes.code_set import CodeSet
+from dxlens.codes.spelling import normalise_code
+from dxlens.errors import InvalidInputError, NotFoundError
+from dxlens.explain.options import Options
+from dxlens.features.reading import INSIDE, Features, Reading
+from dxlens.labels import Labels
+
+if TYPE_CHECKING:
+    from dxlens.coder import Coder
+
+
+class PackedReading(msgspec.Struct):
+    """A `Reading` as little-endian bytes."""
+
+    ids: bytes
+    values: bytes
+    mentions: bytes
+    wordings: bytes
+
+    @classmethod
+    def of(cls, reading: Reading) -> Self:
+        return cls(
+            reading.features.ids.astype("<i4").tobytes(),
+            reading.features.values.astype("<f4").tobytes(),
+            reading.mentions.astype("<i4").tobytes(),
+            reading.wordings.astype("<i4").tobytes(),
+        )
+
+    def unpack(self) -> Reading:
+        ids, mentions, wordings = (
+            np.frombuffer(packed, "<i4").astype(np.int32)
+            for packed in (self.ids, self.mentions, self.wordings)
+        )
+        features = Features(ids, np.frombuffer(self.values, "<f4").astype(np.float32))
+        return Reading(features, mentions.reshape(-1, INSIDE + 1), wordings.reshape(-1, INSIDE + 1))
+
+
+class Task(msgspec.Struct):
+    """All that a worker needs. Its ids mean something to one model version only.
+
+    label: the network's output that is explained.
+    fingerprint: a hash of the request, which tells a retry from a reused idempotency key.
+    """
+
+    model_version: str
+    demo: bool
+    code: str
+    title: str
+    label: int
+    setting: Setting
+    all_mentions: bool
+    options: Options
+    reading: PackedReading
+    fingerprint: str
+
+    def queued(self, job_id: str) -> Explanation:
+        return Explanation(job_id, "queued", self.model_version, self.demo, self.code, self.title)
+
+
+def note_of(request: ExplanationRequest) -> Note:
+    """Check the request, and give the note whose reading and prediction its task needs."""
+    note = Note(request.text, request.id, 10, request.setting, request.all_mentions)
+    check_note(note)
+    _options_of(request)
+    for name in ("code", "idempotency_key"):
+        if len(getattr(request, name)) > limits.MAX_ID_CHARACTERS:
+            raise InvalidInputError(f"{name} is longer than {limits.MAX_ID_CHARACTERS} characters.")
+    return note
+
+
+def _options_of(request: ExplanationRequest) -> Options:
+    methods = tuple(dict.fromkeys(request.methods))
+    return Options(methods, request.seed, request.steps, request.samples)
+
+
+class TaskMaker:
+    """Settles which code a request is about, and refuses one that the network does not score."""
+
+    def __init__(self, bundle: Bundle, code_set: CodeSet) -> None:
+        self._bundle = bundle
+        self._code_set = code_set
+        self.labels = {label.code: i for i, label in enumerate(Labels.load(bundle).labels)}
+
+    @classmethod
+    def load(cls, bundle: Bundle) -> Self:
+        return cls(bundle, CodeSet.load(bundle))
+
+    def make(self, request: ExplanationRequest, reading: Reading, prediction: Prediction) -> Task:
+        """`reading` and `prediction` are those of `note_of(request)`."""
+        named = self.find(request.code) if request.code else None
+        if not len(reading.features.ids):
+            raise InvalidInputError(
+                "The note holds no term that the network knows, so there is nothing to explain."
+            )
+        position = self._best(prediction) if named is None else named
+        return Task(
+            model_version=self._bundle.version,
+            demo=self._bundle.demo,
+            code=self._code_set.code(position),
+            title=self._code_set.title(position),
+            label=self.labels[self._code_set.code(position)],
+            setting=request.setting,
+            all_mentions=request.all_mentions,
+            options=_options_of(request),
+            reading=PackedReading.of(reading),
+            fingerprint=hashlib.sha256(msgspec.msgpack.encode(request)).hexdigest(),
+        )
+
+    def find(self, code: str) -> int:
+        """The position of a code that the network scores, however it is spelled."""
+        code_set = self._code_set
+        position = code_set.position(code)
+        if position is None and code_set.icd_version:
+            try:
+                position = code_set.position(normalise_code(code, code_set.icd_version))
+            except InvalidInputError:
+                # That message quotes the value, which here may be a piece of a note.
+                raise InvalidInputError(
+                    f"code is not written as an {code_set.system} code."
+                ) from None
+        if position is None:
+            raise NotFoundError(
+                "This model does not know that code. GET /v1/model lists its codes."
+            )
+        if code_set.code(position) not in self.labels:
+            raise InvalidInputError(
+                "The network does not score that code, so it has no answer to explain. Such a code "
+                "is suggested from its wording or by a rule, which the prediction's evidence shows."
+            )
+        return position
+
+    def _best(self, prediction: Prediction) -> int:
+        for code in prediction.codes:
+            if code.code in self.labels:
+                return self.find(code.code)
+        raise InvalidInputError(
+            "The note has no code that the network scores. Name one to explain."
+        )
+
+
+def prepare(coder: Coder, request: ExplanationRequest) -> Task:
+    """The task, from models in this process."""
+    raise NotImplementedError
