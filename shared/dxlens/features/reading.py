@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dxlens.api.notes import Note
+
 
 class Assertion(IntEnum):
     PRESENT = 0
@@ -14,6 +16,16 @@ class Assertion(IntEnum):
     HYPOTHETICAL = 3
     NEGATED = 4
     FAMILY = 5
+
+
+_OUTPATIENT = 1 << Assertion.PRESENT | 1 << Assertion.HISTORICAL
+_COUNTED = {"outpatient": _OUTPATIENT, "inpatient": _OUTPATIENT | 1 << Assertion.UNCERTAIN}
+_ALL = (1 << len(Assertion)) - 1
+
+
+def counted(note: Note) -> int:
+    """The assertions that count toward the note's features, as bits: `counted >> assertion & 1`."""
+    return _ALL if note.all_mentions else _COUNTED[note.setting]
 
 
 class Section(IntEnum):

@@ -29,12 +29,12 @@ def build_table(
     hashes: NDArray[np.int64], room: int
 ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
     """Keys and rows, with `room` slots or more a hash: `rows[slot_of(keys, hash)]` is the hash's
-    last position in `hashes`, or -1."""
+    last position in `hashes`, or -1. Zeros are left out."""
     size = 2
     while size <= room * len(hashes):
         size *= 2
     keys, rows = np.zeros(size, np.int64), np.full(size, -1, np.int32)
     for row in range(len(hashes)):
         slot = slot_of(keys, hashes[row])
-        keys[slot], rows[slot] = hashes[row], row
+        keys[slot], rows[slot] = hashes[row], row if hashes[row] else -1
     return keys, rows

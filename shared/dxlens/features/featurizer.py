@@ -1,0 +1,90 @@
+"""From notes to their features, mentions and wordings."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dxlens.api.notes import Note
+from dxlens.bundle import Bundle, BundleWriter
+from dxlens.codes.code_set import CodeSet
+from dxlens.features.mentions import count_features, find_mentions
+from dxlens.features.reading import Features, Reading, counted
+from dxlens.features.vocabulary import Vocabulary
+from dxlens.text.context import Context
+from dxlens.text.hashing import build_table
+from dxlens.text.tokenizer import tokenize
+from dxlens.wording.lexicon import Lexicon
+
+FILE = "wording_features.npz"
+
+
+class Featurizer:
+    """Reads notes for training and for serving. Several threads can share one.
+
+    wording_features: for each position of the code set, the feature of its wording, or -1.
+    """
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        lexicon: Lexicon,
+        context: Context,
+        wording_features: NDArray[np.int32],
+    ) -> None:
+        self.vocabulary = vocabulary
+        self._lexicon = lexicon
+        self._context = context
+        self._wording_features = wording_features
+        self._matching = (*build_table(vocabulary.hashes, 4), wording_features, len(vocabulary))
+
+    @classmethod
+    def build(
+        cls,
+        vocabulary: Vocabulary,
+        code_set: CodeSet,
+        lexicon: Lexicon,
+        tables_dir: Path | None = None,
+    ) -> Self:
+        """With the built-in cues and sections, and those of the user's tables."""
+        features = np.full(len(code_set), -1, np.int32)
+        for feature, code in vocabulary.wording_codes.items():
+            if (position := code_set.position(code)) is not None:
+                features[position] = feature
+        return cls(vocabulary, lexicon, Context.build(tables_dir), features[code_set.label_of])
+
+    @classmethod
+    def load(cls, bundle: Bundle) -> Self:
+        features = bundle.arrays(FILE)["features"]
+        return cls(Vocabulary.load(bundle), Lexicon.load(bundle), Context.load(bundle), features)
+
+    def save(self, writer: BundleWriter) -> None:
+        """Write the vocabulary, the cues and the sections. The lexicon saves itself."""
+        self.vocabulary.save(writer)
+        self._context.save(writer)
+        writer.add_arrays(FILE, {"features": self._wording_features})
+
+    def read(self, notes: Sequence[Note]) -> list[Reading]:
+        readings = []
+        for note in notes:
+            ids, counts, mentions, wordings = self.count(note)
+            features = Features(ids, self.vocabulary.values(ids, counts))
+            readings.append(Reading(features, mentions, wordings))
+        return readings
+
+    def count(
+        self, note: Note
+    ) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.int32], NDArray[np.int32]]:
+        """A reading before its counts become values: ids, counts, mentions and wordings."""
+        tokens = tokenize(note.text)
+        phrases = self._lexicon.find(tokens)
+        context = self._context.read(tokens, phrases)
+        return find_mentions(*tokens, phrases, context, *self._matching, counted(note))
+
+    def features_of(self, mentions: NDArray[np.int32], note: Note) -> Features:
+        """The features that the note would have if these were all its mentions."""
+        rows = np.array(mentions, np.int32, order="C")
+        ids, counts = count_features(rows, len(self.vocabulary), counted(note))
+        return Features(ids, self.vocabulary.values(ids, counts))

@@ -1,0 +1,108 @@
+"""Finds a vocabulary's features among a note's tokens."""
+
+import numpy as np
+from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy.typing import NDArray
+
+from dxlens.features.reading import ASSERTION, END, INSIDE, SECTION, START, TARGET
+from dxlens.text.flags import BREAK
+from dxlens.text.hashing import joined, slot_of
+
+Ints = NDArray[np.int32]
+
+
+@njit(nogil=True)
+def _likely_terms(
+    hashes: NDArray[np.int64], flags: Ints, keys: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], Ints, int]:
+    """The terms whose slot is taken: their hashes, and twice their first token, plus 1 for a
+    bigram. Most terms are no feature, and this sets them aside without a branch."""
+    terms = np.empty(2 * len(hashes) + 1, np.int64)
+    places = np.empty(len(terms), np.int32)
+    mask, count, previous = len(keys) - 1, 0, 0
+    for token in range(len(hashes)):
+        word = hashes[token]
+        bigram = joined(previous, word)
+        terms[np.uint64(count)], places[np.uint64(count)] = bigram, 2 * token - 1
+        count += (keys[np.uint64(bigram & mask)] != 0) & (flags[token] & BREAK == 0)
+        terms[np.uint64(count)], places[np.uint64(count)] = word, 2 * token
+        count += keys[np.uint64(word & mask)] != 0
+        previous = word
+    return terms, places, count
+
+
+@njit(cache=True, nogil=True)
+def count_features(mentions: Ints, size: int, counted: int) -> tuple[Ints, NDArray[np.float32]]:
+    """The features of the mentions whose assertion is counted, ascending, and how often."""
+    seen = np.zeros(size // 64 + 1, np.int64)
+    tallies = np.empty(size, np.int32)
+    for row in range(len(mentions)):
+        tallies[mentions[row, TARGET]] = 0
+    for row in range(len(mentions)):
+        feature, counts = mentions[row, TARGET], counted >> mentions[row, ASSERTION] & 1
+        tallies[feature] += counts
+        seen[feature >> 6] |= counts << (feature & 63)
+    ids, totals = np.empty(len(mentions), np.int32), np.empty(len(mentions), np.float32)
+    held = 0
+    for block in range(len(seen)):
+        bits = seen[block]
+        while bits:
+            feature = block * 64 + trailing_zeros(bits)
+            ids[held], totals[held] = feature, tallies[feature]
+            held += 1
+            bits &= bits - 1
+    return ids[:held], totals[:held]
+
+
+@njit(cache=True, nogil=True)
+def find_mentions(
+    hashes: NDArray[np.int64],
+    starts: Ints,
+    ends: Ints,
+    flags: Ints,
+    phrases: Ints,
+    context: NDArray[np.uint8],
+    keys: NDArray[np.int64],
+    features: Ints,
+    wording_features: Ints,
+    size: int,
+    counted: int,
+) -> tuple[Ints, NDArray[np.float32], Ints, Ints]:
+    """Feature ids, their counts, and the two tables of a `Reading`.
+
+    context: each token's assertion (row 0) and section (row 1).
+    counted: a bit for each assertion that counts toward a feature.
+    """
+    wordings = np.empty((len(phrases), 5), np.int32)
+    for row in range(len(phrases)):
+        first, last = phrases[row, 1], phrases[row, 2] - 1
+        wordings[row, TARGET] = phrases[row, 0]
+        wordings[row, START], wordings[row, END] = starts[first], ends[last]
+        wordings[row, ASSERTION], wordings[row, SECTION] = context[0, first], context[1, first]
+
+    terms, places, likely = _likely_terms(hashes, flags, keys)
+    places[likely] = 2 * len(hashes)
+    mentions = np.empty((likely + len(phrases), 5), np.int32)
+    count = row = opened = closed = 0
+    for term in range(likely + 1):
+        first = places[term] >> 1
+        while row < len(phrases) and phrases[row, 1] <= first:
+            target, opened, closed = phrases[row, 0], phrases[row, 1], phrases[row, 2]
+            if target >= 0 and wording_features[target] >= 0:
+                for column in range(START, INSIDE):
+                    mentions[count, column] = wordings[row, column]
+                mentions[count, TARGET], mentions[count, INSIDE] = wording_features[target], -1
+                count += 1
+            row += 1
+        if term == likely:
+            break
+        feature = features[slot_of(keys, terms[term])]
+        last = first + (places[term] & 1)
+        inside = (last < closed) & (last + 1 - first < closed - opened)
+        mentions[count, TARGET], mentions[count, INSIDE] = feature, row - 1 if inside else -1
+        mentions[count, START], mentions[count, END] = starts[first], ends[last]
+        mentions[count, ASSERTION] = max(context[0, first], context[0, last])
+        count += feature >= 0
+    ids, counts = count_features(mentions[:count], size, counted)
+    return ids, counts, mentions[:count], wordings

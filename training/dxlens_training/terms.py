@@ -1,0 +1,94 @@
+"""The candidate features of a corpus, and the paper's 250."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from dxlens.codes.code_set import CodeSet
+from dxlens.features.featurizer import Featurizer
+from dxlens.features.vocabulary import Vocabulary
+from dxlens.text.tokenizer import tokenize, words
+from dxlens.wording.lexicon import Lexicon
+from dxlens_training.featurizing import Advance, count_matrix
+from dxlens_training.icd import wording_of
+from dxlens_training.term_census import TermCensus
+
+# A rarer term may be a name or a number that points to a patient.
+SEVERAL_PATIENTS = 3
+MAX_TERMS = 300_000
+PAPER_TERMS = 250
+
+
+def count_terms(
+    texts: Sequence[str],
+    patients: Sequence[str],
+    code_set: CodeSet,
+    lexicon: Lexicon,
+    labels: Sequence[str],
+    *,
+    all_mentions: bool,
+    tables_dir: Path | None = None,
+    advance: Advance = int,
+) -> tuple[Vocabulary, csr_matrix]:
+    """The candidate features, and how often each note holds them (uint8).
+
+    A term is a candidate if it occurs for several patients or in a label's ICD wording. So is the
+    wording of each label, and of any other code that is named for several patients.
+    `advance` is called twice for each note.
+    """
+    census = TermCensus()
+    coded = labels if code_set.icd_version else []
+    for label in coded:
+        for phrase in wording_of(code_set, label):
+            census.add(phrase, tokenize(phrase), patient=-1, weight=len(texts) + SEVERAL_PATIENTS)
+
+    named: dict[int, set[int]] = {}
+    seen: set[str] = set()
+    numbers = np.unique(np.asarray(patients), return_inverse=True)[1]
+    for note in np.argsort(numbers, kind="stable").tolist():
+        text, patient = texts[note], int(numbers[note])
+        advance()
+        # A copy of a note is no second patient, whatever its row says.
+        if text in seen:
+            continue
+        seen.add(text)
+        tokens = tokenize(text)
+        census.add(text, tokens, patient)
+        targets = lexicon.find(tokens)[:, 0]
+        for position in set(code_set.label_of[targets[targets >= 0]].tolist()):
+            if len(holders := named.setdefault(position, set())) < SEVERAL_PATIENTS:
+                holders.add(patient)
+
+    common = {
+        code_set.code(at) for at, holders in named.items() if len(holders) == SEVERAL_PATIENTS
+    }
+    terms = census.vocabulary(SEVERAL_PATIENTS, MAX_TERMS)
+    del census
+    vocabulary = terms.with_wording_of(sorted(common.union(coded)))
+    featurizer = Featurizer.build(vocabulary, code_set, lexicon, tables_dir)
+    return vocabulary, count_matrix(featurizer, texts, all_mentions, advance)
+
+
+def paper_terms(
+    candidates: Vocabulary, counts: csr_matrix, *, bigrams: bool, size: int = PAPER_TERMS
+) -> tuple[Vocabulary, list[int]]:
+    """The commonest terms that hold no stop word or number, valued by TF-IDF, and their ids among
+    the candidates. The weights are those of scikit-learn's TfidfVectorizer."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    totals = np.zeros(len(candidates), np.int64)
+    np.add.at(totals, counts.indices, counts.data)
+    ids: list[int] = []
+    for feature in np.argsort(-totals, kind="stable").tolist():
+        if len(ids) == size or not totals[feature]:
+            break
+        parts = words(candidates.names[feature])
+        plain = not any(part in ENGLISH_STOP_WORDS or part.isdigit() for part in parts)
+        if plain and len(parts) <= 1 + bigrams and feature not in candidates.wording_codes:
+            ids.append(feature)
+    ids.sort()
+    terms = candidates.subset(ids)
+    idf = np.log((1 + counts.shape[0]) / (1 + counts[:, ids].getnnz(axis=0))) + 1
+    return Vocabulary(terms.names, terms.hashes, {}, idf), ids
