@@ -28,6 +28,9 @@ STATUSES: dict[type[errors.DxlensError], Status] = {
     errors.DeadlineError: Status(504, "DEADLINE_EXCEEDED", 1),
 }
 
+# The exit code of a run over many notes that reached the end, but could not code them all.
+SOME_NOTES_FAILED = 4
+
 _BY_KIND = {error.kind: error for error in STATUSES}
 
 

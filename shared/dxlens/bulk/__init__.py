@@ -1,0 +1,1 @@
+"""Coding files of notes: on every core, in order, and in shards that resume."""
