@@ -1,0 +1,1 @@
+"""From a reading and the two models' scores to the answer."""

@@ -1,0 +1,106 @@
+"""The whole product in one process, with no server: `dxlens.load().predict(text)`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dxlens.answers.composer import Composer
+from dxlens.answers.description import describe
+from dxlens.api.explanations import Explanation, ExplanationRequest
+from dxlens.api.knowledge import PatternPage, PatternQuery
+from dxlens.api.model import ModelInfo
+from dxlens.api.notes import Note, Setting, check_note
+from dxlens.api.predictions import NoteError, Prediction, Problem
+from dxlens.bundle import Bundle
+from dxlens.errors import DxlensError
+from dxlens.features.featurizer import Featurizer
+from dxlens.network.scorer import NetworkScorer
+from dxlens.pdd.knowledge import KnowledgeBase
+from dxlens.pdd.model import PddModel
+
+if TYPE_CHECKING:
+    from dxlens.explain.explainer import Explainer
+
+# Notes go through the steps this many at a time, which keeps their arrays in the CPU's cache.
+_SLICE = 32
+
+
+class Coder:
+    """A loaded bundle. Threads may share one."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle = bundle
+        self.featurizer = Featurizer.load(bundle)
+        self.pdd = PddModel.load(bundle)
+        self.network = NetworkScorer.load(bundle)
+        self.composer = Composer(bundle, self.pdd)
+
+    def predict(
+        self,
+        text: str,
+        *,
+        id: str = "",
+        top_k: int = 10,
+        setting: Setting = "inpatient",
+        all_mentions: bool = False,
+    ) -> Prediction:
+        note = Note(text, id, top_k, setting, all_mentions)
+        check_note(note)
+        return self._code([note])[0]
+
+    def predict_batch(self, notes: Sequence[Note | str]) -> list[Prediction | NoteError]:
+        """One result a note, in order. A bad note gets a `NoteError`, and the rest go on."""
+        good: list[Note] = []
+        errors: dict[int, NoteError] = {}
+        for place, item in enumerate(notes):
+            note = item if isinstance(item, Note) else Note(item)
+            try:
+                check_note(note)
+                good.append(note)
+            except DxlensError as error:
+                errors[place] = NoteError(note.id, Problem.of(error))
+        predictions = (
+            prediction
+            for start in range(0, len(good), _SLICE)
+            for prediction in self._code(good[start : start + _SLICE])
+        )
+        return [errors.get(place) or next(predictions) for place in range(len(notes))]
+
+    def explain(self, text: str, **options: Any) -> Explanation:
+        """Explain the network's answer. The options are the fields of `ExplanationRequest`."""
+        from dxlens.explain.task import prepare
+
+        task = prepare(self, ExplanationRequest(text, **options))
+        return self._explainer.explain(task)
+
+    def model(self) -> ModelInfo:
+        return describe(self.bundle)
+
+    def patterns(self, **query: Any) -> PatternPage:
+        """Search the knowledge base. The filters are the fields of `PatternQuery`."""
+        return self._knowledge.query(PatternQuery(**query))
+
+    def _code(self, notes: Sequence[Note]) -> list[Prediction]:
+        readings = self.featurizer.read(notes)
+        rows = [reading.features for reading in readings]
+        return self.composer.compose(
+            notes, readings, self.pdd.score(rows), self.network.score(rows)
+        )
+
+    @cached_property
+    def _knowledge(self) -> KnowledgeBase:
+        return KnowledgeBase.load(self.bundle)
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        from dxlens.explain.explainer import Explainer
+
+        return Explainer(self)
+
+
+def load(model: str | Path | None = None) -> Coder:
+    """Load the bundle in the folder `model`, or else the demo model."""
+    return Coder(Bundle(model))

@@ -1,0 +1,28 @@
+"""A code that a note may earn, and what the rules made of it."""
+
+import msgspec
+
+from dxlens.api.predictions import Flag
+from dxlens.rules.profiles import Profile
+
+# A row of `Reading.mentions` or `Reading.wordings`.
+Mention = list[int]
+
+
+class Candidate(msgspec.Struct, gc=False):
+    """backed: false when models that learned the code from billing data turned it down.
+
+    by_rule: a rule offered it, and the note does not name it.
+    reason: why it is withheld, or empty.
+    """
+
+    profile: Profile
+    mentions: list[Mention]
+    backed: bool = True
+    by_rule: bool = False
+    flags: tuple[Flag, ...] = ()
+    reason: str = ""
+    detail: str = ""
+
+    def withhold(self, reason: str, detail: str) -> None:
+        self.reason, self.detail = reason, detail

@@ -1,0 +1,132 @@
+"""The coding rules of one ICD version, read from their tables and baked into the bundle."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Self, TypeVar
+
+import msgspec
+
+from dxlens.bundle import Bundle, BundleWriter
+from dxlens.codes.code_set import CodeSet
+from dxlens.errors import InvalidInputError
+from dxlens.tables import read_rows
+
+FILE = "rules.json"
+
+# What history.tsv may say in place of a history code.
+CHRONIC, OVER, ITSELF = "chronic", "over", "itself"
+
+Prefixes = tuple[str, ...]
+T = TypeVar("T")
+
+
+class Combination(msgspec.Struct):
+    """`code` is offered when the note has a code from each group of `needs`."""
+
+    code: str
+    needs: list[Prefixes]
+    replaces: Prefixes
+
+
+class Rulebook(msgspec.Struct):
+    """The keys of each mapping are code prefixes. Earlier combinations are tried first."""
+
+    catch_all: dict[str, str] = {}
+    past: dict[str, str] = {}
+    family: dict[str, str] = {}
+    gives_way_to: dict[str, Prefixes] = {}
+    symptom_of: dict[str, Prefixes] = {}
+    combinations: list[Combination] = []
+
+    @classmethod
+    def build(cls, code_set: CodeSet, tables_dir: Path | None = None) -> Self:
+        rules = cls()
+        if code_set.icd_version is None:
+            return rules
+        for row in _rows("catch_all.tsv", code_set, tables_dir):
+            rules.catch_all |= dict.fromkeys(row.prefixes("codes"), row.cells.get("about", ""))
+        for row in _rows("history.tsv", code_set, tables_dir):
+            for column, known, words in (
+                ("past", rules.past, (CHRONIC, OVER)),
+                ("family", rules.family, (ITSELF,)),
+            ):
+                if cell := row.cells.get(column, "").lower():
+                    meaning = cell if cell in words else row.code(column)
+                    known.update(dict.fromkeys(row.prefixes("codes"), meaning))
+        for table, column, links in (
+            ("general_codes.tsv", "gives_way_to", rules.gives_way_to),
+            ("symptoms.tsv", "part_of", rules.symptom_of),
+        ):
+            for row in _rows(table, code_set, tables_dir):
+                for prefix in row.prefixes("codes"):
+                    links[prefix] = links.get(prefix, ()) + row.prefixes(column)
+        for row in _rows("combinations.tsv", code_set, tables_dir):
+            needs = [row.expand(group) for group in row.cells["needs"].split("+")]
+            rules.combinations.append(
+                Combination(row.code("code"), needs, row.prefixes("replaces"))
+            )
+        return rules
+
+    @classmethod
+    def load(cls, bundle: Bundle) -> Self:
+        return bundle.json(FILE, cls)
+
+    def save(self, writer: BundleWriter) -> None:
+        writer.add_json(FILE, self)
+
+
+def entries_for(code: str, table: Mapping[str, T]) -> list[T]:
+    """The entries whose prefix the code starts with, the longest prefix first."""
+    return [table[code[:end]] for end in range(len(code), 0, -1) if code[:end] in table]
+
+
+class _Row:
+    """A row of a rule table, whose codes are checked against the code set."""
+
+    def __init__(self, table: str, cells: dict[str, str], code_set: CodeSet) -> None:
+        self.cells = cells
+        self._table = table
+        self._code_set = code_set
+
+    def code(self, column: str) -> str:
+        code = self.cells[column].upper()
+        position = self._code_set.position(code)
+        if position is None:
+            raise self._unknown(code)
+        return self._code_set.code(self._code_set.default(position))
+
+    def prefixes(self, column: str) -> Prefixes:
+        return self.expand(self.cells.get(column, ""))
+
+    def expand(self, cell: str) -> Prefixes:
+        """`I10 J12-J14` stands for I10, J12, J13 and J14, each with its subdivisions."""
+        prefixes: list[str] = []
+        for item in cell.upper().replace(",", " ").split():
+            first, dash, last = item.partition("-")
+            position, end = self._positions(first).start, self._positions(last or first).stop
+            if not dash:
+                prefixes.append(item)
+            while dash and position < end:
+                prefixes.append(self._code_set.code(position)[: len(first)])
+                position = self._positions(prefixes[-1]).stop
+        return tuple(prefixes)
+
+    def _positions(self, prefix: str) -> range:
+        positions = self._code_set.starting_with(prefix)
+        if not prefix or not positions:
+            raise self._unknown(prefix)
+        return positions
+
+    def _unknown(self, code: str) -> InvalidInputError:
+        return InvalidInputError(
+            f"{self._table} names {code!r}, which is not in {self._code_set.system}. "
+            "Write codes with their dot."
+        )
+
+
+def _rows(table: str, code_set: CodeSet, tables_dir: Path | None) -> Iterator[_Row]:
+    for cells in read_rows(table, tables_dir):
+        if cells["icd"] not in ("9", "10"):
+            raise InvalidInputError(f"The icd column of {table} must hold 9 or 10 in every row.")
+        if int(cells["icd"]) == code_set.icd_version:
+            yield _Row(table, cells, code_set)

@@ -1,0 +1,45 @@
+"""When one code says all that another does and more, judged from ICD's numbering and titles."""
+
+import re
+from typing import NamedTuple, Self
+
+_VAGUE = re.compile(r"unspecified|uncomplicated|without|\bnos\b")
+_QUALIFIER = re.compile(r"\bwithout\b.*")
+_WORD = re.compile(r"[a-z]+")
+_FILLER = {"and", "disease", "disorder", "in", "of", "or", "organism", "part", "site", "type"}
+
+
+class Specificity(NamedTuple):
+    """vagueness: how many things the title leaves open.
+
+    scope: the prefix of the siblings that could settle one of them, or None.
+    words: what a sibling's title must repeat to be about the same condition.
+    """
+
+    vagueness: int
+    scope: str | None
+    words: frozenset[str]
+    covers_category: bool
+
+    @classmethod
+    def of(cls, code: str, title: str, category_title: str) -> Self:
+        title = title.lower()
+        vagueness = len(_VAGUE.findall(title))
+        words = frozenset(_WORD.findall(_VAGUE.sub("", _QUALIFIER.sub("", title)))) - _FILLER
+        category, _, detail = code.partition(".")
+        scope = None
+        # ICD numbers an unspecified condition 9, and an unspecified side or type 0.
+        if vagueness and "9" in detail:
+            scope = f"{category}.{detail[: detail.index('9')]}"
+        elif vagueness and "0" in detail[1:]:
+            scope = f"{category}.{detail[: detail.index('0', 1)]}"
+        # A category of "other" diseases is a mixed bag: Raynaud's is no kind of I73.9.
+        covers_category = detail == "9" and not category_title.startswith("Other")
+        return cls(vagueness, scope, words, covers_category)
+
+    def is_refined_by(self, code: str, other: "Specificity") -> bool:
+        if self.scope is None or not code.startswith(self.scope):
+            return False
+        return self.covers_category or (
+            other.vagueness < self.vagueness and self.words <= other.words
+        )

@@ -1,0 +1,1 @@
+"""Model-written sample notes. They describe no real patient."""
