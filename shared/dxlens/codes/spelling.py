@@ -29,3 +29,8 @@ def normalise_code(raw: str, version: int) -> str:
     raise InvalidInputError(
         f"{value} is not an ICD-{version}-CM code, which is written like {_EXAMPLES[version]}."
     )
+
+
+def stem_of(code: str) -> str:
+    """A code without the placeholders that await a seventh character: W19 for W19.XXX."""
+    return code.rstrip("X").rstrip(".")

@@ -1,0 +1,83 @@
+"""Build a bundle's lexicon: hash every phrase, and settle which code keeps a shared one."""
+
+from os.path import commonprefix
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dxlens.codes.code_set import CodeSet
+from dxlens.wording.lexicon import HIDES, Lexicon
+from dxlens_training.icd.defaults import claims
+from dxlens_training.icd.keys import hash_phrases
+from dxlens_training.icd.phrases import phrases_of
+from dxlens_training.icd.tables import read_equivalents, refuse_unusable_synonyms
+
+
+def build_lexicon(code_set: CodeSet, tables_dir: Path | None = None) -> Lexicon:
+    """Labels that are not ICD codes have no wording, and get an empty lexicon."""
+    version = code_set.icd_version
+    refuse_unusable_synonyms(version, tables_dir)
+    phrases = phrases_of(version, tables_dir) if version else []
+    equivalents = read_equivalents(tables_dir) if version else []
+    arrays, keys = hash_phrases([phrase.text for phrase in phrases], equivalents)
+
+    target_of = {code: _target(code_set, code) for code in {phrase.code for phrase in phrases}}
+    targets = np.array([target_of[phrase.code] for phrase in phrases], np.int32)
+    ranks = np.array([phrase.rank for phrase in phrases], np.int64)
+    capitals = np.array([phrase.text.isupper() for phrase in phrases], bool)
+    kept, targets = _settle(keys, ranks, capitals, targets, code_set)
+    # By target, so that the column compresses.
+    order = np.argsort(targets, kind="stable")
+    arrays.update(
+        phrase_keys=keys[kept][order], targets=targets[order], capitals=capitals[kept][order]
+    )
+    return Lexicon(arrays)
+
+
+def _target(code_set: CodeSet, code: str | None) -> int:
+    position = None if code is None else code_set.position(code)
+    return HIDES if position is None else code_set.default(position)
+
+
+def _settle(
+    keys: NDArray[np.int64],
+    ranks: NDArray[np.int64],
+    capitals: NDArray[np.bool_],
+    targets: NDArray[np.int32],
+    code_set: CodeSet,
+) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+    """One phrase for each key, the best ranked, and its target."""
+    order = np.lexsort((capitals, ranks, keys))
+    order = order[keys[order] != 0]
+    _, starts, groups = np.unique(keys[order], return_index=True, return_inverse=True)
+    kept = order[starts]
+    settled = targets[kept]
+    contested = (ranks[order] == ranks[kept][groups]) & (targets[order] != settled[groups])
+    rivals: dict[int, set[int]] = {}
+    for group, target in zip(groups[contested], targets[order][contested].tolist(), strict=True):
+        rivals.setdefault(group, {int(settled[group])}).add(target)
+    for group, positions in rivals.items():
+        settled[group] = _least_specific(positions, code_set)
+    return kept, settled
+
+
+def _least_specific(positions: set[int], code_set: CodeSet) -> int:
+    """A phrase that fits several codes of a category means the one that claims least.
+
+    One that fits several categories is no diagnosis on its own, and only hides.
+    """
+    if HIDES in positions:
+        return HIDES
+    shared = commonprefix([code_set.code(position) for position in positions]).rstrip(".")
+    heading = code_set.position(shared)
+    if heading is not None and code_set.default(heading) in positions:
+        return code_set.default(heading)
+    if len(shared) < len("E11"):
+        return HIDES
+
+    def specificity(position: int) -> tuple[int, bool, int]:
+        title = code_set.title(position)
+        return len(claims(title)), "unspecified" not in title.lower(), position
+
+    return min(positions, key=specificity)

@@ -1,0 +1,111 @@
+"""Reads the lexicon's tables, the built-in rows and then the user's, and checks each row."""
+
+import re
+from collections.abc import Iterator
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import NamedTuple
+
+from dxlens.codes.spelling import normalise_code
+from dxlens.errors import InvalidInputError
+from dxlens.tables import read_rows
+from dxlens.text.tokenizer import words
+from dxlens.wording.matcher import MOST_TERMS
+from dxlens.wording.terms import Role
+from dxlens_training.icd.code_sets import entries_of
+
+SYNONYMS = {10: "synonyms.tsv", 9: "synonyms_icd9.tsv"}
+HIDING = "hiding.tsv"
+EQUIVALENTS = "equivalents.tsv"
+
+_CHOICE = re.compile(r"\{([^{}]*)\}")
+_MOST_CHOICES = 2000
+_ROLES = {role.name.lower(): role for role in Role if role is not Role.NONE}
+
+
+class Listed(NamedTuple):
+    """A phrase of a table. One with no code only hides."""
+
+    code: str | None
+    phrase: str
+    from_user: bool
+
+
+class Equivalent(NamedTuple):
+    words: str
+    meaning: str
+    role: Role
+
+
+def read_synonyms(version: int, tables_dir: Path | None) -> list[Listed]:
+    name, listed = SYNONYMS[version], []
+    for row, from_user in _rows(name, tables_dir):
+        try:
+            code = normalise_code(row["code"], version)
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{name}: {error}") from None
+        if code not in entries_of(version):
+            raise InvalidInputError(f"{name}: ICD-{version}-CM has no code {code}.")
+        listed += [Listed(code, phrase, from_user) for phrase in _phrases(name, row["phrases"])]
+    return listed
+
+
+def refuse_unusable_synonyms(version: int | None, tables_dir: Path | None) -> None:
+    """ICD-10-CM synonyms also serve an ICD-9-CM model, but not the other way round."""
+    for listed_version, name in SYNONYMS.items() if tables_dir else ():
+        if version not in (9, listed_version) and any(own for _, own in _rows(name, tables_dir)):
+            raise InvalidInputError(
+                f"{name} lists ICD-{listed_version}-CM codes, and this model's labels are "
+                f"{'ICD-10-CM codes' if version else 'not ICD codes'}. Remove the file."
+            )
+
+
+def read_hiding(tables_dir: Path | None) -> list[Listed]:
+    return [
+        Listed(None, phrase, from_user)
+        for row, from_user in _rows(HIDING, tables_dir)
+        for phrase in _phrases(HIDING, row["phrases"])
+    ]
+
+
+def read_equivalents(tables_dir: Path | None) -> list[Equivalent]:
+    """A row with no meaning only gives its words a role."""
+    equivalents = []
+    for row in read_rows(EQUIVALENTS, tables_dir):
+        role = _ROLES.get(row["role"].lower())
+        if role is None:
+            raise InvalidInputError(
+                f"{EQUIVALENTS}: {row['role']!r} is not a role. Use one of: {', '.join(_ROLES)}."
+            )
+        for spelling in _phrases(EQUIVALENTS, row["words"]):
+            equivalents.append(Equivalent(spelling, row["meaning"] or spelling, role))
+    return equivalents
+
+
+def _rows(name: str, tables_dir: Path | None) -> Iterator[tuple[dict[str, str], bool]]:
+    """Each row, and whether it is the user's."""
+    rows = read_rows(name, tables_dir)
+    built_in = len(read_rows(name) if tables_dir else rows)
+    return ((row, number >= built_in) for number, row in enumerate(rows))
+
+
+def _phrases(name: str, cell: str) -> list[str]:
+    """Semicolons part the phrases. "{left|right|} knee" is three of them."""
+    phrases = []
+    for pattern in filter(str.strip, cell.split(";")):
+        # Odd parts are the insides of braces.
+        parts = [part.split("|") for part in _CHOICE.split(pattern)]
+        if re.search(r"[{}|]", _CHOICE.sub("", pattern)) or prod(map(len, parts)) > _MOST_CHOICES:
+            raise InvalidInputError(
+                f"{name}: write the choices in {pattern.strip()!r} as {{one|other}}, not nested, "
+                f"with at most {_MOST_CHOICES} combinations. Semicolons part the phrases."
+            )
+        phrases += [" ".join("".join(chosen).split()) for chosen in product(*parts)]
+    if not phrases:
+        raise InvalidInputError(f"{name} has a row with no phrase.")
+    for phrase in phrases:
+        plain = phrase[:1].isalnum() and len(phrase) < 2 * MOST_TERMS
+        if not plain and not 0 < len(words(phrase)) <= MOST_TERMS:
+            raise InvalidInputError(f"{name}: {phrase!r} must have 1 to {MOST_TERMS} words.")
+    return phrases
