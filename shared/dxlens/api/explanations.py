@@ -9,6 +9,11 @@ from dxlens.api.predictions import Problem
 
 MethodName = Literal["feature_permutation", "integrated_gradients", "gradient_shap"]
 METHODS: tuple[MethodName, ...] = get_args(MethodName)
+METHOD_TITLES: dict[MethodName, str] = {
+    "feature_permutation": "Feature Permutation",
+    "integrated_gradients": "Integrated Gradients",
+    "gradient_shap": "Gradient SHAP",
+}
 JobState = Literal["queued", "running", "done", "failed", "cancelled"]
 FINAL_STATES: tuple[JobState, ...] = ("done", "failed", "cancelled")
 
@@ -34,6 +39,8 @@ class Span(msgspec.Struct):
 
 
 class Attribution(msgspec.Struct):
+    """`score` is in log-odds. Above zero, the feature speaks for the code."""
+
     feature: str
     value: float
     score: float
@@ -67,7 +74,11 @@ class MethodResult(msgspec.Struct):
 
 
 class Counterfactual(msgspec.Struct):
-    """Mentions whose removal takes the code's probability below its threshold."""
+    """Mentions whose removal withdraws the code from the suggestions.
+
+    The probabilities are the blend's. A code can go while it is still above its threshold, for
+    want of an anchor, and can be suggested from its wording while it is below.
+    """
 
     features: list[str]
     spans: list[Span]

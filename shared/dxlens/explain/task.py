@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from contextlib import suppress
 from typing import TYPE_CHECKING, Self
 
 import msgspec
@@ -22,6 +23,9 @@ from dxlens.labels import Labels
 
 if TYPE_CHECKING:
     from dxlens.coder import Coder
+
+# Enough that a note whose suggestions all come from wording still lists a code that is scored.
+_TOP_K = 50
 
 
 class PackedReading(msgspec.Struct):
@@ -74,7 +78,7 @@ class Task(msgspec.Struct):
 
 def note_of(request: ExplanationRequest) -> Note:
     """Check the request, and give the note whose reading and prediction its task needs."""
-    note = Note(request.text, request.id, 10, request.setting, request.all_mentions)
+    note = Note(request.text, request.id, _TOP_K, request.setting, request.all_mentions)
     check_note(note)
     _options_of(request)
     for name in ("code", "idempotency_key"):
@@ -91,29 +95,36 @@ def _options_of(request: ExplanationRequest) -> Options:
 class TaskMaker:
     """Settles which code a request is about, and refuses one that the network does not score."""
 
-    def __init__(self, bundle: Bundle, code_set: CodeSet) -> None:
+    def __init__(self, bundle: Bundle, code_set: CodeSet, labels: Labels) -> None:
         self._bundle = bundle
         self._code_set = code_set
-        self.labels = {label.code: i for i, label in enumerate(Labels.load(bundle).labels)}
+        self.labels = {label.code: number for number, label in enumerate(labels.labels)}
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
-        return cls(bundle, CodeSet.load(bundle))
+        return cls(bundle, CodeSet.load(bundle), Labels.load(bundle))
+
+    @classmethod
+    def of(cls, coder: Coder) -> Self:
+        return cls(coder.bundle, coder.composer.code_set, coder.composer.labels)
 
     def make(self, request: ExplanationRequest, reading: Reading, prediction: Prediction) -> Task:
         """`reading` and `prediction` are those of `note_of(request)`."""
-        named = self.find(request.code) if request.code else None
+        scored = (code.code for code in prediction.codes if code.code in self.labels)
+        wanted = request.code or next(scored, None)
+        if wanted is None:
+            raise InvalidInputError("The note has no code that the network scores. Name one.")
+        code, title = self.find(wanted)
         if not len(reading.features.ids):
             raise InvalidInputError(
-                "The note holds no term that the network knows, so there is nothing to explain."
+                "The note asserts no term that the network knows, so there is nothing to explain."
             )
-        position = self._best(prediction) if named is None else named
         return Task(
             model_version=self._bundle.version,
             demo=self._bundle.demo,
-            code=self._code_set.code(position),
-            title=self._code_set.title(position),
-            label=self.labels[self._code_set.code(position)],
+            code=code,
+            title=title,
+            label=self.labels[code],
             setting=request.setting,
             all_mentions=request.all_mentions,
             options=_options_of(request),
@@ -121,38 +132,33 @@ class TaskMaker:
             fingerprint=hashlib.sha256(msgspec.msgpack.encode(request)).hexdigest(),
         )
 
-    def find(self, code: str) -> int:
-        """The position of a code that the network scores, however it is spelled."""
+    def find(self, spelled: str) -> tuple[str, str]:
+        """The code and its title, however it is spelled, if the network scores it."""
         code_set = self._code_set
-        position = code_set.position(code)
+        position = code_set.position(spelled)
         if position is None and code_set.icd_version:
-            try:
-                position = code_set.position(normalise_code(code, code_set.icd_version))
-            except InvalidInputError:
-                # That message quotes the value, which here may be a piece of a note.
-                raise InvalidInputError(
-                    f"code is not written as an {code_set.system} code."
-                ) from None
+            # That error would quote the value, which here may be a piece of a note.
+            with suppress(InvalidInputError):
+                position = code_set.position(normalise_code(spelled, code_set.icd_version))
         if position is None:
-            raise NotFoundError(
-                "This model does not know that code. GET /v1/model lists its codes."
-            )
-        if code_set.code(position) not in self.labels:
-            raise InvalidInputError(
-                "The network does not score that code, so it has no answer to explain. Such a code "
-                "is suggested from its wording or by a rule, which the prediction's evidence shows."
-            )
-        return position
-
-    def _best(self, prediction: Prediction) -> int:
-        for code in prediction.codes:
-            if code.code in self.labels:
-                return self.find(code.code)
+            raise NotFoundError(f"The code is not in this model's {code_set.system or 'labels'}.")
+        code, label = code_set.code(position), code_set.code(code_set.label_of[position])
+        if code in self.labels:
+            return code, code_set.title(position)
+        if label in self.labels:
+            raise InvalidInputError(f"The network scores that code as part of {label}: name that.")
         raise InvalidInputError(
-            "The note has no code that the network scores. Name one to explain."
+            "The network does not score that code, so it has no answer to explain. Such a code is "
+            "suggested from its wording or by a rule, which the prediction's evidence shows."
         )
 
 
 def prepare(coder: Coder, request: ExplanationRequest) -> Task:
-    """The task, from models in this process."""
-    raise NotImplementedError
+    """The task, from the models in this process."""
+    notes = [note_of(request)]
+    readings = coder.featurizer.read(notes)
+    rows = [readings[0].features]
+    (prediction,) = coder.composer.compose(
+        notes, readings, coder.pdd.score(rows), coder.network.score(rows)
+    )
+    return TaskMaker.of(coder).make(request, readings[0], prediction)

@@ -1,0 +1,49 @@
+"""Deleting words from a note, done on its reading, since a worker never has the text."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dxlens.api.notes import Note
+from dxlens.features.featurizer import Featurizer
+from dxlens.features.reading import END, INSIDE, START, Reading
+
+# Shape (spans, 2): starts and ends.
+Spans = NDArray[np.int32]
+
+
+def spans_of(rows: NDArray[np.int32]) -> Spans:
+    return rows[:, START : END + 1]
+
+
+def merged(spans: Spans) -> Spans:
+    """In order, with spans that overlap joined into one."""
+    spans = spans[spans[:, 0].argsort(kind="stable")]
+    reach = np.maximum.accumulate(spans[:, 1])
+    opens = np.r_[True, spans[1:, 0] >= reach[:-1]]
+    return np.column_stack([spans[opens, 0], reach[np.roll(opens, -1)]])
+
+
+def whole_phrases(spans: Spans, reading: Reading) -> Spans:
+    """Widen spans over the lexicon's phrases that they touch.
+
+    Half a phrase may name something else: "diabetes insipidus" must not be left as "diabetes".
+    """
+    spans = merged(spans)
+    touched = reading.wordings[_overlapping(reading.wordings, spans)]
+    return merged(np.concatenate([spans, spans_of(touched)]))
+
+
+def without(spans: Spans, reading: Reading, note: Note, featurizer: Featurizer) -> Reading:
+    """The reading less every word, bigram and phrase that overlaps the merged `spans`."""
+    kept = ~_overlapping(reading.wordings, spans)
+    mentions = reading.mentions[~_overlapping(reading.mentions, spans)]
+    # The extra last entry keeps -1, for a mention inside no phrase, as it is.
+    renumbered = np.r_[kept.cumsum() - 1, -1]
+    mentions[:, INSIDE] = renumbered[mentions[:, INSIDE]]
+    return Reading(featurizer.features_of(mentions, note), mentions, reading.wordings[kept])
+
+
+def _overlapping(rows: NDArray[np.int32], spans: Spans) -> NDArray[np.bool_]:
+    return spans[:, 1].searchsorted(rows[:, START], "right") < spans[:, 0].searchsorted(
+        rows[:, END]
+    )
