@@ -144,14 +144,14 @@ def _show(coder: Coder, notes: Iterable[Note | NoteError]) -> tuple[int, int]:
 
     from dxlens.api.notes import Note
     from dxlens.api.predictions import NoteError
-    from dxlens.cli.display import show_prediction
+    from dxlens.cli.display import printable, show_prediction
 
     console = Console()
     count = errors = 0
     for note in notes:
         result = coder.predict_batch([note])[0] if isinstance(note, Note) else note
         if isinstance(result, NoteError):
-            click.echo(f"Error: {result.error.message}", err=True)
+            click.echo(f"Error: {printable(result.error.message)}", err=True)
             errors += 1
         elif isinstance(note, Note):
             show_prediction(console, note.text, result)

@@ -90,7 +90,8 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
         cause = "it is not gzipped, or it is damaged or cut short."
     except OSError as error:
         cause = f"{error.strerror}."
-    raise InvalidInputError(f"Cannot read {'standard input' if path == STDIN else path}: {cause}")
+    name = "standard input" if path == STDIN else path
+    raise InvalidInputError(f"Cannot read {name}: {cause}") from None
 
 
 def _as_text(stream: IO[bytes], encoding: str) -> TextIO:

@@ -40,7 +40,7 @@ def _sheets(stream: IO[bytes]) -> Iterator[CalamineSheet]:
     try:
         workbook = CalamineWorkbook.from_filelike(stream)
         for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.start is not None:
                 yield sheet
     except CalamineError:

@@ -34,7 +34,7 @@ class Corpus:
     exclusive: each note has exactly one label.
     labels_every_mention: a code is a label even where the note denies it, as in CodiEsp.
     skipped: how many rows were left out, by reason.
-    fingerprint: a hash of the notes and their split, whatever `top` and `one_label` are.
+    first_skipped: where the first row of each reason is.
     """
 
     records: list[Record]
@@ -42,8 +42,12 @@ class Corpus:
     exclusive: bool
     labels_every_mention: bool = False
     skipped: dict[str, int] = field(default_factory=dict)
+    first_skipped: dict[str, str] = field(default_factory=dict)
     description: str = ""
-    fingerprint: str = ""
+
+    def skip(self, reason: str, place: str) -> None:
+        self.skipped[reason] = self.skipped.get(reason, 0) + 1
+        self.first_skipped.setdefault(reason, place)
 
     def part(self, *splits: Split) -> list[Record]:
         return [record for record in self.records if record.split in splits]
@@ -61,7 +65,10 @@ class Corpus:
             f"{self.description}: {len(self.records):,} notes ({sizes['train']:,} train, "
             f"{sizes['dev']:,} dev, {sizes['test']:,} test), {len(self.label_counts()):,} {kind}, "
             f"{'one' if self.exclusive else 'several'} a note.",
-            *(f"Skipped {count:,}: {reason}." for reason, count in self.skipped.items()),
+            *(
+                f"Skipped {count:,}: {reason} (the first is {self.first_skipped[reason]})."
+                for reason, count in self.skipped.items()
+            ),
         ]
 
     def check_trainable(self) -> None:

@@ -6,8 +6,8 @@ from functools import cache
 
 from dxlens.codes.spelling import normalise_code
 from dxlens.errors import InvalidInputError
-from dxlens.files.rows import Numeric
 from dxlens_training.corpora.corpus import IcdVersion
+from dxlens_training.corpora.lost_zeros import check_zeros
 from dxlens_training.corpora.source import Entry
 
 # Codes, and what spreadsheets make of them. A small whole number is a class as often as a code.
@@ -27,8 +27,13 @@ def find_icd_version(entries: list[Entry]) -> IcdVersion | None:
     """The version that the labels' spelling shows, or None if they are not codes."""
     labels = Counter(label for entry in entries for label in entry.labels)
     shaped = sum(count for label, count in labels.items() if CODE_SHAPE.fullmatch(label))
-    if shaped <= labels.total() / 2:
+    if not shaped or shaped < labels.total() / 2:
         return None
+    if all(len(label) == 3 and label.isdigit() for label in labels):
+        raise InvalidInputError(
+            "Labels of three digits may be ICD-9 categories, or other classes such as DRGs. "
+            "Say which with --icd-version 9 or --icd-version none."
+        )
     fits = {_versions_of(label) for label in labels}
     if {(9,), (10,)} <= fits:
         raise mixed_versions()
@@ -44,6 +49,8 @@ def find_icd_version(entries: list[Entry]) -> IcdVersion | None:
 
 def spell_codes(entries: list[Entry], version: IcdVersion) -> None:
     """Write each code one way. Damage stops the run: the codes that look whole may not be."""
+    if version == 9:
+        check_zeros(entries)
     for entry in entries:
         other = 10 if version == 9 else 9
         if not entry.icd_version and (other,) in map(_versions_of, entry.labels):
@@ -52,7 +59,7 @@ def spell_codes(entries: list[Entry], version: IcdVersion) -> None:
         # A word such as "unknown" or "NoDx" stands where a code is missing.
         codes = [label for label in entry.labels if any(map(str.isdigit, label))]
         try:
-            entry.labels = tuple(dict.fromkeys(_spelled(code, version) for code in codes))
+            entry.labels = tuple(dict.fromkeys(_normalised(code, version) for code in codes))
         except InvalidInputError as error:
             raise InvalidInputError(
                 f"{entry.place}: {error} If the labels are not codes, pass --icd-version none."
@@ -72,15 +79,6 @@ def spell_classes(entries: list[Entry]) -> None:
                 "Check that the label column holds codes or classes, and not notes."
             )
         entry.labels = tuple(dict.fromkeys(spellings[label.casefold()] for label in entry.labels))
-
-
-def _spelled(code: str, version: IcdVersion) -> str:
-    if isinstance(code, Numeric) and not re.fullmatch(r"\d{3}\.?\d\d", code):
-        raise InvalidInputError(
-            "the code is stored as a number, which drops its zeros (0389 becomes 389, and 250.00 "
-            "becomes 250). Export the codes again, as text."
-        )
-    return _normalised(code, version)
 
 
 _normalised = cache(normalise_code)

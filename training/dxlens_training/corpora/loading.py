@@ -1,7 +1,5 @@
 """From a path to a corpus: read, check, spell the labels, split, and keep the top labels."""
 
-import hashlib
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -21,32 +19,24 @@ def load_corpus(path: Path, options: CorpusOptions | None = None) -> Corpus:
     """Load a table, or a MIMIC-IV or CodiEsp folder. No option but the version moves a split."""
     options = options or CorpusOptions()
     source = _source(path, options)
-    skipped: Counter[str] = Counter()
-    entries = _usable(source.entries, skipped)
+    corpus = Corpus([], None, False, source.labels_every_mention, description=source.description)
+    entries = _usable(source.entries, corpus)
     if options.icd_version == "none":
-        version, kept = None, list(entries)
+        kept = list(entries)
     else:
         chosen = parse_icd_version(str(options.icd_version or ""), "--icd-version")
-        version, kept = _of_one_version(entries, chosen, skipped)
-    if version:
-        labelling.spell_codes(kept, version)
+        corpus.icd_version, kept = _of_one_version(entries, chosen, corpus)
+    if corpus.icd_version:
+        labelling.spell_codes(kept, corpus.icd_version)
     else:
         labelling.spell_classes(kept)
-    skipped.update(entry.problem for entry in kept if entry.problem)
+    for entry in kept:
+        if entry.problem:
+            corpus.skip(entry.problem, entry.place)
 
-    records = split_entries([entry for entry in kept if not entry.problem], skipped)
-    sides = sorted(f"{record.patient} {record.split}" for record in records)
-    corpus = Corpus(
-        records,
-        version,
-        exclusive=options.one_label or all(len(record.labels) == 1 for record in records),
-        labels_every_mention=source.labels_every_mention,
-        skipped=skipped,
-        description=source.description,
-        fingerprint=hashlib.sha256("\n".join(sides).encode()).hexdigest()[:16],
-    )
-    _keep_top_labels(corpus, options.top, skipped)
-    corpus.skipped = dict(skipped.most_common())
+    corpus.records = split_entries([entry for entry in kept if not entry.problem], corpus.skip)
+    corpus.exclusive = options.one_label or all(len(r.labels) == 1 for r in corpus.records)
+    _keep_top_labels(corpus, options.top)
     if not corpus.records:
         raise InvalidInputError("\n".join([f"{path} has no usable note.", *corpus.summary()[1:]]))
     return corpus
@@ -64,10 +54,10 @@ def _source(path: Path, options: CorpusOptions) -> Source:
     return source
 
 
-def _usable(entries: Iterable[Entry], skipped: Counter[str]) -> Iterator[Entry]:
+def _usable(entries: Iterable[Entry], corpus: Corpus) -> Iterator[Entry]:
     for entry in entries:
         if reason := entry.problem or _fault_of(entry):
-            skipped[reason] += 1
+            corpus.skip(reason, entry.place)
         else:
             yield entry
 
@@ -83,7 +73,7 @@ def _fault_of(entry: Entry) -> str:
 
 
 def _of_one_version(
-    entries: Iterable[Entry], chosen: IcdVersion | None, skipped: Counter[str]
+    entries: Iterable[Entry], chosen: IcdVersion | None, corpus: Corpus
 ) -> tuple[IcdVersion | None, list[Entry]]:
     """Notes of the other version are dropped as they are read: MIMIC-IV has gigabytes of them."""
     version, kept = chosen, []
@@ -92,20 +82,21 @@ def _of_one_version(
         if entry.icd_version in (None, version):
             kept.append(entry)
         elif chosen:
-            skipped[f"coded in ICD-{entry.icd_version}"] += 1
+            corpus.skip(f"coded in ICD-{entry.icd_version}", entry.place)
         else:
             raise labelling.mixed_versions()
     return version or labelling.find_icd_version(kept), kept
 
 
-def _keep_top_labels(corpus: Corpus, top: int | None, skipped: Counter[str]) -> None:
+def _keep_top_labels(corpus: Corpus, top: int | None) -> None:
     """Where notes have several labels, one with no top label stays, as an example of none."""
     if top:
         kept = set(list(corpus.label_counts())[:top])
         for record in corpus.records:
             record.labels = tuple(label for label in record.labels if label in kept)
     if corpus.exclusive:
-        skipped.update(f"no label in the top {top}" for r in corpus.records if not r.labels)
-        corpus.records = [record for record in corpus.records if record.labels]
         for record in corpus.records:
             record.labels = record.labels[:1]
+            if not record.labels:
+                corpus.skip(f"no label among the top {top}", f"the note {record.id[:40]!r}")
+        corpus.records = [record for record in corpus.records if record.labels]

@@ -85,7 +85,7 @@ def _entries(path: Path, stays: dict[str, list[_Diagnosis]]) -> Iterator[Entry]:
             yield Entry(place, problem=f"the stay {cause}")
             continue
         yield Entry(
-            f"The diagnoses of the note at {place}",
+            place,
             id=cells["note_id"],
             text=cells["text"],
             labels=tuple(diagnosis.code for diagnosis in diagnoses),

@@ -1,8 +1,8 @@
 """The 70/10/20 split. It has no seed: the same notes get the same split, in any order."""
 
 import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from itertools import cycle
 
 from dxlens_training.corpora.corpus import Record, Split
@@ -17,7 +17,7 @@ _MOST_HELD_OUT_FIRST: tuple[Split, ...] = ("test", "dev", "train")
 _LEAK = "the split column puts its patient or its text in a held-out split too"
 
 
-def split_entries(entries: Sequence[Entry], skipped: Counter[str]) -> list[Record]:
+def split_entries(entries: Sequence[Entry], skip: Callable[[str, str], None]) -> list[Record]:
     """Keep the splits that the entries name, and deal out the rest."""
     groups = _groups(entries)
     members = defaultdict(list)
@@ -43,7 +43,7 @@ def split_entries(entries: Sequence[Entry], skipped: Counter[str]) -> list[Recor
         if entry.split in (None, named[group]):
             records.append(Record(entry.id, entry.text, entry.labels, group, sides[group]))
         else:
-            skipped[_LEAK] += 1
+            skip(_LEAK, entry.place)
     return records
 
 

@@ -26,7 +26,22 @@ _ADVICE = "Name other columns with options such as --text-column and --label-col
 
 
 def read_table(path: Path, options: CorpusOptions) -> Source:
-    return Source(path.name, _entries(path, options))
+    return Source(path.name, _joined(_entries(path, options)))
+
+
+def _joined(entries: Iterator[Entry]) -> Iterator[Entry]:
+    """A query that joins notes to diagnoses repeats each note, with one code a row."""
+    notes: dict[object, Entry] = {}
+    for number, entry in enumerate(entries, 1):
+        # With no id to go by, a copy under another class may be another note.
+        repeats = entry.text and (entry.id or any(map(CODE_SHAPE.fullmatch, entry.labels)))
+        key = (entry.id, entry.text, entry.patient, entry.split, entry.icd_version, entry.problem)
+        first = notes.setdefault(key if repeats else number, entry)
+        if first is entry:
+            entry.id = entry.id or str(number)
+        else:
+            first.labels += entry.labels
+    yield from notes.values()
 
 
 def _entries(path: Path, options: CorpusOptions) -> Iterator[Entry]:
@@ -42,7 +57,7 @@ def _entries(path: Path, options: CorpusOptions) -> Iterator[Entry]:
         [id_column, split_column, "icd_version", *patient_columns],
         _ADVICE,
     )
-    for number, row in enumerate(read_rows(path, columns, options.encoding), 1):
+    for row in read_rows(path, columns, options.encoding):
         place, cells = f"{path}, {row.place}", row.cells
         present = [name for name in label_columns if name in cells]
         if len(present) > 1:
@@ -54,7 +69,7 @@ def _entries(path: Path, options: CorpusOptions) -> Iterator[Entry]:
         patients = (_value(cells.get(name, "")) for name in patient_columns)
         yield Entry(
             place,
-            id=cells.get(id_column, "").strip() or str(number),
+            id=cells.get(id_column, "").strip(),
             text=cells.get(options.text_column, ""),
             labels=_labels(cells[present[0]], several) if present else (),
             # pandas writes 12.0 for 12 in a column that has an empty cell.
