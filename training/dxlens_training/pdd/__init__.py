@@ -1,0 +1,1 @@
+"""Fits PDD: bin, take residuals, disentangle them, grow patterns and weigh them."""

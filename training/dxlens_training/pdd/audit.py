@@ -1,0 +1,24 @@
+"""Step 8: whether each training record's patterns agree with its labels."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dxlens.pdd.records import Verdict
+from dxlens_training.pdd.residuals import Floats
+
+CONVINCING = 0.8
+
+
+def audit(
+    probabilities: Floats, targets: NDArray[np.bool_], has_pattern: NDArray[np.bool_]
+) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
+    """Each record's verdict, and for a mislabelled one the missing label that is best backed."""
+    lacking = np.where(targets, 0, probabilities)
+    rival, own = lacking.max(axis=1), np.where(targets, probabilities, 0).max(axis=1)
+    verdict = np.select(
+        [~has_pattern, rival >= CONVINCING, (own >= 0.5) & (own > rival)],
+        [Verdict.OUTLIER, Verdict.MISLABELLED, Verdict.CORRECT],
+        Verdict.UNDECIDED,
+    )
+    backed = np.where(verdict == Verdict.MISLABELLED, lacking.argmax(axis=1), -1)
+    return verdict.astype(np.int8), backed.astype(np.int32)

@@ -1,0 +1,66 @@
+"""Penalised logistic regression on the patterns of one label, by coordinate descent."""
+
+import numba
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy.typing import NDArray
+
+from dxlens_training.pdd.bitsets import Bitsets
+from dxlens_training.pdd.residuals import Floats
+
+TOLERANCE = 0.01
+MAX_STEP = 1.0
+FULL_PASS_EVERY = 4
+
+
+@numba.njit(cache=True, nogil=True)
+def descend(
+    holders: Bitsets,
+    target: NDArray[np.bool_],
+    importance: Floats,
+    odds: Floats,
+    weight: Floats,
+    mean: Floats,
+    variance: Floats,
+    sparsity: Floats,
+    passes: int,
+) -> Floats:
+    """Improve `weight` and the records' `odds` in place, and return each weight's curvature.
+
+    The loss is the log loss plus `(weight - mean)² / (2 variance) + sparsity * weight`. The first
+    weight is the bias, which every record holds; the others stay at zero or above.
+    """
+    curvature = np.zeros(len(weight))
+    held = np.empty(len(odds), np.int64)
+    full = True
+    for done in range(1, passes + 1):
+        largest = 0.0
+        for k in range(len(weight)):
+            if k > 0 and weight[k] == 0 and not full:
+                continue
+            size, slope, bend = 0, 0.0, 0.0
+            for word in range(holders.shape[1]):
+                bits = holders[k, word]
+                while bits:
+                    record = word * 64 + np.int64(trailing_zeros(bits))
+                    bits &= bits - np.uint64(1)
+                    held[size] = record
+                    size += 1
+                    against = 1 / (1 + odds[record])
+                    slope += importance[record] * (1 - against - target[record])
+                    bend += importance[record] * against * (1 - against)
+            curvature[k] = bend
+            slope += (weight[k] - mean[k]) / variance[k] + sparsity[k]
+            step = min(max(-slope / (bend + 1 / variance[k]), -MAX_STEP / done**0.5), MAX_STEP / done**0.5)
+            if k > 0:
+                step = max(step, -weight[k])
+            if step != 0:
+                weight[k] += step
+                factor = np.exp(step)
+                for at in range(size):
+                    odds[held[at]] *= factor
+                largest = max(largest, abs(step))
+        if full and largest < TOLERANCE:
+            break
+        full = largest < TOLERANCE or done % FULL_PASS_EVERY == 0
+    return curvature
