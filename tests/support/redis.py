@@ -13,7 +13,7 @@ from redis.retry import Retry
 
 
 class RedisServer:
-    """Use it as a context manager. `tls` is the paths of a certificate for localhost and its key."""
+    """A context manager. `tls` is the paths of a certificate for localhost and of its key."""
 
     def __init__(self, folder: Path, password="", tls=None):
         program = shutil.which("redis-server")

@@ -25,7 +25,7 @@ _global_generators = threading.Lock()
 def attribute(
     method: MethodName, log_odds: LogOdds, values: Tensor, background: Tensor, options: Options
 ) -> Tensor:
-    """Scores of shape (features,), for `values` (features,) against `background` (rows, features)."""
+    """A score for each of `values` (features,), against `background` (rows, features)."""
     if method == "feature_permutation":
         return _feature_permutation(log_odds, values, background)
     if method == "integrated_gradients":

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from dxlens.api.explanations import Attribution, Explanation, MethodResult, Span
+from dxlens.api.explanations import Attribution, Explanation, ExplanationRequest, MethodResult, Span
 from dxlens.api.notes import Note
 from dxlens.bundle import Bundle
 from dxlens.coder import Coder
@@ -20,7 +20,7 @@ from dxlens.explain.attribution import LogOdds
 from dxlens.explain.background import Background
 from dxlens.explain.counterfactual import Search
 from dxlens.explain.faithfulness import DECIMALS
-from dxlens.explain.task import Task
+from dxlens.explain.task import Task, prepare
 from dxlens.features.reading import ASSERTION, END, START, TARGET, Reading, counted
 from dxlens.network.multirescnn import MultiResCNN
 
@@ -64,6 +64,12 @@ class Explainer:
             summary=verdict.summarise(results, search.suggested, counterfactual is not None),
             counterfactual=counterfactual,
         )
+
+    def warm_up(self) -> None:
+        """Torch and Numba set themselves up on first use, which no caller should wait for."""
+        text = ". ".join(self.coder.featurizer.vocabulary.names[:100])
+        code = self.coder.composer.labels.labels[0].code
+        self.explain(prepare(self.coder, ExplanationRequest(text, code=code, all_mentions=True)))
 
     def log_odds(self, feature_ids: NDArray[np.int32], label: int) -> LogOdds:
         """The network, cut down to these features and to the labels that bear on this one."""

@@ -61,7 +61,7 @@ class Judge:
         return Curves(*(drop.abs().mean(dim=1).round(decimals=DECIMALS).tolist() for drop in drops))
 
     def _drops(self, groups: Tensor) -> tuple[Tensor, ...]:
-        """The fall in probability with each group removed, kept alone and noised: (groups, draws)."""
+        """How far the probability falls with each group removed, kept alone and noised."""
         chosen = groups[:, None]
         altered = torch.cat(
             [self._values * ~chosen, self._values * chosen, self._values + self._noise * chosen],

@@ -1,0 +1,64 @@
+"""A job as it is stored. It holds feature ids and offsets, and never the note's text."""
+
+import hashlib
+import secrets
+from typing import Self
+
+import msgspec
+
+from dxlens.api.explanations import FINAL_STATES, Explanation
+from dxlens.errors import UnavailableError
+from dxlens.explain.task import Task
+from dxlens_services.explainer.store import Entry
+
+FORMAT_VERSION = 1
+
+
+class ForeignRecordError(UnavailableError):
+    """Another release wrote the record, and during a roll-out one of its replicas will read it."""
+
+
+class _Header(msgspec.Struct):
+    format_version: int
+
+
+class Record(msgspec.Struct):
+    """`answer` is what the owner sees. The task is dropped once the job is over.
+
+    owner: a digest of the caller's name.
+    due: queued, when to ring again; running, when the lease lapses; over, when it expires.
+    lease: known only to the worker that runs the job now.
+    """
+
+    answer: Explanation
+    task: Task | None
+    owner: str
+    fingerprint: str
+    accepted: float
+    due: float
+    ttl: float
+    tries: int = 0
+    lease: str = ""
+    format_version: int = FORMAT_VERSION
+
+    @property
+    def over(self) -> bool:
+        return self.answer.state in FINAL_STATES
+
+    @classmethod
+    def decode(cls, content: bytes) -> Self:
+        found = msgspec.msgpack.decode(content, type=_Header).format_version
+        if found != FORMAT_VERSION:
+            raise ForeignRecordError(
+                f"The job is stored in format {found}, and this release reads {FORMAT_VERSION}."
+            )
+        return msgspec.msgpack.decode(content, type=cls)
+
+    def entry(self) -> Entry:
+        pending_since = None if self.over else self.accepted
+        return Entry(secrets.token_hex(8), msgspec.msgpack.encode(self), self.due, pending_since)
+
+
+def digest(*parts: str) -> str:
+    """Names and keys come from callers and may hold anything, so only their digests are kept."""
+    return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()[:32]

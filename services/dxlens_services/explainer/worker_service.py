@@ -1,0 +1,37 @@
+"""A worker in a process of its own, for jobs that are kept in Redis."""
+
+import asyncio
+from collections.abc import Sequence
+
+from dxlens.errors import SetupError
+from dxlens_services.explainer.parts import NEEDS_EXTRA, can_explain, open_jobs
+from dxlens_services.explainer.redis_store import RedisStore
+from dxlens_services.runtime.grpc_server import GrpcService
+from dxlens_services.runtime.placement import Placement
+from dxlens_services.runtime.service import Service, bento
+
+
+@bento
+class WorkerService(Service):
+    """It serves only probes and metrics, and is ready once its model has loaded."""
+
+    role = "worker"
+
+    @classmethod
+    def preload(cls, placement: Placement) -> None:
+        if not placement.settings.redis:
+            raise SetupError("A worker needs --redis. Without it, the explainer runs the jobs.")
+        RedisStore(placement.settings.redis).close()
+        if not can_explain():
+            raise SetupError(NEEDS_EXTRA)
+
+    async def start(self) -> Sequence[GrpcService]:
+        _, self._worker = open_jobs(self.settings, self.bundle)
+        self._worker.start()
+        return []
+
+    async def ready(self) -> bool:
+        return self._worker.loaded
+
+    async def stop(self) -> None:
+        await asyncio.to_thread(self._worker.stop, self.settings.drain)

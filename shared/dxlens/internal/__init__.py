@@ -1,0 +1,1 @@
+"""Generated from shared/proto/dxlens/internal by `make stubs`."""
