@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from dxlens.codes.code_set import CodeSet
-from dxlens.features.featurizer import Featurizer
+from dxlens.features.featurizer import Featurizer, stands_for
 from dxlens.features.vocabulary import Vocabulary
 from dxlens.text.tokenizer import tokenize, words
 from dxlens.wording.lexicon import Lexicon
@@ -44,6 +44,7 @@ def count_terms(
         for phrase in wording_of(code_set, label):
             census.add(phrase, tokenize(phrase), patient=-1, weight=len(texts) + SEVERAL_PATIENTS)
 
+    counted_as = stands_for(code_set)
     named: dict[int, set[int]] = {}
     seen: set[str] = set()
     numbers = np.unique(np.asarray(patients), return_inverse=True)[1]
@@ -57,7 +58,7 @@ def count_terms(
         tokens = tokenize(text)
         census.add(text, tokens, patient)
         targets = lexicon.find(tokens)[:, 0]
-        for position in set(code_set.label_of[targets[targets >= 0]].tolist()):
+        for position in set(counted_as[targets[targets >= 0]].tolist()):
             if len(holders := named.setdefault(position, set())) < SEVERAL_PATIENTS:
                 holders.add(patient)
 

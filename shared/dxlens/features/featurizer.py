@@ -13,12 +13,18 @@ from dxlens.codes.code_set import CodeSet
 from dxlens.features.mentions import count_features, find_mentions
 from dxlens.features.reading import Features, Reading, counted
 from dxlens.features.vocabulary import Vocabulary
-from dxlens.text.context import Context
+from dxlens.assertions.context import Context
 from dxlens.text.hashing import build_table
 from dxlens.text.tokenizer import tokenize
 from dxlens.wording.lexicon import Lexicon
 
 FILE = "wording_features.npz"
+
+
+def stands_for(code_set: CodeSet) -> NDArray[np.int32]:
+    """For each code, the position of the one whose wording it counts as: its label, or itself."""
+    labels = code_set.label_positions
+    return np.where(labels >= 0, labels, np.arange(len(labels), dtype=np.int32))
 
 
 class Featurizer:
@@ -53,7 +59,7 @@ class Featurizer:
         for feature, code in vocabulary.wording_codes.items():
             if (position := code_set.position(code)) is not None:
                 features[position] = feature
-        return cls(vocabulary, lexicon, Context.build(tables_dir), features[code_set.label_of])
+        return cls(vocabulary, lexicon, Context.build(tables_dir), features[stands_for(code_set)])
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:

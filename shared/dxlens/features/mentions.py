@@ -5,7 +5,7 @@ from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from dxlens.features.reading import ASSERTION, END, INSIDE, SECTION, START, TARGET
+from dxlens.features.reading import ASSERTION, END, SECTION, START, TARGET
 from dxlens.text.flags import BREAK
 from dxlens.text.hashing import joined, slot_of
 
@@ -84,23 +84,22 @@ def find_mentions(
     terms, places, likely = _likely_terms(hashes, flags, keys)
     places[likely] = 2 * len(hashes)
     mentions = np.empty((likely + len(phrases), 5), np.int32)
-    count = row = opened = closed = 0
+    count = row = 0
     for term in range(likely + 1):
         first = places[term] >> 1
         while row < len(phrases) and phrases[row, 1] <= first:
-            target, opened, closed = phrases[row, 0], phrases[row, 1], phrases[row, 2]
+            target = phrases[row, 0]
             if target >= 0 and wording_features[target] >= 0:
-                for column in range(START, INSIDE):
+                for column in range(5):
                     mentions[count, column] = wordings[row, column]
-                mentions[count, TARGET], mentions[count, INSIDE] = wording_features[target], -1
+                mentions[count, TARGET] = wording_features[target]
                 count += 1
             row += 1
         if term == likely:
             break
         feature = features[slot_of(keys, terms[term])]
         last = first + (places[term] & 1)
-        inside = (last < closed) & (last + 1 - first < closed - opened)
-        mentions[count, TARGET], mentions[count, INSIDE] = feature, row - 1 if inside else -1
+        mentions[count, TARGET], mentions[count, SECTION] = feature, context[1, first]
         mentions[count, START], mentions[count, END] = starts[first], ends[last]
         mentions[count, ASSERTION] = max(context[0, first], context[0, last])
         count += feature >= 0

@@ -38,9 +38,8 @@ class Section(IntEnum):
     FINDINGS = 4  # Review of systems, examination, laboratory, imaging.
 
 
-# Columns of `Reading.mentions` and `Reading.wordings`. They differ in the last.
-TARGET, START, END, ASSERTION, INSIDE = range(5)
-SECTION = INSIDE
+# Columns of `Reading.mentions` and `Reading.wordings`.
+TARGET, START, END, ASSERTION, SECTION = range(5)
 
 
 class Features(NamedTuple):
@@ -55,10 +54,9 @@ class Reading(NamedTuple):
 
     features: the mentions that count toward the models, under the note's setting.
     mentions: shape (m, 5), every mention of a feature, whatever its assertion. TARGET is the
-        feature id. INSIDE is the row of `wordings` whose longer phrase holds it, or -1.
+        feature id.
     wordings: shape (w, 5), every phrase of the lexicon. TARGET is a position in the code set, or
-        -1 for a phrase that names no code and only hides the shorter ones inside it. SECTION is
-        the `Section` that it stands in.
+        -1 for a phrase that names no code and only hides the shorter ones inside it. None overlap.
     """
 
     features: Features

@@ -1,0 +1,43 @@
+"""A bundle's cues and headings, ready to read notes with."""
+
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dxlens.assertions.marking import read_context
+from dxlens.assertions.tables import build_cues, build_headings
+from dxlens.bundle import Bundle, BundleWriter
+from dxlens.text.hashing import build_table
+from dxlens.text.tokenizer import Tokens
+
+FILE = "context.npz"
+
+
+class Context:
+    """cues, headings: rows of a phrase's hash and its entry, as `meanings` defines the bits."""
+
+    def __init__(self, cues: NDArray[np.int64], headings: NDArray[np.int64]) -> None:
+        self._rows = {"cues": cues, "headings": headings}
+        self._tables = _searchable(cues), _searchable(headings)
+
+    @classmethod
+    def build(cls, tables_dir: Path | None = None) -> Self:
+        return cls(build_cues(tables_dir), build_headings(tables_dir))
+
+    @classmethod
+    def load(cls, bundle: Bundle) -> Self:
+        return cls(**bundle.arrays(FILE))
+
+    def save(self, writer: BundleWriter) -> None:
+        writer.add_arrays(FILE, self._rows)
+
+    def read(self, tokens: Tokens, phrases: NDArray[np.int32]) -> NDArray[np.uint8]:
+        """Each token's `Assertion` (row 0) and `Section` (row 1), given the lexicon's phrases."""
+        return read_context(tokens.hashes, tokens.flags, phrases, *self._tables)
+
+
+def _searchable(rows: NDArray[np.int64]) -> NDArray[np.int64]:
+    keys, places = build_table(np.ascontiguousarray(rows[:, 0]), 2)
+    return np.stack([keys, np.where(places >= 0, rows[places, 1], 0)])
