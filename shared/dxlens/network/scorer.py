@@ -20,7 +20,6 @@ class NetworkScorer:
     """One thread a call, and safe to call from several."""
 
     def __init__(self, model: bytes) -> None:
-        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         # A memory pattern is kept for each input shape, and notes come in every length.

@@ -1,0 +1,107 @@
+"""Scores with bootstrap intervals. Each is a function of sums over notes, so resampling is cheap."""
+
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from dxlens.blend import Floats
+
+RESAMPLES = 1000
+CALIBRATION_FLOOR = 0.1
+_BINS = 9
+
+
+class Estimate(msgspec.Struct):
+    """A score and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Bootstrap:
+    """Resamples whole patients, since one patient's notes are not independent."""
+
+    def __init__(self, patients: Sequence[str]) -> None:
+        names, patient_of = np.unique(patients, return_inverse=True)
+        notes = np.arange(len(patients))
+        self._members = sparse.csr_array((np.ones(len(notes), np.float32), (patient_of, notes)))
+        # Row 0 is the sample itself.
+        self._draws = np.ones((RESAMPLES + 1, len(names)), np.float32)
+        generator = np.random.default_rng(0)
+        for draw in self._draws[1:]:
+            draw[:] = np.bincount(generator.integers(len(names), size=len(names)), None, len(names))
+
+    def totals(self, by_note: sparse.sparray | Floats) -> Floats:
+        """Each resample's column sums of a (notes, columns) matrix."""
+        return np.asarray(self._draws @ (self._members @ by_note), np.float64)
+
+
+def estimate(by_resample: Floats) -> Estimate:
+    low, high = np.quantile(by_resample[1:], [0.025, 0.975])
+    return Estimate(*(round(float(value), 4) for value in (by_resample[0], low, high)))
+
+
+def ratio(numerator: Floats, denominator: Floats) -> Floats:
+    """Zero where there is nothing to divide by."""
+    return numerator / np.where(denominator > 0, denominator, np.inf)
+
+
+class Counts:
+    """Decisions against the truth, both sparse (notes, codes): counts by resample and code."""
+
+    def __init__(self, decided: sparse.sparray, truth: sparse.sparray, bootstrap: Bootstrap):
+        self.hits = bootstrap.totals(decided.multiply(truth))
+        self.guesses = bootstrap.totals(decided)
+        self.actual = bootstrap.totals(truth)
+
+    def by_code(self) -> tuple[Floats, Floats, Floats]:
+        """Precision, recall and F1, each (resamples, codes)."""
+        return _precision_recall_f1(self.hits, self.guesses, self.actual)
+
+    def scores(self, exclusive: bool) -> dict[str, Estimate]:
+        """Averages over codes leave out the codes that no note carries."""
+        totals = (counts.sum(axis=1) for counts in (self.hits, self.guesses, self.actual))
+        precision, recall, f1 = _precision_recall_f1(*totals)
+        carried = self.actual > 0
+        _, macro_recall, macro_f1 = (
+            ratio((score * carried).sum(axis=1), carried.sum(axis=1)) for score in self.by_code()
+        )
+        if exclusive:
+            scores = {"accuracy": recall, "balanced_accuracy": macro_recall}
+        else:
+            scores = {"micro_f1": f1, "precision": precision, "recall": recall}
+        return {name: estimate(score) for name, score in {**scores, "macro_f1": macro_f1}.items()}
+
+
+def _precision_recall_f1(
+    hits: Floats, guesses: Floats, actual: Floats
+) -> tuple[Floats, Floats, Floats]:
+    return ratio(hits, guesses), ratio(hits, actual), ratio(2 * hits, guesses + actual)
+
+
+def ranking_sums(probabilities: Floats, truth: NDArray[np.bool_]) -> Floats:
+    """For each note, the terms that `ranking_scores` adds up."""
+    ranked = np.take_along_axis(truth, np.argsort(-probabilities, axis=1, kind="stable"), axis=1)
+    precisions = ranked.cumsum(axis=1) / np.arange(1, truth.shape[1] + 1)
+    average_precision = ratio((precisions * ranked).sum(axis=1), truth.sum(axis=1))
+
+    notes, labels = np.nonzero(probabilities >= CALIBRATION_FLOOR)
+    given = probabilities[notes, labels]
+    bins = np.digitize(given, np.linspace(CALIBRATION_FLOOR, 1, _BINS + 1)[1:-1])
+    gaps = np.zeros((len(truth), _BINS))
+    np.add.at(gaps, (notes, bins), given - truth[notes, labels])
+    counted = np.bincount(notes, minlength=len(truth))
+    return np.column_stack([average_precision, truth.any(axis=1), counted, gaps])
+
+
+def ranking_scores(sums: Floats, bootstrap: Bootstrap) -> dict[str, Estimate]:
+    """MAP over the notes that have a code, and the expected calibration error."""
+    average_precision, labelled, counted, *gaps = bootstrap.totals(sums).T
+    return {
+        "map": estimate(ratio(average_precision, labelled)),
+        "calibration_error": estimate(ratio(np.abs(gaps).sum(axis=0), counted)),
+    }

@@ -1,0 +1,1 @@
+"""From a corpus to a bundle: folds, both models, calibration, the blend and the card."""

@@ -1,0 +1,93 @@
+"""Chooses features and fits both models on some of the training notes: a fold's, or all."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+
+from dxlens.errors import InvalidInputError
+from dxlens.features.vocabulary import Vocabulary
+from dxlens.network.multirescnn import MultiResCNN
+from dxlens.network.shape import PAPER_SHAPE, Shape
+from dxlens_training.featurizing import value_matrix
+from dxlens_training.fitting.settings import TrainingSettings
+from dxlens_training.network.fitting import Report, fit_network
+from dxlens_training.pdd.fitting import FittedPdd, fit_pdd
+from dxlens_training.pdd.seeds import Seed, narrow_seeds
+from dxlens_training.pdd.settings import DEFAULT, PAPER
+from dxlens_training.selection import select_features
+from dxlens_training.terms import paper_terms
+
+
+@dataclass
+class Examples:
+    """Notes over the candidate features, their labels, and the labels' seeds from ICD wording."""
+
+    candidates: Vocabulary
+    counts: csr_matrix
+    codes: Sequence[str]
+    targets: NDArray[np.bool_]
+    seeds: Sequence[Seed]
+    exclusive: bool
+
+
+@dataclass
+class Models:
+    """Both models before calibration, and what they trained on.
+
+    feature_ids: the vocabulary's features among the candidates.
+    worded: for each label, whether its ICD wording is a feature.
+    """
+
+    vocabulary: Vocabulary
+    feature_ids: NDArray[np.int64]
+    values: csr_matrix
+    seeds: Sequence[Seed]
+    worded: NDArray[np.bool_]
+    pdd: FittedPdd
+    network: MultiResCNN
+
+
+def fit_models(examples: Examples, settings: TrainingSettings, report: Report) -> Models:
+    counts, targets, exclusive = examples.counts, examples.targets, examples.exclusive
+    paper = settings.preset == "paper"
+    if paper:
+        vocabulary, chosen = paper_terms(examples.candidates, counts, bigrams=True)
+        ids, seeds = np.array(chosen), []
+    else:
+        ids = select_features(counts, targets, examples.seeds, exclusive=exclusive)
+        vocabulary, seeds = examples.candidates.subset(ids), narrow_seeds(examples.seeds, ids)
+    if not len(ids):
+        raise InvalidInputError(
+            "No word in these notes occurs for several patients and goes with a label, so there "
+            "is nothing to learn from. Check the text and label columns, or add notes."
+        )
+    values = value_matrix(vocabulary, counts[:, ids])
+    feature_of = {code: feature for feature, code in vocabulary.wording_codes.items()}
+    wording = np.array([feature_of.get(code, -1) for code in examples.codes])
+
+    # Each model keeps one core busy. Only the network draws random numbers.
+    with ThreadPoolExecutor(1) as beside:
+        pdd = beside.submit(
+            fit_pdd,
+            values,
+            targets,
+            vocabulary.names,
+            exclusive=exclusive,
+            seeds=seeds,
+            settings=PAPER if paper else DEFAULT,
+        )
+        network = fit_network(
+            values,
+            targets,
+            wording,
+            exclusive=exclusive,
+            shape=PAPER_SHAPE if paper else Shape(),
+            seed=settings.seed,
+            device=settings.device,
+            report=report,
+        )
+    return Models(vocabulary, ids, values, seeds, wording >= 0, pdd.result(), network)

@@ -1,0 +1,131 @@
+"""Fits every part of a bundle on a set of notes, and writes them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from rich.progress import Progress
+
+from dxlens.blend import Blend, Floats
+from dxlens.bundle import BundleWriter
+from dxlens.codes.code_set import CodeSet
+from dxlens.explain.background import Background
+from dxlens.features.featurizer import Featurizer
+from dxlens.labels import Label, Labels
+from dxlens.network.multirescnn import MultiResCNN
+from dxlens.rules.rulebook import Rulebook
+from dxlens.wording.lexicon import Lexicon
+from dxlens_training.corpora import Corpus, Record
+from dxlens_training.corpora.corpus import MIN_NOTES_A_LABEL
+from dxlens_training.evaluation.seen import save_seen
+from dxlens_training.fitting.calibration import HeldOut, calibrate
+from dxlens_training.fitting.folds import plan_folds, run_fold
+from dxlens_training.fitting.models import Examples, Models, fit_models
+from dxlens_training.fitting.settings import TrainingSettings
+from dxlens_training.icd import build_code_set, build_lexicon
+from dxlens_training.network.export import save_network
+from dxlens_training.network.fitting import rescale
+from dxlens_training.pdd.fitting import FittedPdd
+from dxlens_training.pdd.seeds import find_seeds
+from dxlens_training.progress import counter, share
+from dxlens_training.selection import find_anchors
+from dxlens_training.targets import label_matrix
+from dxlens_training.terms import count_terms
+
+# Time and memory grow with the labels. Rarer codes are still suggested from their ICD wording.
+MOST_LABELS = 2000
+
+
+@dataclass
+class Parts:
+    """All that a bundle holds but its card. Both models are calibrated."""
+
+    records: Sequence[Record]
+    labels: Labels
+    code_set: CodeSet
+    lexicon: Lexicon
+    rulebook: Rulebook
+    featurizer: Featurizer
+    pdd: FittedPdd
+    audit_logits: Floats
+    network: MultiResCNN
+    blend: Blend
+    background: Background
+
+    def save(self, writer: BundleWriter) -> None:
+        for part in (self.labels, self.code_set, self.lexicon, self.rulebook, self.featurizer):
+            part.save(writer)
+        self.pdd.save(writer, [record.id for record in self.records], self.audit_logits)
+        save_network(self.network, writer)
+        self.blend.save(writer)
+        self.background.save(writer)
+        save_seen(self.records, writer)
+
+
+def fit_parts(
+    corpus: Corpus, records: Sequence[Record], settings: TrainingSettings, progress: Progress
+) -> Parts:
+    codes = _learnable(records, settings.top or MOST_LABELS)
+    if corpus.exclusive:
+        records = [record for record in records if record.labels[0] in codes]
+    patients = [record.patient for record in records]
+    advance = counter(progress, f"Reading {len(records):,} notes", 2 * len(records))
+    code_set = build_code_set(corpus.icd_version, codes)
+    lexicon = build_lexicon(code_set, settings.tables)
+    rulebook = Rulebook.build(code_set, settings.tables)
+    candidates, counts = count_terms(
+        [record.text for record in records],
+        patients,
+        code_set,
+        lexicon,
+        codes,
+        all_mentions=settings.all_mentions,
+        tables_dir=settings.tables,
+        advance=advance,
+    )
+    targets = label_matrix([record.labels for record in records], codes).toarray()
+    seeds = find_seeds(candidates, code_set, codes)
+    examples = Examples(candidates, counts, codes, targets, seeds, corpus.exclusive)
+
+    plan = plan_folds(patients, settings.seed)
+    runs = [
+        run_fold(examples, held, settings, share(progress, f"Fold {number} of {len(plan)}"))
+        for number, held in enumerate(plan, 1)
+    ]
+    folds = [fold for fold in runs if fold]
+    models = fit_models(examples, settings, share(progress, f"Fitting {len(codes):,} labels"))
+    support = targets.sum(axis=0)
+    calibration = calibrate(folds, support, models.worded, corpus.exclusive)
+    rescale(models.network, calibration.network.scales[0], calibration.network.shifts)
+
+    anchors = find_anchors(models.values, targets, patients, models.seeds)
+    labels = [Label(*label) for label in zip(codes, support.tolist(), anchors, strict=True)]
+    billed = corpus.icd_version is not None and not settings.all_mentions
+    return Parts(
+        records,
+        Labels(labels, corpus.exclusive, billed),
+        code_set,
+        lexicon,
+        rulebook,
+        Featurizer.build(models.vocabulary, code_set, lexicon, settings.tables),
+        models.pdd.calibrated(calibration.pdd.scales[0], calibration.pdd.shifts),
+        calibration.pdd.apply(_held_out_where_known(models, folds)),
+        models.network,
+        calibration.blend,
+        Background.fit(models.values, settings.seed),
+    )
+
+
+def _learnable(records: Sequence[Record], most: int) -> list[str]:
+    counts = Counter(label for record in records for label in record.labels)
+    commonest = sorted(counts, key=lambda label: (-counts[label], label))[:most]
+    return [label for label in commonest if counts[label] >= MIN_NOTES_A_LABEL]
+
+
+def _held_out_where_known(models: Models, folds: Sequence[HeldOut]) -> Floats:
+    """PDD's logits for the training notes. A model that saw a wrong label tends to repeat it."""
+    logits = models.pdd.logits(models.values)
+    for fold in folds:
+        logits[np.ix_(fold.notes, fold.labels)] = fold.pdd
+    return logits

@@ -1,0 +1,1 @@
+"""Fits MultiResCNN and exports it to ONNX."""
