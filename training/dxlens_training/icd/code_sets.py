@@ -5,12 +5,11 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterable
 from functools import cache
-from os.path import commonprefix
 
 from dxlens.codes.code_set import CodeSet, Entry
 from dxlens.codes.spelling import stem_of
 from dxlens_training.icd import sources
-from dxlens_training.icd.defaults import default_among
+from dxlens_training.icd.defaults import default_among, shared_start
 from dxlens_training.icd.excludes import excluded_prefixes
 
 
@@ -94,7 +93,7 @@ def _icd9_entries() -> dict[str, Entry]:
                 below[code[:end]].append(code)
     for heading, codes in below.items():
         # The package has no titles for headings, so they get what their subdivisions share.
-        shared = commonprefix([re.split(r"(?=[ ,])", titles[code]) for code in codes])
+        shared = shared_start([re.split(r"(?=[ ,])", titles[code]) for code in codes])
         title = re.sub(r"(,? (of|with|and|or|due|to|in|by))*[ ,]*$", "", "".join(shared))
         default = default_among(title, {code: titles[code] for code in codes})
         if len(shared) < 2 and default:

@@ -1,8 +1,16 @@
 """Which subdivision a heading means when the note says nothing more."""
 
 import re
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
-_ABSENT = re.compile(r"\([^)]*\)|\b(without|not|unspecified whether|unspecified as)\b[^,]*")
+# What a title says is absent. A list after "without" runs on until a clause qualifies the code.
+_QUALIFYING = r"right|left|bilateral|unspecified|stage|trimester|encounter|sequela|with|not"
+ABSENT = re.compile(
+    rf",? (?:without[^,]*(?:,(?![^,]*\b(?:{_QUALIFYING})\b)[^,]*)*"
+    r"|(?:not (?!due|in )|nonruptured|except|other than)[^,]*)"
+)
+_UNSAID = re.compile(r"\([^)]*\)|\b(not|unspecified whether|unspecified as)\b[^,]*")
 _NEUTRAL = re.compile(
     r"\b(un)?specified (parts?|sites?|type|side|organism|cause|severity|trimester|stage|level)\b"
     r"|\b(site|part|stage|region|type|level|organism|severity) unspecified\b"
@@ -36,5 +44,12 @@ def default_among(heading: str, titles: dict[str, str]) -> str | None:
 
 def claims(title: str) -> set[str]:
     """The words of a title that assert something of the patient."""
-    words = re.findall(r"[a-z0-9]+", _NEUTRAL.sub("", _ABSENT.sub("", title.lower())))
+    said = _UNSAID.sub("", ABSENT.sub("", title.lower()))
+    words = re.findall(r"[a-z0-9]+", _NEUTRAL.sub("", said))
     return {word.removesuffix("s") for word in words}
+
+
+def shared_start(sequences: Iterable[Sequence[str]]) -> list[str]:
+    """The words, or the characters, that all the sequences start with."""
+    columns = zip(*sequences, strict=False)
+    return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]

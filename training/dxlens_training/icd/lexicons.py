@@ -1,6 +1,5 @@
 """Build a bundle's lexicon: hash every phrase, and settle which code keeps a shared one."""
 
-from os.path import commonprefix
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +7,7 @@ from numpy.typing import NDArray
 
 from dxlens.codes.code_set import CodeSet
 from dxlens.wording.lexicon import HIDES, Lexicon
-from dxlens_training.icd.defaults import claims
+from dxlens_training.icd.defaults import claims, shared_start
 from dxlens_training.icd.keys import hash_phrases
 from dxlens_training.icd.phrases import phrases_of
 from dxlens_training.icd.tables import read_equivalents, refuse_unusable_synonyms
@@ -27,6 +26,11 @@ def build_lexicon(code_set: CodeSet, tables_dir: Path | None = None) -> Lexicon:
     ranks = np.array([phrase.rank for phrase in phrases], np.int64)
     capitals = np.array([phrase.text.isupper() for phrase in phrases], bool)
     kept, targets = _settle(keys, ranks, capitals, targets, code_set)
+    # One word has nothing inside it to hide: it was listed to cancel ICD's wording.
+    useful = [
+        t != HIDES or not phrases[k].text.isalpha() for k, t in zip(kept, targets, strict=True)
+    ]
+    kept, targets = kept[useful], targets[useful]
     # By target, so that the column compresses.
     order = np.argsort(targets, kind="stable")
     arrays.update(
@@ -69,7 +73,7 @@ def _least_specific(positions: set[int], code_set: CodeSet) -> int:
     """
     if HIDES in positions:
         return HIDES
-    shared = commonprefix([code_set.code(position) for position in positions]).rstrip(".")
+    shared = "".join(shared_start(map(code_set.code, positions))).rstrip(".")
     heading = code_set.position(shared)
     if heading is not None and code_set.default(heading) in positions:
         return code_set.default(heading)

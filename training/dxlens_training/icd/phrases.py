@@ -22,6 +22,8 @@ _BORROWED = _TITLE + 10
 # Their wording leans on the chapter: "Cardiac arrest" under O75.4 is one in labour.
 _IN_CONTEXT = _TITLE + 20
 _CONTEXT_CHAPTERS = ("O", "P", "T8", "Z")
+# Their short inclusion terms are the names of things: "Cocaine", "Dyes", "Eye opening".
+_EVERYDAY = ("R40.2", "T3", "T4", "T5", "T6", "Z")
 # External causes, whose wording is everyday language ("Garden", "Activity, walking").
 _UNWORDED = {10: ("V", "W", "X", "Y"), 9: ("E",)}
 
@@ -92,7 +94,12 @@ def _icd10_wording() -> list[Phrase]:
             continue
         target = entries[code].default or code
         extra = _IN_CONTEXT * code.startswith(_CONTEXT_CHAPTERS)
-        for wording, rank in [(listing.title, _TITLE), *((t, _TERM) for t in listing.terms)]:
+        terms = listing.terms
+        if code.startswith(_EVERYDAY):
+            if not entries[target].billable:
+                continue
+            terms = [term for term in terms if len(term.removesuffix(" NOS").split()) > 2]
+        for wording, rank in [(listing.title, _TITLE), *((term, _TERM) for term in terms)]:
             for text, distance in variants_of(wording):
                 phrases.append(Phrase(target, text, rank + extra + _STEP * distance))
                 if rank == _TERM or target[:-1].rstrip("X") != code:

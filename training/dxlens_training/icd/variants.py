@@ -6,53 +6,56 @@ Word order, "of", "unspecified" and word equivalents are the matcher's concern, 
 import re
 from collections.abc import Iterator
 
+from dxlens_training.icd.defaults import ABSENT
+
 # How far a variant has strayed. Of two codes with the same phrase, the nearer one keeps it.
 EXACT, SHORTENED, SPLIT, GUESSED = range(4)
 
-_REFERENCE = re.compile(r"\s*\([A-Z][0-9][0-9A-Z][^()]*\)|\(s\)|\(es\)")
+_REFERENCE = re.compile(r"\s*\([A-Z][0-9][0-9A-Z][^()]*\)|\(e?s\)")
 _BRACKETS = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
 _PLACE = r"(?:parts?|sites?|types?|side|organism|cause|level|region|severity|trimester|stage)"
 _SILENT = re.compile(
-    rf"\b[Uu]nspecified (?:{_PLACE}|laterality|chronicity|degree|acuity|location)\b(?: of\b)?"
-    rf"|\b{_PLACE} (?:unspecified|not specified)\b"
-    r"|\b(?:[Uu]nspecified (?:whether|as)|not (?:specified|stated) as)\b[^,]*"
-    r"|\bnot (?:elsewhere classified|otherwise specified|classified elsewhere)\b"
-    r"|\b(?:NOS|NEC|uncomplicated)\b|,? unspecified (?:eye|ear|eyelid|limb|joint)\b"
+    rf"\b(?:[Uu]nspecified (?:(?:{_PLACE}|laterality|chronicity|degree|acuity|location)\b(?: of\b)?"
+    rf"|(?:whether|as)\b[^,]*)|{_PLACE} (?:unspecified|not specified)\b"
+    r"|not (?:(?:specified|stated) as[^,]*|elsewhere classified|otherwise specified)"
+    r"|NOS\b|NEC\b|uncomplicated)|, unspecified (?:eye|ear)$"
 )
-_ABSENT = re.compile(r",? (?:without|not (?!due|in )|nonruptured|except|other than)[^,]*")
-_IMPLIED = re.compile(r"\bfemale (?=breast)|(?<=right|.left) (?:eye|ear|side)\b|\b[Aa]cquired ")
+_IMPLIED = re.compile(r"\bfemale (?=breast)|(?:(?<=, right)|(?<=, left)) (?:eye|ear)$|, acquired")
 _OTHER = re.compile(r"^Other (?:and unspecified |specified |forms of |types of )?")
 _EITHER = re.compile(r" (?:and/or|and|or) ")
-_CLAUSE_END = re.compile(r",| (?:of|with|due|in) |$")
-# What is left of a longer title must look like a diagnosis to stand alone.
-_MEDICAL = re.compile(r"(itis|[ao]sis|ia|oma|ism|pathy|rrhea|algy|cele|megaly|plexy)$")
-_MOST_WORDS = 12
+_CLAUSE_END = re.compile(r",| (?:of|with|due|in|from|following) |$")
+_ADJECTIVE = re.compile(r"(?:al|ic|ous|ive|ar|[ao]ry|ed|ute|ent|ior|ing|[uo][pw][pe]e?r|other)$")
+_MEDICAL = re.compile(r"(?:itis|[ao]sis|ia|oma|ism|pathy|rrhea|cele|megaly|plexy)$")
+_MEANINGFUL = re.compile(r"\b(?!(?:[Uu]nspecified|of|in|the|right|left|bilateral)\b)\w+")
+_MOST_WORDS = 16
 _MOST_BRACKETS = 4
+_LONGEST_AMBIGUOUS = 4
 
 
 def variants_of(wording: str) -> Iterator[tuple[str, int]]:
     """Each phrase, with how far it has strayed from the wording."""
     for full in _bracket_choices(wording):
-        plain = _SILENT.sub(" ", full)
-        short = _ABSENT.sub("", plain)
-        if plain.count(" ") <= _MOST_WORDS + 4:
+        plain = _SILENT.sub(" ", full).strip(" ,")
+        # Alone, ICD's short abbreviations are mostly something else in a note: PCP, PR, HR.
+        if plain.count(" ") < _MOST_WORDS and not (
+            plain.isupper() and len(plain) <= _LONGEST_AMBIGUOUS
+        ):
             yield plain, EXACT
-        if short.count(" ") > _MOST_WORDS + 4:
+        short = ABSENT.sub("", plain)
+        if short.count(" ") >= _MOST_WORDS:
             continue
-        forms = {short: SHORTENED}
-        forms.setdefault(_IMPLIED.sub("", short), SHORTENED)
-        for form in list(forms):
-            forms.setdefault(_OTHER.sub("", form), GUESSED)
+        forms = {short: SHORTENED, _IMPLIED.sub("", short): SHORTENED}
+        if short.startswith("Other "):
+            forms |= {_OTHER.sub("", form): GUESSED for form in forms}
         for form, distance in forms.items():
-            if form != plain and (distance == SHORTENED or _stands_alone(form)):
+            if form != plain and _stands_alone(form):
                 yield form, distance
-            for half in _halves(form):
-                if _stands_alone(half):
-                    yield half, max(distance, SPLIT)
+            for half in filter(_stands_alone, _halves(form)):
+                yield half, max(distance, SPLIT)
 
 
 def _bracket_choices(wording: str) -> list[str]:
-    """Words in brackets are optional. Those in square brackets may also replace the word before."""
+    """Words in brackets are optional. One in square brackets may also replace the word before."""
     if "(" not in wording and "[" not in wording:
         return [wording]
     wording = _REFERENCE.sub("", wording)
@@ -62,30 +65,34 @@ def _bracket_choices(wording: str) -> list[str]:
         before = _BRACKETS.sub("", wording[: bracket.start()])
         after = _BRACKETS.sub("", wording[bracket.end() :])
         choices.append(f"{before} {bracket[1]}{after}")
-        if bracket[0].endswith("]") and (before.count(" ") or after):
+        if bracket[0].endswith("]") and bracket[1].isalpha() and (" " in before or after):
             choices.append(f"{before.rpartition(' ')[0]} {bracket[1]}{after}")
     if len(brackets) == 2:
         choices.append(_BRACKETS.sub(r" \1", wording))
-    return [choice.strip() for choice in choices]
+    return choices
 
 
-def _halves(phrase: str) -> set[str]:
+def _halves(phrase: str) -> list[str]:
     """In ICD, "and" means "and/or": each side of it names the code."""
-    either = _EITHER.search(phrase)
-    if either is None or " with " in phrase[: either.start()]:
-        return set()
-    left, right = phrase[: either.start()], phrase[either.end() :]
-    clause_end = _CLAUSE_END.search(right)
+    left, *rights = _EITHER.split(phrase)
+    if len(rights) != 1 or " with " in left or "," in left or _OTHER.match(left):
+        return []
+    right = _CLAUSE_END.split(rights[0], maxsplit=1)[0]
+    rest = rights[0].removeprefix(right)
+    lead, _, last = left.rpartition(" ")
+    shared_noun = right.partition(" ")[2]
     head, of, _ = left.rpartition(" of ")
-    halves = {
-        left + right[clause_end.start() :] if clause_end else left,
-        head + of + right if of else f"{left.rpartition(' ')[0]} {right}",
-    }
-    if not of and " " in right:
-        halves.add(f"{left} {right.partition(' ')[2]}")
-    return {half for half in halves if not _EITHER.search(half)}
+    if shared_noun and _ADJECTIVE.search(last):  # Acute and subacute endocarditis
+        return [f"{left} {shared_noun}{rest}", f"{lead} {right}{rest}"]
+    if of:  # Abscess of lung and mediastinum
+        return [left + rest, f"{head} of {right}{rest}"]
+    if not shared_noun:  # Arterial embolism and thrombosis
+        return [left + rest, f"{lead} {right}{rest}"]
+    # "Nerve root and plexus disorder" looks like "Chest pain and rapid pulse": take no half.
+    return [left + rest] if _MEDICAL.search(last) else []
 
 
 def _stands_alone(phrase: str) -> bool:
-    words = [word for word in phrase.replace(",", " ").split() if word.lower() != "unspecified"]
+    """One word that is left of a longer title must look like a diagnosis."""
+    words = _MEANINGFUL.findall(phrase)
     return len(words) > 1 or any(_MEDICAL.search(word) for word in words)
