@@ -1,8 +1,12 @@
 """Conversion between the API's Python types and their protobuf messages."""
 
-from typing import Any, TypeVar
+from collections.abc import Callable
+from functools import cache
+from operator import attrgetter
+from typing import Any, TypeVar, get_args, get_origin
 
 import msgspec
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 
 from dxlens.errors import InvalidInputError
@@ -30,7 +34,7 @@ def from_request(message: Message, kind: type[S]) -> S:
 
 
 def from_response(message: Message, kind: type[S]) -> S:
-    return msgspec.convert(_as_builtins(message), kind)
+    return _reader(message.DESCRIPTOR, kind)(message)
 
 
 def invalid(error: msgspec.MsgspecError) -> InvalidInputError:
@@ -46,19 +50,37 @@ def invalid(error: msgspec.MsgspecError) -> InvalidInputError:
     return InvalidInputError(f"The request is not valid: {cause}{place}.")
 
 
-def _as_builtins(message: Message) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    for field in message.DESCRIPTOR.fields:
-        value = getattr(message, field.name)
-        if field.has_presence and not message.HasField(field.name):
-            value = None
-        elif field.message_type is None:
-            value = list(value) if field.is_repeated else value
-        elif field.message_type.GetOptions().map_entry:
-            value = dict(value)
-        elif field.is_repeated:
-            value = [_as_builtins(item) for item in value]
-        else:
-            value = _as_builtins(value)
-        fields[field.name] = value
-    return fields
+@cache
+def _reader(descriptor: Descriptor, kind: type[msgspec.Struct]) -> Callable[[Any], Any]:
+    """Work out once how to read a message, since reflection on every one is three times slower."""
+    fields = [(descriptor.fields_by_name[f.name], f.type) for f in msgspec.structs.fields(kind)]
+    names = kind.__struct_fields__
+    values_of = attrgetter(*names) if len(names) > 1 else lambda m: [getattr(m, n) for n in names]
+    optional = [
+        (place, field.name) for place, (field, _) in enumerate(fields) if field.has_presence
+    ]
+    converters = [(place, _converter(*field)) for place, field in enumerate(fields)]
+    nested = [(place, convert) for place, convert in converters if convert]
+
+    def read(message: Any) -> Any:
+        values = list(values_of(message))
+        for place, name in optional:
+            if not message.HasField(name):
+                values[place] = None
+        for place, convert in nested:
+            if values[place] is not None:
+                values[place] = convert(values[place])
+        return kind(*values)
+
+    return read
+
+
+def _converter(field: FieldDescriptor, annotation: Any) -> Callable[[Any], Any] | None:
+    """A slice is the quickest way to the items of a repeated field."""
+    container = get_origin(annotation)
+    if container is dict:
+        return dict
+    if field.message_type is None:
+        return (lambda items: container(items[:])) if field.is_repeated else None
+    read = _reader(field.message_type, (get_args(annotation) or [annotation])[0])
+    return (lambda items: container(map(read, items[:]))) if field.is_repeated else read

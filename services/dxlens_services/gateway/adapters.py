@@ -1,0 +1,30 @@
+"""Every protocol that the gateway speaks. A new one is added here."""
+
+from dxlens_services.gateway.cds_hooks.routes import cds_routes
+from dxlens_services.gateway.core import Gateway
+from dxlens_services.gateway.fhir.findings import DocumentCoder
+from dxlens_services.gateway.fhir.routes import fhir_routes
+from dxlens_services.gateway.grpc_edge import GrpcEdge
+from dxlens_services.gateway.http_edge import HttpEdge
+from dxlens_services.gateway.inference.model import InferenceModel
+from dxlens_services.gateway.inference.over_grpc import inference_service
+from dxlens_services.gateway.inference.over_http import inference_routes
+from dxlens_services.gateway.openapi import openapi_route
+from dxlens_services.runtime.grpc_server import GrpcService
+from dxlens_services.runtime.http import Route
+
+
+def http_routes(gateway: Gateway) -> list[Route]:
+    v1 = HttpEdge(gateway).routes()
+    documents = DocumentCoder(gateway)
+    return [
+        *v1,
+        openapi_route(v1, secured=gateway.authenticator.settings.has_credentials),
+        *fhir_routes(documents),
+        *cds_routes(gateway, documents),
+        *inference_routes(InferenceModel(gateway)),
+    ]
+
+
+def grpc_services(gateway: Gateway) -> list[GrpcService]:
+    return [GrpcEdge(gateway).service(), inference_service(InferenceModel(gateway))]

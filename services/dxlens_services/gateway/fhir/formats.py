@@ -1,0 +1,152 @@
+"""The text of an attachment, by its content type."""
+
+import codecs
+import re
+from collections.abc import Callable
+from email.message import Message
+from typing import NamedTuple
+
+from dxlens import limits
+from dxlens.errors import InvalidInputError, TooLargeError, UnsupportedMediaError
+
+# Python knows these as encodings, but they are no charsets, and two take quadratic time.
+_NOT_CHARSETS = ("idna", "punycode", "raw-unicode-escape", "unicode-escape", "undefined")
+
+
+class Extract(NamedTuple):
+    text: str
+    warning: str = ""
+
+
+def read_plain(data: bytes, content_type: str) -> Extract:
+    try:
+        codec = codecs.lookup(_parsed(content_type).get_content_charset("utf-8")).name
+        if codec in _NOT_CHARSETS:
+            raise LookupError
+        return Extract(data.decode(codec))
+    except UnicodeError:
+        raise InvalidInputError(
+            "The attachment does not fit its charset. Unless it is UTF-8, name it in contentType."
+        ) from None
+    except (LookupError, ValueError):
+        raise UnsupportedMediaError("The attachment's charset is not known.") from None
+
+
+def read_html(data: bytes, content_type: str) -> Extract:
+    from lxml import etree
+    from w3lib.encoding import html_to_unicode
+
+    _, markup = html_to_unicode(content_type, data)
+    # The HTML parser reads no DTD, so it neither expands nor fetches an entity.
+    parser = etree.HTMLParser(target=_HtmlText(), encoding="utf-8", huge_tree=True)
+    return Extract(etree.fromstring(markup.encode(), parser))
+
+
+def read_rtf(data: bytes, content_type: str) -> Extract:
+    from striprtf.striprtf import rtf_to_text
+
+    if not data.lstrip().startswith(b"{\\rtf"):
+        raise InvalidInputError("The attachment is not RTF.")
+    text = rtf_to_text(data.decode("cp1252", "replace"), errors="replace")
+    # RTF writes a character beyond the basic plane as two surrogates.
+    return Extract(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+
+
+def read_pdf(data: bytes, content_type: str) -> Extract:
+    import pypdfium2
+
+    try:
+        document = pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError:
+        raise InvalidInputError("The PDF is damaged, or needs a password.") from None
+    pages, length = [], 0
+    with document:
+        for page in document:
+            # PDFium marks a hyphen that only breaks a line with \x02.
+            pages.append(page.get_textpage().get_text_bounded().replace("\x02", ""))
+            page.close()
+            length += len(pages[-1])
+            check_length(length)
+    blank = sum(not text.strip() for text in pages)
+    if blank == len(pages):
+        raise InvalidInputError("The PDF holds no text. A scan needs OCR first.")
+    warning = f"{blank} of the PDF's {len(pages)} pages hold no text, and may be scans."
+    return Extract("\n".join(pages), warning if blank else "")
+
+
+READERS: dict[str, Callable[[bytes, str], Extract]] = {
+    "text/plain": read_plain,
+    "text/markdown": read_plain,
+    "text/html": read_html,
+    "application/xhtml": read_html,
+    "application/xhtml+xml": read_html,
+    "text/rtf": read_rtf,
+    "application/rtf": read_rtf,
+    "application/pdf": read_pdf,
+}
+
+
+def reader_of(content_type: str) -> Callable[[bytes, str], Extract]:
+    reader = READERS.get(content_type.partition(";")[0].strip().lower())
+    if reader is None:
+        raise UnsupportedMediaError(
+            f"The attachment's contentType is none of {', '.join(READERS)}."
+        )
+    return reader
+
+
+def check_length(characters: int) -> None:
+    if characters > limits.MAX_NOTE_CHARACTERS:
+        raise TooLargeError(
+            f"The attachment's text is over the limit of {limits.MAX_NOTE_CHARACTERS:,} characters."
+        )
+
+
+def _parsed(content_type: str) -> Message:
+    header = Message()
+    header["content-type"] = content_type[:200]
+    return header
+
+
+class _HtmlText:
+    """Keeps the lines that a browser would show: headings and negation depend on them."""
+
+    _BLOCK = re.compile(r"p|div|hr|h[1-6]|li|[uod]l|d[td]|tr|table|caption|pre|section|article")
+    # Struck-out text is what the author took back.
+    _HIDDEN = ("head", "script", "style", "template", "del", "s", "strike")
+    _SPACES = re.compile(r"[ \t\r\n]+")
+
+    def __init__(self) -> None:
+        self._parts = ["\n"]
+        self._hidden = 0
+        self._preformatted = 0
+
+    def start(self, tag: str, attributes: object) -> None:
+        self._hidden += tag in self._HIDDEN
+        self._preformatted += tag == "pre"
+        if tag == "br":
+            self._parts.append("\n")
+        self._separate(tag)
+
+    def end(self, tag: str) -> None:
+        self._hidden -= tag in self._HIDDEN
+        self._preformatted -= tag == "pre"
+        self._separate(tag)
+
+    def data(self, text: str) -> None:
+        if not self._preformatted:
+            text = self._SPACES.sub(" ", text)
+            text = text.lstrip(" ") if self._parts[-1][-1] in " \t\n" else text
+        if text and not self._hidden:
+            self._parts.append(text)
+
+    def close(self) -> str:
+        return "".join(self._parts).strip()
+
+    def _separate(self, tag: str) -> None:
+        last = self._parts[-1]
+        if self._BLOCK.fullmatch(tag) and last != "\n\n":
+            # A blank line, since a single break can be a hard wrap inside a sentence.
+            self._parts.append("\n\n")
+        elif tag in ("td", "th") and last[-1] not in "\t\n":
+            self._parts.append("\t")

@@ -1,0 +1,1 @@
+"""The Open Inference Protocol v2, for KServe and Triton clients."""

@@ -1,0 +1,130 @@
+import asyncio
+import zlib
+
+import psutil
+import pytest
+
+from dxlens import limits
+from dxlens.errors import InvalidInputError, TooLargeError, UnsupportedMediaError
+from dxlens_services.gateway.fhir.formats import reader_of
+from dxlens_services.gateway.fhir.reader_process import ReaderProcesses
+from tests.support.documents import pdf
+
+XHTML = "application/xhtml+xml"
+
+
+def text_of(data, content_type):
+    data = data.encode() if isinstance(data, str) else data
+    return reader_of(content_type)(data, content_type).text
+
+
+@pytest.mark.parametrize(
+    ("data", "content_type"),
+    [
+        ("Ménière".encode(), "text/plain"),
+        ("Ménière".encode("latin-1"), 'TEXT/Plain; Charset="ISO-8859-1"'),
+        ("Ménière".encode("utf-16"), "text/plain;charset=utf-16"),
+        ("<p>Ménière</p>".encode(), "text/html"),
+        ("<p>Ménière</p>".encode("cp1252"), "text/html; charset=windows-1252"),
+        ('<meta charset="latin1"><p>Ménière</p>'.encode("latin-1"), "text/html"),
+        ('<?xml version="1.0" encoding="ISO-8859-1"?><p>Ménière</p>'.encode("latin-1"), XHTML),
+        (b"<p>M&eacute;ni&#232;re</p>", XHTML),
+        (rb"{\rtf1\ansi\ansicpg1252{\fonttbl{\f0 Arial;}}M\'e9ni\u232?re}", "application/rtf"),
+    ],
+)
+def test_charsets_are_honoured(data, content_type):
+    assert text_of(data, content_type) == "Ménière"
+
+
+@pytest.mark.parametrize(
+    ("data", "content_type", "error", "cause"),
+    [
+        ("Ménière".encode("latin-1"), "text/plain", InvalidInputError, "charset"),
+        (b"a", "text/plain; charset=klingon", UnsupportedMediaError, "charset"),
+        (b"a", "text/plain; charset=punycode", UnsupportedMediaError, "charset"),
+        (b"a", "text/plain; charset=zlib", UnsupportedMediaError, "charset"),
+        (b"a", "image/png", UnsupportedMediaError, "contentType"),
+        (b"plain", "text/rtf", InvalidInputError, "not RTF"),
+        (b"%PDF-1.7 cut short", "application/pdf", InvalidInputError, "damaged"),
+        (pdf("Asthma", password="secret"), "application/pdf", InvalidInputError, "password"),
+        (pdf(b"0 0 9 9 re f"), "application/pdf", InvalidInputError, "OCR"),
+    ],
+    ids=range(9),
+)
+def test_unreadable_attachments_name_the_cause(data, content_type, error, cause):
+    with pytest.raises(error, match=cause):
+        text_of(data, content_type)
+
+
+def test_html_keeps_the_lines_that_a_browser_shows():
+    page = """<html><head><title/><style>p {}</style><script src="x"/></head><body>
+        <h2>Family history:</h2><ul><li>hyper<b>tension</b>
+        in mother</li><li>no<br/>gout <del>asthma</del></li></ul>
+        <table><tr><th>Fever</th><td>No</td></tr></table><pre>a\n  b</pre><!-- c --></body>"""
+    assert text_of(page, XHTML) == (
+        "Family history:\n\nhypertension in mother\n\nno\ngout \n\nFever\tNo\t\n\na\n  b"
+    )
+
+
+def test_deeply_nested_html_loses_no_text():
+    assert text_of("<div>" * 5000 + "asthma" + "</div>" * 5000 + "gout", XHTML) == "asthma\n\ngout"
+
+
+def test_xml_entities_are_neither_expanded_nor_fetched(tmp_path):
+    private = tmp_path / "private.txt"
+    private.write_text("private words")
+    laughs = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+    page = (
+        f'<?xml version="1.0"?><!DOCTYPE html [<!ENTITY e0 "lol">{laughs}'
+        f'<!ENTITY file SYSTEM "{private.as_uri()}">]><html><body>asthma &e9; &file;</body></html>'
+    )
+    assert text_of(page, XHTML).endswith("asthma &e9; &file;")
+
+
+def test_a_pdf_page_with_no_text_is_reported():
+    extract = reader_of("application/pdf")(pdf("Hyper-\ntension", b"0 0 9 9 re f"), "")
+    assert extract.text.strip() == "Hypertension"
+    assert "1 of the PDF's 2 pages" in extract.warning
+
+
+def inflating_pdf():
+    """A few kilobytes that inflate, twice over, to 900 MB."""
+    packer = zlib.compressobj(9)
+    first = packer.compress(b" " * 2**20) + packer.flush(zlib.Z_FULL_FLUSH)
+    stream = zlib.compress(first + first[2:] * 900)
+    return (
+        b"%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
+        b"2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
+        b"3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R>>endobj\n"
+        + b"4 0 obj<</Filter[/FlateDecode/FlateDecode]/Length %d>>stream\n" % len(stream)
+        + stream
+        + b"\nendstream endobj\ntrailer<</Root 1 0 R>>"
+    )
+
+
+def readers():
+    children = psutil.Process().children()
+    return [c for c in children if c.status() != "zombie" and "reader_process" in str(c.cmdline())]
+
+
+def test_costly_attachments_are_stopped_and_the_next_one_is_read():
+    slow_rtf = b"{\\rtf1{\\fonttbl" + b"\\f1\\fcharset1" * 20_000 + b"}}"
+
+    async def scenario():
+        processes = ReaderProcesses()
+        with pytest.raises(TooLargeError, match="memory"):
+            await processes.read(inflating_pdf(), "application/pdf")
+        with pytest.raises(TooLargeError, match="characters"):
+            await processes.read(b"<p>" + b"a" * (limits.MAX_NOTE_CHARACTERS + 1), XHTML)
+        (child,) = readers()
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(processes.read(slow_rtf, "text/rtf"), 0.2)
+        while child in readers():
+            await asyncio.sleep(0.01)
+        extract = await processes.read(pdf("Asthma"), "application/pdf")
+        readers()[0].kill()
+        await asyncio.sleep(0.1)
+        return extract.text
+
+    assert asyncio.run(scenario()) == "Asthma"
+    assert not readers()
