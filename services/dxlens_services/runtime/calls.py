@@ -4,7 +4,7 @@ import random
 import re
 import time
 from collections.abc import Mapping
-from typing import Protocol
+from typing import Any, Protocol
 
 from dxlens.errors import DeadlineError, DxlensError, ForbiddenError
 
@@ -18,7 +18,7 @@ class Caller(Protocol):
     @property
     def name(self) -> str: ...
 
-    def require(self, scope: str, /) -> None: ...
+    def require(self, scope: Any, /) -> None: ...
 
 
 class _Unidentified:

@@ -13,7 +13,7 @@ CALL_SECONDS = Histogram(
 OPEN_CALLS = Gauge(
     "dxlens_open_calls", "Calls in progress.", ["service"], multiprocess_mode="livesum"
 )
-BATCH_NOTES = Histogram(
+_BATCH_NOTES = Histogram(
     "dxlens_batch_notes",
     "Notes that were scored together.",
     ["service"],
@@ -38,3 +38,8 @@ def series_of_call(
         CALLS.labels(service, transport, call, outcome),
         CALL_SECONDS.labels(service, transport, call),
     )
+
+
+@cache
+def batch_notes(service: str) -> Histogram:
+    return _BATCH_NOTES.labels(service)

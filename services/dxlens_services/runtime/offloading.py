@@ -7,6 +7,9 @@ from typing import Any, Protocol, TypeVar
 
 T = TypeVar("T")
 
+# This much text takes a few milliseconds to parse or to read.
+LARGE = 256 * 1024
+
 _THREADS = ThreadPoolExecutor(2, "large-work")
 
 
@@ -20,3 +23,8 @@ async def on_loop(work: Callable[..., T], /, *arguments: Any) -> T:
 
 async def off_loop(work: Callable[..., T], /, *arguments: Any) -> T:
     return await asyncio.get_running_loop().run_in_executor(_THREADS, work, *arguments)
+
+
+def runner_for(size: int) -> Runner:
+    """`size` is in characters or bytes."""
+    return on_loop if size <= LARGE else off_loop

@@ -1,9 +1,9 @@
 """What a process is to serve, and where. The launcher decides, or else the environment."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 from dxlens.bundle import Bundle
 from dxlens.errors import DxlensError
@@ -18,12 +18,23 @@ class _Part(Protocol):
 P = TypeVar("P", bound=_Part)
 
 
+class Family(NamedTuple):
+    """The processes of one role, of which this is number `position`.
+
+    sockets: where each takes work from the others.
+    busy_until: in shared memory, until when each has work of its own.
+    """
+
+    position: int
+    sockets: Sequence[str]
+    busy_until: Any
+
+
 @dataclass
 class Placement:
     """options: every option of `dxlens serve`, or None outside the launcher.
 
     grpc_address: a socket file to listen on in place of the port.
-    own_socket, sibling_sockets: where the processes of one gateway hand work to each other.
     report: tells the launcher that the service is ready (None), or why it cannot start.
     """
 
@@ -31,8 +42,7 @@ class Placement:
     bundle: Bundle
     options: Mapping[str, Any] | None = None
     grpc_address: str | None = None
-    own_socket: str | None = None
-    sibling_sockets: list[str] = field(default_factory=list)
+    family: Family = field(default_factory=lambda: Family(0, [], [0.0]))
     report: Callable[[DxlensError | None], None] = lambda error: None
 
 

@@ -1,0 +1,1 @@
+"""The featurizer service: text to features and mentions."""

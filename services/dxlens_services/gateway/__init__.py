@@ -1,0 +1,1 @@
+"""The gateway: one core, and a thin edge for each protocol."""

@@ -1,0 +1,147 @@
+"""Decides where notes are coded. Small ones are merged; large work goes off the loop in slices."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Coroutine, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from dxlens.api.notes import Note
+from dxlens.errors import DxlensError
+from dxlens_services.gateway.forms import Form
+from dxlens_services.gateway.pipeline import BATCH, SMALL_NOTE, Pipeline, work_of
+from dxlens_services.gateway.siblings import Sibling, Siblings
+from dxlens_services.runtime.calls import Call
+from dxlens_services.runtime.gate import Gate
+from dxlens_services.runtime.offloading import off_loop, on_loop
+
+
+class _Waiting(NamedTuple):
+    note: Note
+    form: Form
+    call: Call
+    answer: asyncio.Future[Any]
+
+
+class Dispatcher:
+    def __init__(self, pipeline: Pipeline, siblings: Siblings, gate: Gate) -> None:
+        self._pipeline = pipeline
+        self._siblings = siblings
+        self._gate = gate
+        self._loop = asyncio.get_running_loop()
+        self._waiting: deque[_Waiting] = deque()
+        self._arrived = asyncio.Event()
+        self._large_lanes = asyncio.Semaphore(pipeline.steps.lanes)
+        self._tasks: set[asyncio.Task[None]] = set()
+        for _ in range(pipeline.steps.lanes):
+            self._spawn(self._merge())
+
+    async def answer(self, note: Note, form: Form, call: Call) -> Any:
+        if work_of(note) > SMALL_NOTE:
+            return (await self.answer_all([note], form, call))[0]
+        answer = self._loop.create_future()
+        self._waiting.append(_Waiting(note, form, call, answer))
+        self._arrived.set()
+        return await answer
+
+    async def answer_all(self, notes: Sequence[Note], form: Form, call: Call) -> list[Any]:
+        work = sum(map(work_of, notes))
+        if work <= SMALL_NOTE:
+            return [await self.answer(note, form, call) for note in notes]
+        self._gate.hold(call, work)
+        answers: list[Any] = [None] * len(notes)
+        slices = _slices(notes)
+
+        async def work_through() -> None:
+            for part in slices:
+                call.seconds_left()
+                answers[part] = await self._answer_large(notes[part], form, call)
+
+        lanes = min(self._pipeline.steps.lanes + len(self._siblings), 1 + work // BATCH, len(notes))
+        tasks = [self._loop.create_task(work_through()) for _ in range(lanes)]
+        try:
+            await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+        return answers
+
+    def stop(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    async def _answer_large(self, notes: Sequence[Note], form: Form, call: Call) -> list[Any]:
+        forms = [form] * len(notes)
+        for sibling in self._siblings.claim(self._large_lanes.locked()):
+            if answers := await sibling.answer(notes, forms, call, large=True):
+                return answers
+        async with self._large_lanes:
+            return await self._pipeline.answer(notes, forms, call, off_loop)
+
+    async def _merge(self) -> None:
+        """Takes whatever has arrived. Batches grow with the load, and nobody waits for one."""
+        while True:
+            await self._arrived.wait()
+            while self._waiting:
+                helpers = self._siblings.claim(len(self._waiting) - 1)
+                share = -(-len(self._waiting) // (len(helpers) + 1))
+                own = self._take(share)
+                for left, sibling in zip(range(len(helpers), 0, -1), helpers, strict=True):
+                    self._spawn(self._settle(self._take(len(self._waiting) // left), sibling))
+                if helpers:
+                    await asyncio.sleep(0)
+                await self._settle(own)
+                if self._waiting:
+                    await asyncio.sleep(0)
+            self._arrived.clear()
+
+    def _take(self, most: int) -> list[_Waiting]:
+        batch: list[_Waiting] = []
+        work = 0
+        while self._waiting and len(batch) < most and work < BATCH:
+            waiting = self._waiting.popleft()
+            if not waiting.answer.done():
+                batch.append(waiting)
+                work += work_of(waiting.note)
+        return batch
+
+    async def _settle(self, batch: list[_Waiting], sibling: Sibling | None = None) -> None:
+        if not batch:
+            return
+        notes, forms, calls, futures = zip(*batch, strict=True)
+        call = calls[0] if len(calls) == 1 else _merged(calls)
+        try:
+            answers = await sibling.answer(notes, forms, call, large=False) if sibling else None
+            answers = answers or await self._pipeline.answer(notes, forms, call, on_loop)
+        except Exception as error:
+            if len(batch) > 1 and not isinstance(error, DxlensError):
+                # A note that breaks a step must not take its neighbours with it.
+                for waiting in batch:
+                    await self._settle([waiting])
+            for future in futures:
+                if not future.done():
+                    future.set_exception(error)
+            return
+        for future, answer in zip(futures, answers, strict=True):
+            if not future.done():
+                future.set_result(answer)
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = self._loop.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+
+def _merged(calls: Sequence[Call]) -> Call:
+    merged = Call("merged", "", {}, max(call.deadline for call in calls) - time.monotonic())
+    merged.id = ",".join(call.id for call in calls)
+    return merged
+
+
+def _slices(notes: Sequence[Note]) -> Iterator[slice]:
+    start = work = 0
+    for end, note in enumerate(notes, 1):
+        work += work_of(note)
+        if work >= BATCH or end == len(notes):
+            yield slice(start, end)
+            start, work = end, 0

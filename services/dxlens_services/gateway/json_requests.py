@@ -1,0 +1,60 @@
+"""Decodes /v1 requests in memory that is bounded by their size, with errors that quote nothing."""
+
+from typing import Any, TypeVar
+
+import msgspec
+
+from dxlens import limits
+from dxlens.api.notes import Note
+from dxlens.api.predictions import NoteError, Problem
+from dxlens.api.wire import invalid
+from dxlens.errors import InvalidInputError, TooLargeError
+
+T = TypeVar("T")
+
+# A list would keep every item of `[0,0,0,...]`. A struct read from an array skips its surplus.
+_FirstNotes: Any = msgspec.defstruct(
+    "array",
+    [(f"note_{place}", msgspec.Raw, msgspec.Raw()) for place in range(limits.MAX_BATCH_NOTES + 1)],
+    array_like=True,
+)
+
+
+class _Batch(msgspec.Struct, forbid_unknown_fields=True):
+    notes: _FirstNotes
+
+
+class _Named(msgspec.Struct):
+    id: str = ""
+
+
+def decode(content: bytes | msgspec.Raw, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(content, type=kind)
+    except msgspec.DecodeError as error:
+        raise invalid(error) from None
+    except UnicodeDecodeError:
+        raise InvalidInputError("The request is not UTF-8.") from None
+    except RecursionError:
+        raise InvalidInputError("The request is nested too deeply.") from None
+
+
+def decode_batch(content: bytes) -> list[Note | NoteError]:
+    items = msgspec.structs.astuple(decode(content, _Batch).notes)
+    if items[-1]:
+        raise TooLargeError(f"The request has more than {limits.MAX_BATCH_NOTES:,} notes.")
+    return [_note(item) for item in items if item]
+
+
+def _note(item: msgspec.Raw) -> Note | NoteError:
+    try:
+        return decode(item, Note)
+    except InvalidInputError as error:
+        return NoteError(_id_of(item), Problem.of(error))
+
+
+def _id_of(item: msgspec.Raw) -> str:
+    try:
+        return decode(item, _Named).id
+    except InvalidInputError:
+        return ""

@@ -1,0 +1,35 @@
+"""The parts of a bundle that a gateway needs wherever the three steps run."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dxlens.answers.composer import Composer
+from dxlens.answers.description import describe
+from dxlens.api.model import ModelInfo
+from dxlens.bundle import Bundle
+from dxlens.explain.background import Background
+from dxlens.explain.task import TaskMaker
+from dxlens.pdd.knowledge import KnowledgeBase
+from dxlens.pdd.model import PddModel
+from dxlens_services.runtime.placement import part
+
+
+class Parts(NamedTuple):
+    composer: Composer
+    model: ModelInfo
+    knowledge: KnowledgeBase
+    tasks: TaskMaker
+    prevalence: NDArray[np.float32]
+
+    @classmethod
+    def load(cls, bundle: Bundle) -> Self:
+        composer = Composer(bundle, part(PddModel))
+        return cls(
+            composer,
+            describe(bundle),
+            KnowledgeBase.load(bundle),
+            TaskMaker(bundle, composer.code_set, composer.labels),
+            Background.load(bundle).prevalence,
+        )

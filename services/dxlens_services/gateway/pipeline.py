@@ -1,0 +1,58 @@
+"""A batch of checked notes becomes its answers: the steps, then the rules, then the encoding."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from dxlens.answers.composer import Composer
+from dxlens.api.notes import Note
+from dxlens.api.predictions import Prediction
+from dxlens.features.reading import Reading
+from dxlens_services.gateway.forms import ENCODERS, Form
+from dxlens_services.gateway.quality import Quality
+from dxlens_services.gateway.steps import Scored, Steps
+from dxlens_services.runtime import metrics
+from dxlens_services.runtime.calls import Call
+from dxlens_services.runtime.offloading import Runner, off_loop, on_loop
+
+# Work is measured in characters. A note costs something however short, and so does each code.
+_WORK_OF_NOTE = 4_000
+_WORK_OF_CODE = 200
+SMALL_NOTE = 48_000
+BATCH = 256_000
+
+
+def work_of(note: Note) -> int:
+    return _WORK_OF_NOTE + len(note.text) + _WORK_OF_CODE * note.top_k
+
+
+def runner_of(note: Note) -> Runner:
+    return on_loop if work_of(note) <= SMALL_NOTE else off_loop
+
+
+class Pipeline:
+    def __init__(self, steps: Steps, composer: Composer, quality: Quality) -> None:
+        self.steps = steps
+        self._composer = composer
+        self._quality = quality
+
+    async def answer(
+        self, notes: Sequence[Note], forms: Sequence[Form], call: Call, run: Runner
+    ) -> list[Any]:
+        scored = await self.steps.score(notes, call, run)
+        predictions, answers = await run(self._compose, notes, forms, scored)
+        metrics.batch_notes("gateway").observe(len(notes))
+        self._quality.observe(scored.readings, predictions)
+        return answers
+
+    async def study(self, note: Note, call: Call) -> tuple[Reading, Prediction]:
+        """What an explanation starts from. It does not count as a suggestion."""
+        run = runner_of(note)
+        scored = await self.steps.score([note], call, run)
+        predictions = await run(self._composer.compose, [note], *scored)
+        return scored.readings[0], predictions[0]
+
+    def _compose(
+        self, notes: Sequence[Note], forms: Sequence[Form], scored: Scored
+    ) -> tuple[list[Prediction], list[Any]]:
+        predictions = self._composer.compose(notes, *scored)
+        return predictions, [ENCODERS[f](p) for f, p in zip(forms, predictions, strict=True)]

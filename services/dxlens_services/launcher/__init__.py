@@ -1,0 +1,1 @@
+"""Starts the services as child processes, restarts them and stops them."""

@@ -1,0 +1,100 @@
+"""From a command line to running services: check, load once, take the ports, then fork."""
+
+import contextlib
+import gc
+import mmap
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dxlens.bundle import Bundle
+from dxlens.cores import usable_cores
+from dxlens.errors import InvalidInputError
+from dxlens_services.gateway.auth.settings import AccessSettings
+from dxlens_services.launcher import ports, roles
+from dxlens_services.launcher.banner import banner
+from dxlens_services.runtime.checks import check_settings
+from dxlens_services.runtime.logs import log_as
+from dxlens_services.runtime.placement import Family, Placement, place
+from dxlens_services.runtime.settings import Settings, pick
+
+# How long a thread with a large note may keep the event loop from running.
+_SWITCH_SECONDS = 0.0005
+
+
+def launch(role: str | None, split: bool, options: Mapping[str, Any]) -> None:
+    if role and split:
+        raise InvalidInputError("--split runs every role. Give it or a ROLE, not both.")
+    settings = pick(Settings, options)
+    bundle = Bundle(settings.bundle_path)
+    check_settings(settings, bundle)
+    log_as("launcher", settings.log_level)
+    folder = Path(tempfile.mkdtemp(prefix="dxlens-"))
+    try:
+        _isolate(folder)
+        cores = usable_cores()
+        if role:
+            plan = roles.plan_role(role, settings, cores)
+        else:
+            plan = roles.plan_everything(split, settings, cores, folder)
+        _run(plan, Placement(plan.settings, bundle, options), folder)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _isolate(folder: Path) -> None:
+    """Before BentoML and the Prometheus client are imported, give them this run's own folders."""
+    os.umask(0o077)
+    for variable, name in (("BENTOML_HOME", "bentoml"), ("PROMETHEUS_MULTIPROC_DIR", "metrics")):
+        (folder / name).mkdir()
+        os.environ[variable] = str(folder / name)
+    sys.setswitchinterval(_SWITCH_SECONDS)
+
+
+def _run(plan: roles.Plan, placement: Placement, folder: Path) -> None:
+    from dxlens_services.launcher.child import serve_role
+    from dxlens_services.launcher.supervisor import Child, Supervisor
+
+    settings = plan.settings
+    place(placement)
+    for role in filter(plan.processes.__contains__, roles.PREDICTING):
+        service = roles.service_of(role)
+        service.inner.preload(placement)
+        # Building the app imports the rest of BentoML, which the children then share.
+        service.to_asgi()
+    with contextlib.ExitStack() as sockets:
+        listener = sockets.enter_context(ports.listen(settings.host, settings.http_port))
+        if plan.front != "worker":
+            sockets.enter_context(ports.reserve(settings.host, settings.grpc_port))
+        if "explainer" in plan.processes and not settings.redis:
+            settings.state_folder.mkdir(parents=True, exist_ok=True)
+        children = []
+        for role, count in plan.processes.items():
+            front = role == plan.front
+            address = None if front else f"unix:{folder / role}"
+            for family in _families(folder / role, count):
+                own = replace(placement, grpc_address=address, family=family)
+                run = partial(serve_role, role, own, listener, front)
+                children.append(Child(role, run, front))
+        supervisor = Supervisor(children, partial(shutil.rmtree, folder, ignore_errors=True))
+        gc.freeze()
+        access = pick(AccessSettings, placement.options or {})
+        try:
+            supervisor.run(lambda: click.echo(banner(plan, placement.bundle, access)))
+        finally:
+            sockets.close()
+            supervisor.stop(settings.drain)
+
+
+def _families(prefix: Path, count: int) -> list[Family]:
+    sockets = [f"{prefix}-{position}" for position in range(count)]
+    busy_until = memoryview(mmap.mmap(-1, 8 * count)).cast("d")
+    return [Family(position, sockets, busy_until) for position in range(count)]

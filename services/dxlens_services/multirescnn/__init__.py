@@ -1,0 +1,1 @@
+"""The MultiResCNN service: features to scores."""

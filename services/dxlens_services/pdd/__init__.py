@@ -1,0 +1,1 @@
+"""The PDD service: features to scores and matched patterns."""
