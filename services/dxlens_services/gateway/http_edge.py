@@ -12,8 +12,7 @@ from dxlens.api.notes import Note
 from dxlens.api.wire import invalid
 from dxlens.errors import InvalidInputError
 from dxlens_services.gateway.core import Gateway
-from dxlens_services.gateway.foreign_json import decode
-from dxlens_services.gateway.json_batch import decode_batch
+from dxlens_services.gateway.json_requests import decode, decode_batch
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.http import JSON, Request, Route, json_response
 from dxlens_services.runtime.offloading import runner_for

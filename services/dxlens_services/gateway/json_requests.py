@@ -1,14 +1,16 @@
-"""Decodes a JSON batch note by note, in memory that is bounded by its size."""
+"""Decodes /v1 requests in memory that is bounded by their size, with errors that quote nothing."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from dxlens import limits
 from dxlens.api.notes import Note
 from dxlens.api.predictions import NoteError, Problem
+from dxlens.api.wire import invalid
 from dxlens.errors import InvalidInputError, TooLargeError
-from dxlens_services.gateway.foreign_json import decode
+
+T = TypeVar("T")
 
 # A list would keep every item of `[0,0,0,...]`. A struct read from an array skips its surplus.
 _FirstNotes: Any = msgspec.defstruct(
@@ -24,6 +26,17 @@ class _Batch(msgspec.Struct, forbid_unknown_fields=True):
 
 class _Named(msgspec.Struct):
     id: str = ""
+
+
+def decode(content: bytes | msgspec.Raw, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(content, type=kind)
+    except msgspec.DecodeError as error:
+        raise invalid(error) from None
+    except UnicodeDecodeError:
+        raise InvalidInputError("The request is not UTF-8.") from None
+    except RecursionError:
+        raise InvalidInputError("The request is nested too deeply.") from None
 
 
 def decode_batch(content: bytes) -> list[Note | NoteError]:
