@@ -74,7 +74,8 @@ class Profile:
         self.refining_categories = _categories(self.gives_way_to)
         self.explaining_categories = _categories(self.symptom_of)
         self.conflicting_categories = _categories(self.excludes1)
-        self.stands_under = int(code_set.label_of[position])
+        label_position = code_set.label_for(position)
+        self.stands_under = position if label_position < 0 else label_position
         self.needed_by = [
             (index, group)
             for index, combination in enumerate(rules.combinations)
