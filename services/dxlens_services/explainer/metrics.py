@@ -10,22 +10,17 @@ from dxlens_services.explainer.record import Record
 _SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 900)
 _SCORES = (0, 0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
 
-DEPTH = Gauge(
-    "dxlens_job_queue_depth",
-    "Jobs that are queued or running. Every explainer on one store reports the same figure.",
-    multiprocess_mode="livemax",
-)
-CAPACITY = Gauge(
-    "dxlens_job_queue_capacity", "The depth at which jobs are refused.", multiprocess_mode="livemax"
-)
-OLDEST = Gauge(
-    "dxlens_job_oldest_age_seconds",
-    "The age of the oldest job that is queued or running.",
-    multiprocess_mode="livemax",
-)
-STORE_UP = Gauge(
-    "dxlens_job_store_up", "Whether the last sweep reached the store.", multiprocess_mode="livemin"
-)
+
+def _gauge(name: str, documentation: str) -> Gauge:
+    """With a label it has no value in a worker, which imports this module and never sweeps."""
+    return Gauge(name, documentation, ["service"], multiprocess_mode="livemax")
+
+
+# Every explainer on one store reports the same figures: take their maximum, not their sum.
+DEPTH = _gauge("dxlens_job_queue_depth", "Jobs that are queued or running.")
+CAPACITY = _gauge("dxlens_job_queue_capacity", "The depth at which jobs are refused.")
+OLDEST = _gauge("dxlens_job_oldest_age_seconds", "The age of the oldest queued or running job.")
+STORE_UP = _gauge("dxlens_job_store_up", "Whether the last sweep reached the store.")
 JOBS = Counter("dxlens_jobs", "Jobs accepted, and jobs that reached each final state.", ["state"])
 RETRIES = Counter("dxlens_job_retries", "Tries that failed and sent their job back to the queue.")
 WAIT = Histogram("dxlens_job_wait_seconds", "From submission to the first try.", buckets=_SECONDS)
@@ -48,8 +43,8 @@ for _method in (*METHODS, "none"):
 
 
 def show_backlog(pending_since: Collection[float], now: float) -> None:
-    DEPTH.set(len(pending_since))
-    OLDEST.set(now - min(pending_since, default=now))
+    DEPTH.labels("explainer").set(len(pending_since))
+    OLDEST.labels("explainer").set(now - min(pending_since, default=now))
 
 
 def count_change(before: Record | None, after: Record, now: float) -> None:

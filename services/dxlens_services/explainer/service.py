@@ -45,7 +45,7 @@ class ExplainerService(Service):
         elif not self.settings.redis:
             self._jobs.ring_pending()
             self._worker.start()
-        metrics.CAPACITY.set(self.settings.job_capacity)
+        metrics.CAPACITY.labels(self.role).set(self.settings.job_capacity)
         self._sweeping = asyncio.create_task(self._sweep_for_ever())
         methods = {
             "Submit": Rpc(self._submit),
@@ -95,7 +95,7 @@ class ExplainerService(Service):
                 was_up = False
             except Exception:
                 log.exception("A sweep failed.")
-            metrics.STORE_UP.set(was_up)
+            metrics.STORE_UP.labels(self.role).set(was_up)
             await asyncio.sleep(SWEEP_SECONDS)
 
     def _sweep(self) -> None:

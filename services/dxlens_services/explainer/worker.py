@@ -72,7 +72,8 @@ class Worker:
         # The work is done, and there can be no other until the store is back.
         while True:
             try:
-                return self._jobs.finish(lease, result)
+                self._jobs.finish(lease, result)
+                return
             except UnavailableError:
                 time.sleep(_STORE_RETRY_SECONDS)
 

@@ -85,3 +85,14 @@ def seeded_generators(seed: int) -> Iterator[None]:
             yield
         finally:
             np.random.set_state(state)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Sums come out the same whatever the number of cores, and predictions keep the rest."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

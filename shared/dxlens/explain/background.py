@@ -17,10 +17,12 @@ class Background(NamedTuple):
     rows: shape (ROWS, features). Each cell comes from a training note drawn for it alone, so
         every column has its training distribution and no row is a real record.
     spread: shape (features,), the standard deviation in training.
+    prevalence: shape (features,), the share of training notes that hold the feature.
     """
 
     rows: NDArray[np.float32]
     spread: NDArray[np.float32]
+    prevalence: NDArray[np.float32]
 
     @classmethod
     def fit(cls, matrix: Any, seed: int) -> Self:
@@ -31,7 +33,9 @@ class Background(NamedTuple):
         values = matrix.data.astype(np.float64)
         mean = np.bincount(matrix.indices, values, features) / notes
         variance = np.bincount(matrix.indices, values**2, features) / notes - mean**2
-        return cls(cells.reshape(ROWS, features), np.sqrt(variance.clip(0)).astype(np.float32))
+        spread = np.sqrt(variance.clip(0)).astype(np.float32)
+        prevalence = np.bincount(matrix.indices, values != 0, features) / notes
+        return cls(cells.reshape(ROWS, features), spread, prevalence.astype(np.float32))
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
@@ -41,4 +45,4 @@ class Background(NamedTuple):
         writer.add_arrays(FILE, self._asdict())
 
     def narrowed(self, feature_ids: NDArray[np.int32]) -> Self:
-        return type(self)(self.rows[:, feature_ids], self.spread[feature_ids])
+        return type(self)(*(array[..., feature_ids] for array in self))

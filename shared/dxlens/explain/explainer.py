@@ -1,12 +1,9 @@
 """From a task to its explanation: the work of one job."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Self
 
 import msgspec
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from dxlens.api.explanations import Attribution, Explanation, ExplanationRequest, MethodResult, Span
@@ -16,7 +13,7 @@ from dxlens.coder import Coder
 from dxlens.errors import UnavailableError
 from dxlens.explain import verdict
 from dxlens.explain.analysis import Analysis, analyse, log_odds_of
-from dxlens.explain.attribution import LogOdds
+from dxlens.explain.attribution import LogOdds, one_thread
 from dxlens.explain.background import Background
 from dxlens.explain.counterfactual import Search
 from dxlens.explain.faithfulness import DECIMALS
@@ -39,6 +36,7 @@ class Explainer:
     def load(cls, bundle: Bundle) -> Self:
         return cls(Coder(bundle))
 
+    @one_thread()
     def explain(self, task: Task) -> Explanation:
         if task.model_version != self.coder.bundle.version:
             raise UnavailableError(
@@ -47,9 +45,8 @@ class Explainer:
         note = Note("", top_k=0, setting=task.setting, all_mentions=task.all_mentions)
         reading = task.reading.unpack()
         ids, values = reading.features
-        with one_thread():
-            log_odds = self.log_odds(ids, task.label)
-            analysis = analyse(log_odds, values, self.background.narrowed(ids), task.options)
+        log_odds = self.log_odds(ids, task.label)
+        analysis = analyse(log_odds, values, self.background.narrowed(ids), task.options)
         results = self._results(analysis, reading, note, task.label)
         best = verdict.most_faithful(results)
         search = Search(self.coder, note, reading, task.label)
@@ -115,14 +112,3 @@ def _spans_by_feature(reading: Reading, note: Note) -> dict[int, list[Span]]:
         if len(spans[feature]) < MAX_SPANS:
             spans[feature].append(Span(start, end))
     return spans
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Sums come out the same whatever the number of cores, and predictions keep the rest."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from dxlens.api.notes import Note
 from dxlens.features.featurizer import Featurizer
-from dxlens.features.reading import END, INSIDE, START, Reading
+from dxlens.features.reading import END, START, Reading
 
 # Shape (spans, 2): starts and ends.
 Spans = NDArray[np.int32]
@@ -35,12 +35,10 @@ def whole_phrases(spans: Spans, reading: Reading) -> Spans:
 
 def without(spans: Spans, reading: Reading, note: Note, featurizer: Featurizer) -> Reading:
     """The reading less every word, bigram and phrase that overlaps the merged `spans`."""
-    kept = ~_overlapping(reading.wordings, spans)
-    mentions = reading.mentions[~_overlapping(reading.mentions, spans)]
-    # The extra last entry keeps -1, for a mention inside no phrase, as it is.
-    renumbered = np.r_[kept.cumsum() - 1, -1]
-    mentions[:, INSIDE] = renumbered[mentions[:, INSIDE]]
-    return Reading(featurizer.features_of(mentions, note), mentions, reading.wordings[kept])
+    mentions, wordings = (
+        rows[~_overlapping(rows, spans)] for rows in (reading.mentions, reading.wordings)
+    )
+    return Reading(featurizer.features_of(mentions, note), mentions, wordings)
 
 
 def _overlapping(rows: NDArray[np.int32], spans: Spans) -> NDArray[np.bool_]:

@@ -18,7 +18,7 @@ from dxlens.codes.code_set import CodeSet
 from dxlens.codes.spelling import normalise_code
 from dxlens.errors import InvalidInputError, NotFoundError
 from dxlens.explain.options import Options
-from dxlens.features.reading import INSIDE, Features, Reading
+from dxlens.features.reading import SECTION, Features, Reading
 from dxlens.labels import Labels
 
 if TYPE_CHECKING:
@@ -51,7 +51,9 @@ class PackedReading(msgspec.Struct):
             for packed in (self.ids, self.mentions, self.wordings)
         )
         features = Features(ids, np.frombuffer(self.values, "<f4").astype(np.float32))
-        return Reading(features, mentions.reshape(-1, INSIDE + 1), wordings.reshape(-1, INSIDE + 1))
+        return Reading(
+            features, mentions.reshape(-1, SECTION + 1), wordings.reshape(-1, SECTION + 1)
+        )
 
 
 class Task(msgspec.Struct):
@@ -142,10 +144,11 @@ class TaskMaker:
                 position = code_set.position(normalise_code(spelled, code_set.icd_version))
         if position is None:
             raise NotFoundError(f"The code is not in this model's {code_set.system or 'labels'}.")
-        code, label = code_set.code(position), code_set.code(code_set.label_of[position])
+        code = code_set.code(position)
         if code in self.labels:
             return code, code_set.title(position)
-        if label in self.labels:
+        if code_set.label_for(position) >= 0:
+            label = code_set.code(code_set.label_for(position))
             raise InvalidInputError(f"The network scores that code as part of {label}: name that.")
         raise InvalidInputError(
             "The network does not score that code, so it has no answer to explain. Such a code is "
@@ -155,10 +158,11 @@ class TaskMaker:
 
 def prepare(coder: Coder, request: ExplanationRequest) -> Task:
     """The task, from the models in this process."""
-    notes = [note_of(request)]
-    readings = coder.featurizer.read(notes)
+    return TaskMaker.of(coder).make(request, *read_and_predict(coder, note_of(request)))
+
+
+def read_and_predict(coder: Coder, note: Note) -> tuple[Reading, Prediction]:
+    readings = coder.featurizer.read([note])
     rows = [readings[0].features]
-    (prediction,) = coder.composer.compose(
-        notes, readings, coder.pdd.score(rows), coder.network.score(rows)
-    )
-    return TaskMaker.of(coder).make(request, readings[0], prediction)
+    scores = coder.pdd.score(rows), coder.network.score(rows)
+    return readings[0], coder.composer.compose([note], readings, *scores)[0]

@@ -1,0 +1,125 @@
+"""Celery workers in real processes on a real Redis, around a stand-in for the model."""
+
+import base64
+import json
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+
+from dxlens.errors import UnavailableError
+from dxlens_services.explainer.doorbell import Doorbell
+from dxlens_services.explainer.jobs import MAX_TRIES, Jobs
+from dxlens_services.explainer.redis_store import RedisStore
+from dxlens_services.explainer.worker import NICENESS
+from tests.support import jobs as stand_ins
+from tests.support.jobs import VERSION, a_task
+from tests.support.redis import RedisServer
+
+
+class Site:
+    """The explainer's part (submit and sweep) and the launcher's (restart dead workers)."""
+
+    def __init__(self, url, folder):
+        self.url, self.folder, self.workers = url, folder, []
+        self.doorbell = Doorbell(url)
+        self.jobs = Jobs(RedisStore(url), self.doorbell.ring, VERSION, 100, 600)
+
+    def add_worker(self, load_seconds=0):
+        with (self.folder / "tries").open("a") as out, (self.folder / "log").open("a") as log:
+            command = [sys.executable, stand_ins.__file__, self.url, str(load_seconds)]
+            # Without -P, this folder's redis.py would hide the library.
+            command.insert(1, "-P")
+            self.workers.append(subprocess.Popen(command, stdout=out, stderr=log))
+
+    def submit(self, code):
+        return self.jobs.submit(a_task(code=code), "ann", code)
+
+    def outcome(self, job):
+        while (job := self.jobs.get(job.id, "ann")[0]).state in ("queued", "running"):
+            self.jobs.sweep()
+            for dead in [worker for worker in self.workers if worker.poll() is not None]:
+                self.workers.remove(dead)
+                self.add_worker()
+            time.sleep(0.02)
+        return job
+
+    def tries(self, code):
+        return (self.folder / "tries").read_text().split().count(code)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for worker in self.workers:
+            worker.kill()
+            worker.wait()
+
+
+@pytest.fixture
+def redis(tmp_path):
+    with RedisServer(tmp_path / "redis", password="s3cret-word") as server:
+        yield server
+
+
+@pytest.fixture
+def site(redis, tmp_path):
+    with Site(redis.url, tmp_path) as site:
+        yield site
+
+
+def test_a_message_holds_the_job_id_and_nothing_else(site, redis):
+    job = site.submit("pneumonia")
+    (raw,) = redis.client().lrange(f"dxlens:queue:{VERSION}", 0, -1)
+    arguments, keywords, _ = json.loads(base64.b64decode(json.loads(raw)["body"]))
+    assert (arguments, keywords) == ([job.id], {})
+    assert b"pneumonia" not in raw and b"ann" not in raw
+
+
+def test_a_job_that_kills_or_breaks_its_worker_fails_and_the_next_runs(site, redis):
+    deadly, broken, sound = map(site.submit, ["kill", "raise", "pneumonia"])
+    site.add_worker()
+    assert [site.outcome(job).state for job in (deadly, broken)] == ["failed", "failed"]
+    assert int(site.outcome(sound).summary.split()[1]) == min(os.nice(0) + NICENESS, 19)
+    assert [site.tries(code) for code in ("kill", "raise", "pneumonia")] == [
+        MAX_TRIES,
+        MAX_TRIES,
+        1,
+    ]
+
+    log = (site.folder / "log").read_text()
+    assert sound.id in log and "ValueError" in log
+    assert not any(secret in log for secret in ("pneumonia", "diagnosis", "s3cret-word"))
+    assert not redis.client().keys("celery-task-meta*")
+
+
+def test_a_long_job_delivered_many_times_runs_once_and_a_slow_model_loads(site):
+    # Celery's forking pool gives up on a child that takes four seconds to load.
+    site.add_worker(load_seconds=4.2)
+    site.add_worker()
+    first, second = (site.jobs.submit(a_task(code="slow"), "ann", key) for key in "ab")
+    third = site.jobs.submit(a_task(code="slow"), "ann", "c")
+    for job in (first, second, third) * 3:
+        site.doorbell.ring(job.id, VERSION)
+    workers = {int(site.outcome(job).summary.split()[0]) for job in (first, second, third)}
+    assert workers == {worker.pid for worker in site.workers}
+    assert site.tries("slow") == 3
+
+
+def test_tls_to_redis_is_verified_by_the_store_and_by_the_broker(tmp_path):
+    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=redis"
+    files = ["-addext", "subjectAltName=DNS:localhost", "-keyout", key, "-out", certificate]
+    subprocess.run([*request.split(), *files], check=True, capture_output=True)
+    with RedisServer(tmp_path / "redis", tls=(certificate, key)) as redis:
+        trusted = f"{redis.url}?ssl_ca_certs={certificate}"
+        for unverified in (redis.url, trusted.replace("localhost", "127.0.0.1")):
+            with pytest.raises(UnavailableError):
+                RedisStore(unverified).now()
+            Doorbell(unverified).ring("job", VERSION)
+        assert redis.client().keys() == []
+        with Site(trusted, tmp_path) as site:
+            site.add_worker()
+            assert site.outcome(site.submit("I10")).state == "done"

@@ -1,0 +1,56 @@
+"""Stand-ins for a task, its result and the model, which the job machinery never looks inside."""
+
+import logging
+import os
+import signal
+import sys
+import time
+
+from msgspec.structs import replace
+
+from dxlens.explain.options import Options
+from dxlens.explain.task import PackedReading, Task
+from dxlens_services.explainer import jobs, worker
+from dxlens_services.explainer.doorbell import Doorbell
+from dxlens_services.explainer.redis_store import RedisStore
+from dxlens_services.runtime.logs import log_as
+
+VERSION = "3f9c0a1e"
+LEASE_SECONDS = 0.8
+
+
+def a_task(**changes):
+    reading = PackedReading(b"ids", b"values", b"packed offsets", b"wordings")
+    task = Task(VERSION, False, "I10", "Title", 0, "inpatient", False, Options(), reading, "print")
+    return replace(task, **changes)
+
+
+def result_of(task, summary="A result."):
+    return replace(task.queued(""), state="done", summary=summary)
+
+
+def _load():
+    time.sleep(float(sys.argv[2]))
+    return _explain
+
+
+def _explain(task):
+    print(task.code, flush=True)
+    if task.code == "kill":
+        os.kill(os.getpid(), signal.SIGKILL)
+    if task.code == "raise":
+        raise ValueError("It quotes a diagnosis.")
+    if task.code == "slow":
+        time.sleep(3 * LEASE_SECONDS)
+    return result_of(task, f"{os.getpid()} {os.nice(0)}")
+
+
+if __name__ == "__main__":
+    # A real worker around that stand-in for the model: REDIS_URL SECONDS_TO_LOAD.
+    log_as("worker", "debug")
+    logging.getLogger("celery").setLevel(logging.DEBUG)
+    jobs.LEASE_SECONDS = worker.LEASE_SECONDS = LEASE_SECONDS
+    doorbell = Doorbell(sys.argv[1])
+    own_jobs = jobs.Jobs(RedisStore(sys.argv[1]), doorbell.ring, VERSION, 100, 600)
+    worker.Worker(own_jobs, doorbell, _load).start()
+    signal.pause()
