@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 
 from dxlens.text import flags as f
 from dxlens.text.hashing import slot_of
-from dxlens.wording.terms import Glossary, Role, extended, read_terms
+from dxlens.wording.terms import Glossary, Role, Terms, extended, read_terms
 
 MOST_TERMS = 16
 _HARD = f.SENTENCE
-# Only qualifiers cross these, so that a list's items never join.
+# These part the items of a list, so only a phrase's qualifiers or its site may cross one.
 _SOFT = (f.BREAK | f.SLASH | f.AMPERSAND | f.PLUS | f.ITEM) & ~_HARD
 _SIEVE_SHIFT = 32
+_ONE, _THREE, _SEVEN = np.uint64(1), np.uint64(3), np.uint64(7)
 
 
 class Phrases(NamedTuple):
@@ -34,74 +35,19 @@ def sieve_of(keys: NDArray[np.int64]) -> NDArray[np.uint8]:
     return np.packbits(bits, bitorder="little")
 
 
-@njit(nogil=True, forceinline=True)
-def _row_of(phrases: Phrases, key: int) -> int:
-    bit = np.uint64(key >> _SIEVE_SHIFT & 8 * len(phrases.sieve) - 1)
-    if not phrases.sieve[bit >> np.uint64(3)] >> (bit & np.uint64(7)) & np.uint64(1):
-        return -1
-    return phrases.rows[slot_of(phrases.keys, key)]
-
-
 @njit(cache=True, nogil=True)
 def find_phrases(
     hashes: NDArray[np.int64], flags: NDArray[np.int32], glossary: Glossary, phrases: Phrases
 ) -> NDArray[np.int32]:
-    """Target, first token and token after the last, of phrases that do not overlap.
-
-    Of all such choices it takes the one with the greatest sum of squared lengths, so a phrase
-    beats any that lie inside it. Between equals that overlap, the earlier one stays.
-    """
-    meanings, roles, firsts, afters = read_terms(hashes, flags, glossary)
-    count = len(roles)
-    # For the terms from each one on: the best sum, and the phrase that starts there, if any.
-    best = np.zeros(count + 1, np.int32)
-    rows, lasts = np.empty(count, np.int32), np.full(count, -1, np.int32)
-    for first in range(count - 1, -1, -1):
-        best[first] = best[first + 1]
-        opening = roles[first]
-        if opening == Role.FILLER or opening == Role.LINK:
-            continue
-        whole = without_details = without_side = length = written = 0
-        crossed = False
-        for last in range(first, min(first + MOST_TERMS, count)):
-            role, meaning, mark = roles[last], meanings[last], flags[firsts[last]]
-            if last > first:
-                crossed |= mark & _SOFT != 0
-                if mark & _HARD or firsts[last] != afters[last - 1]:
-                    break
-                if crossed and role < Role.FILLER:
-                    break
-            if role == Role.FILLER:
-                continue
-            length += 1
-            written |= mark
-            whole = extended(whole, meaning, role)
-            if role != Role.DETAIL:
-                without_details = extended(without_details, meaning, role)
-                if role != Role.SIDE:
-                    without_side = extended(without_side, meaning, role)
-            row = _row_of(phrases, whole)
-            if row < 0 and whole != without_side and Role.DETAIL not in (opening, role):
-                row = _row_of(phrases, without_details)
-                if row < 0 and Role.SIDE not in (opening, role):
-                    row = _row_of(phrases, without_side)
-            if row < 0 or (phrases.capitals[row] and not written & f.CAPITALS):
-                continue
-            if role == Role.SHORTHAND and length == 1:
-                continue
-            # In "anemia, chronic kidney disease" the qualifier belongs to what follows it.
-            if crossed and _leads_on(last, roles, firsts, afters, flags):
-                continue
-            if length * length + best[last + 1] >= best[first]:
-                best[first] = length * length + best[last + 1]
-                rows[first], lasts[first] = row, last
-
-    found = np.empty((count, 3), np.int32)
+    """Target, first token and token after the last, of phrases that do not overlap."""
+    terms = read_terms(hashes, flags, glossary)
+    rows, lasts = _choose(terms, flags, phrases)
+    found = np.empty((len(rows), 3), np.int32)
     size = first = 0
-    while first < count:
+    while first < len(rows):
         if lasts[first] >= 0:
             found[size, 0] = phrases.targets[rows[first]]
-            found[size, 1], found[size, 2] = firsts[first], afters[lasts[first]]
+            found[size, 1], found[size, 2] = terms.firsts[first], terms.afters[lasts[first]]
             size += 1
             first = lasts[first]
         first += 1
@@ -109,18 +55,80 @@ def find_phrases(
 
 
 @njit(nogil=True)
-def _leads_on(
-    term: int,
-    roles: NDArray[np.uint8],
-    firsts: NDArray[np.int32],
-    afters: NDArray[np.int32],
-    flags: NDArray[np.int32],
-) -> bool:
-    """Whether a word of the lexicon comes straight after the term, or after more qualifiers."""
-    for following in range(term + 1, min(term + MOST_TERMS, len(roles))):
-        token = firsts[following]
-        if token != afters[following - 1] or flags[token] & (_HARD | _SOFT | f.DOT):
-            return False
-        if roles[following] <= Role.FILLER:
-            return roles[following] < Role.LINK
-    return False
+def _choose(
+    terms: Terms, flags: NDArray[np.int32], phrases: Phrases
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """For each term, the row and the last term of the phrase to take there, or -1 for none.
+
+    The choice has the greatest sum of squared lengths, so a phrase beats any that lie inside it.
+    Between equals that overlap, the earlier one stays.
+    """
+    meanings, roles, firsts, afters = terms
+    keys, rows_by_slot, _, capitals, sieve = phrases
+    count = len(roles)
+    best = np.zeros(count + 1, np.int32)
+    rows, lasts = np.empty(count, np.int32), np.full(count, -1, np.int32)
+
+    def sieved(key: int) -> int:
+        bit = np.uint64(key >> _SIEVE_SHIFT & 8 * len(sieve) - 1)
+        return sieve[bit >> _THREE] >> (bit & _SEVEN) & _ONE
+
+    def row_of(key: int) -> int:
+        return rows_by_slot[slot_of(keys, key)] if sieved(key) else -1
+
+    def leads_on(last: int) -> bool:
+        """Whether a qualifier belongs to what follows, as in "anemia, chronic kidney disease"."""
+        for term in range(last + 1, min(last + MOST_TERMS, count)):
+            if firsts[term] != afters[term - 1] or flags[firsts[term]] & (_HARD | _SOFT | f.DOT):
+                break
+            if roles[term] <= Role.FILLER:
+                return roles[term] < Role.LINK
+        return False
+
+    def length_if_sound(first: int, last: int, needs_capitals: bool) -> int:
+        length, written = 1, flags[firsts[first]]
+        tail = site = 0  # The term after the last comma, and the same if words follow it.
+        for term in range(first + 1, last + 1):
+            length += roles[term] != Role.FILLER
+            written |= flags[firsts[term]]
+            tail = term if flags[firsts[term]] & _SOFT else tail
+            if tail and roles[term] < Role.FILLER and not site:
+                site = tail
+        if site:
+            # "Fracture, left femur" is one phrase if the site is a whole item and names nothing.
+            ended = afters[last] == len(flags) or flags[afters[last]] & (_HARD | _SOFT) != 0
+            sound = site == tail and roles[site] == Role.SIDE and ended
+            sound = sound and best[site] == best[last + 1]
+        else:
+            sound = not (tail and leads_on(last))
+        alone = length == 1 and roles[last] == Role.SHORTHAND
+        return length if sound and not alone and (not needs_capitals or written & f.CAPITALS) else 0
+
+    reach = count
+    for first in range(count - 1, -1, -1):
+        best[first] = best[first + 1]
+        opening = roles[np.uint64(first)]
+        whole = without_details = without_side = 0
+        # Few terms end a phrase, so up to the sieve this loop has no branch to guess wrong.
+        can_open = (opening != Role.FILLER) & (opening != Role.LINK)
+        for last in range(first, min(first + MOST_TERMS, reach) * can_open):
+            role, meaning = roles[np.uint64(last)], meanings[np.uint64(last)]
+            whole = extended(whole, meaning, role)
+            without_details = extended(without_details, meaning * (role != Role.DETAIL), role)
+            without_side = extended(without_side, meaning * (role < Role.DETAIL), role)
+            hit = sieved(whole) | sieved(without_details) | sieved(without_side)
+            if not hit or role == Role.FILLER:
+                continue
+            row = row_of(whole)
+            if row < 0 and opening != Role.DETAIL and role != Role.DETAIL:
+                row = row_of(without_details)
+                if row < 0 and opening != Role.SIDE and role != Role.SIDE:
+                    row = row_of(without_side)
+            length = length_if_sound(first, last, capitals[row]) if row >= 0 else 0
+            if length and length * length + best[last + 1] >= best[first]:
+                best[first] = length * length + best[last + 1]
+                rows[first], lasts[first] = row, last
+        mark = flags[np.uint64(firsts[np.uint64(first)])]
+        apart = (firsts[first] != afters[first - 1]) | (mark & _HARD != 0)
+        reach = first if apart | ((mark & _SOFT != 0) & (opening < Role.FILLER)) else reach
+    return rows, lasts

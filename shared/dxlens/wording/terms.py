@@ -29,8 +29,8 @@ class Role(IntEnum):
     SIDE = 7  # The same, but skipped only if skipping the details is not enough.
 
 
-# Added to a role when a longer expression starts with the term.
-CONTINUES = 8
+# The bits of a role, and one more that says a longer expression starts with the term.
+ROLE, CONTINUES = 7, 8
 
 
 class Glossary(NamedTuple):
@@ -41,32 +41,40 @@ class Glossary(NamedTuple):
     roles: NDArray[np.uint8]
 
 
+class Terms(NamedTuple):
+    """A text's terms, each from its first token to the token after its last."""
+
+    meanings: NDArray[np.int64]
+    roles: NDArray[np.uint8]
+    firsts: NDArray[np.int32]
+    afters: NDArray[np.int32]
+
+
 @njit(nogil=True)
-def read_terms(
-    hashes: NDArray[np.int64], flags: NDArray[np.int32], glossary: Glossary
-) -> tuple[NDArray[np.int64], NDArray[np.uint8], NDArray[np.int32], NDArray[np.int32]]:
-    """Meaning, role, first token and token after the last, of each term. Other words leave gaps."""
+def read_terms(hashes: NDArray[np.int64], flags: NDArray[np.int32], glossary: Glossary) -> Terms:
+    """The longest term at each token. Words that the glossary lacks leave gaps."""
+    keys, meanings_by_slot, roles_by_slot = glossary
     meanings, roles = np.empty(len(hashes), np.int64), np.empty(len(hashes), np.uint8)
     firsts, afters = np.empty(len(hashes), np.int32), np.empty(len(hashes), np.int32)
     count = token = 0
     while token < len(hashes):
         key, after = hashes[token], token + 1
-        slot = longest = slot_of(glossary.keys, key)
+        slot = longest = slot_of(keys, key)
         following = after
-        while glossary.roles[slot] & CONTINUES and following < len(hashes):
+        while roles_by_slot[slot] & CONTINUES and following < len(hashes):
             if flags[following] & BREAK:
                 break
             key = joined(key, hashes[following])
-            slot = slot_of(glossary.keys, key)
+            slot = slot_of(keys, key)
             following += 1
-            if glossary.roles[slot] % CONTINUES:
+            if roles_by_slot[slot] & ROLE:
                 longest, after = slot, following
-        role = glossary.roles[longest] % CONTINUES
-        meanings[count], roles[count] = glossary.meanings[longest], role
+        role = roles_by_slot[longest] & ROLE
+        meanings[count], roles[count] = meanings_by_slot[longest], role
         firsts[count], afters[count] = token, after
         count += role != Role.NONE
         token = after
-    return meanings[:count], roles[:count], firsts[:count], afters[:count]
+    return Terms(meanings[:count], roles[:count], firsts[:count], afters[:count])
 
 
 @njit(nogil=True, forceinline=True)

@@ -39,10 +39,14 @@ def _icd10_entries() -> dict[str, Entry]:
     excludes = excluded_prefixes(listings)
     billable = sorted(code for code, listing in listings.items() if not listing.children)
     entries: dict[str, Entry] = {}
+
+    def wording(code: str) -> list[str]:
+        return [listings[code].title, *listings[code].terms]
+
     # Children first: a heading takes its default and its chronic flag from them.
     for code, listing in reversed(listings.items()):
         if listing.children:
-            child = default_among(listing.title, {c: listings[c].title for c in listing.children})
+            child = default_among(listing.title, {c: wording(c) for c in listing.children})
             default = child and (child if entries[child].billable else entries[child].default)
             chronic = all(entries[c].chronic for c in ([child] if child else listing.children))
         else:
@@ -58,9 +62,11 @@ def _icd10_entries() -> dict[str, Entry]:
         )
     for code in earlier.keys() - listings.keys():
         title, chronic = earlier[code]
-        successors = _successors(code, billable)
-        default = default_among(title, {c: entries[c].title for c in successors})
-        inherited = excludes.get(nearest(code, listings) or "", ())
+        ancestor = nearest(code, listings) or ""
+        merged = ancestor and entries[ancestor].billable
+        successors = (ancestor,) if merged else _successors(code, billable)
+        default = default_among(title, {c: wording(c) for c in successors})
+        inherited = excludes.get(ancestor, ())
         entries[code] = Entry(code, title, False, chronic, default, successors, inherited)
     return entries
 
@@ -75,9 +81,10 @@ def _chronic_when_new(code: str, earlier: dict[str, tuple[str, bool]]) -> bool:
 
 def _successors(retired: str, billable: list[str]) -> tuple[str, ...]:
     """A retired code's subdivisions. T81.4XXA became T81.40XA, T81.41XA and so on."""
-    stem, seventh = (retired[:7].rstrip("X"), retired[7:]) if len(retired) > 7 else (retired, "")
+    pattern = re.compile(retired[:4] + retired[4:].replace("X", "."))
+    stem = retired[:4] + retired[4:].partition("X")[0]
     below = billable[bisect_left(billable, stem) : bisect_left(billable, stem + "~")]
-    return tuple(code for code in below if code.endswith(seventh))
+    return tuple(filter(pattern.match, below))
 
 
 def _icd9_entries() -> dict[str, Entry]:
@@ -95,7 +102,7 @@ def _icd9_entries() -> dict[str, Entry]:
         # The package has no titles for headings, so they get what their subdivisions share.
         shared = shared_start([re.split(r"(?=[ ,])", titles[code]) for code in codes])
         title = re.sub(r"(,? (of|with|and|or|due|to|in|by))*[ ,]*$", "", "".join(shared))
-        default = default_among(title, {code: titles[code] for code in codes})
+        default = default_among(title, {code: [titles[code]] for code in codes})
         if len(shared) < 2 and default:
             title = titles[default]
         title = title or earlier.get(heading, ("", False))[0].capitalize()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import takewhile
 
 # What a title says is absent. A list after "without" runs on until a clause qualifies the code.
@@ -15,38 +16,43 @@ _NEUTRAL = re.compile(
     r"\b(un)?specified (parts?|sites?|type|side|organism|cause|severity|trimester|stage|level)\b"
     r"|\b(site|part|stage|region|type|level|organism|severity) unspecified\b"
     r"|\binitial encounter( for closed fracture)?|\bconsumption\b"
-    r"|\b(unspecified|uncomplicated|nos|of|the|and|or|in|with)\b"
+    r"|\b(unspecified|uncomplicated|unilateral|other|specified|nos|of|the|and|or|in|with)\b"
 )
-_UNSPECIFIED = re.compile(r"unspecified|uncomplicated|\bwithout\b|\bnot\b|\bnos\b", re.IGNORECASE)
 _INITIAL = "A"
 
 
-def default_among(heading: str, titles: dict[str, str]) -> str | None:
-    """The subdivision that says least beyond `heading`, or None if each one claims something."""
-    if not titles:
-        return None
-    first = next(iter(titles))
-    if len(titles) == 1 or (first[7:] == _INITIAL and len({code[:7] for code in titles}) == 1):
+def default_among(heading: str, wordings: dict[str, list[str]]) -> str | None:
+    """The subdivision that says least beyond `heading`, or None if each one claims something.
+
+    A subdivision's wording is its title, then any inclusion terms.
+    """
+    first = next(iter(wordings), None)
+    if (
+        not first
+        or len(wordings) == 1
+        or (first[7:] == _INITIAL and len({code[:7] for code in wordings}) == 1)
+    ):
         return first
     said = claims(heading)
-    candidates = [
-        (len(claims(title) - said), "unspecified" not in title.lower(), code[-1] != "9", code)
-        for code, title in titles.items()
-        if not title.startswith("Other") or heading.startswith("Other") or "unspecified" in title
-        if _UNSPECIFIED.search(title) or claims(title) <= said
-    ]
-    if not candidates:
-        return None
-    added, _, not_nine, code = min(candidates)
-    # "Unspecified eye" and "unspecified thigh" name the part that the heading implies.
-    return code if added <= 2 or not not_nine else None
+    candidates = []
+    for code, (title, *terms) in wordings.items():
+        unspecified = "unspecified" in title.lower()
+        added = len(claims(title) - said)
+        if any(term.endswith(" NOS") and claims(term) <= said for term in terms):
+            added, unspecified = 0, True
+        # "Unspecified eye" and "unspecified thigh" only name the part that the heading implies.
+        if not added or (unspecified and (added <= 2 or code[-1] == "9")):
+            other = title.startswith("Other") != heading.startswith("Other")
+            candidates.append((added, not unspecified, other, code[-1] != "9", code))
+    return min(candidates)[-1] if candidates else None
 
 
-def claims(title: str) -> set[str]:
+@cache
+def claims(title: str) -> frozenset[str]:
     """The words of a title that assert something of the patient."""
     said = _UNSAID.sub("", ABSENT.sub("", title.lower()))
     words = re.findall(r"[a-z0-9]+", _NEUTRAL.sub("", said))
-    return {word.removesuffix("s") for word in words}
+    return frozenset(word.removesuffix("s") for word in words)
 
 
 def shared_start(sequences: Iterable[Sequence[str]]) -> list[str]:

@@ -12,7 +12,7 @@ from dxlens_training.icd.code_sets import entries_of
 from dxlens_training.icd.crosswalk import icd9_for
 from dxlens_training.icd.sides import sided_codes
 from dxlens_training.icd.tables import Listed, read_hiding, read_synonyms
-from dxlens_training.icd.variants import variants_of
+from dxlens_training.icd.variants import SHORTENED, variants_of
 
 # Where codes share a phrase, the lowest rank takes it. A variant adds how far it has strayed.
 _USER, _HIDING, _OWN_SYNONYM, _SYNONYM, _TITLE = range(0, 50, 10)
@@ -22,10 +22,10 @@ _BORROWED = _TITLE + 10
 # Their wording leans on the chapter: "Cardiac arrest" under O75.4 is one in labour.
 _IN_CONTEXT = _TITLE + 20
 _CONTEXT_CHAPTERS = ("O", "P", "T8", "Z")
-# Their short inclusion terms are the names of things: "Cocaine", "Dyes", "Eye opening".
-_EVERYDAY = ("R40.2", "T3", "T4", "T5", "T6", "Z")
-# External causes, whose wording is everyday language ("Garden", "Activity, walking").
-_UNWORDED = {10: ("V", "W", "X", "Y"), 9: ("E",)}
+# Their short inclusion terms are the names of things: "Cocaine", "Dyes".
+_EVERYDAY = ("T3", "T4", "T5", "T6", "Z")
+# The coma scale and external causes, worded in everyday language: "Normal movement", "Garden".
+_UNWORDED = {10: ("R40.21", "R40.22", "R40.23", "V", "W", "X", "Y"), 9: ("E",)}
 
 
 class Phrase(NamedTuple):
@@ -84,6 +84,9 @@ def _with_sides(phrase: Phrase) -> Iterator[Phrase]:
     """From "knee pain", "left knee pain" with the code for the left."""
     for side, code in sided_codes().get(phrase.code or "", {}).items():
         yield Phrase(code, f"{side} {phrase.text}", phrase.rank + 1)
+        if code.startswith("H"):
+            organ = "eye" if code < "H60" else "ear"
+            yield Phrase(code, f"{side} {organ} {phrase.text}", phrase.rank + 1)
 
 
 @cache
@@ -101,6 +104,8 @@ def _icd10_wording() -> list[Phrase]:
             terms = [term for term in terms if len(term.removesuffix(" NOS").split()) > 2]
         for wording, rank in [(listing.title, _TITLE), *((term, _TERM) for term in terms)]:
             for text, distance in variants_of(wording):
+                if distance > SHORTENED and code.startswith(_EVERYDAY):
+                    continue
                 phrases.append(Phrase(target, text, rank + extra + _STEP * distance))
                 if rank == _TERM or target[:-1].rstrip("X") != code:
                     phrases += _with_sides(phrases[-1]._replace(rank=phrases[-1].rank + _STEP))

@@ -36,6 +36,8 @@ def variants_of(wording: str) -> Iterator[tuple[str, int]]:
     """Each phrase, with how far it has strayed from the wording."""
     for full in _bracket_choices(wording):
         plain = _SILENT.sub(" ", full).strip(" ,")
+        if plain != full and plain.count(" "):
+            yield full, EXACT
         # Alone, ICD's short abbreviations are mostly something else in a note: PCP, PR, HR.
         if plain.count(" ") < _MOST_WORDS and not (
             plain.isupper() and len(plain) <= _LONGEST_AMBIGUOUS
@@ -67,7 +69,7 @@ def _bracket_choices(wording: str) -> list[str]:
         choices.append(f"{before} {bracket[1]}{after}")
         if bracket[0].endswith("]") and bracket[1].isalpha() and (" " in before or after):
             choices.append(f"{before.rpartition(' ')[0]} {bracket[1]}{after}")
-    if len(brackets) == 2:
+    if len(brackets) > 1:
         choices.append(_BRACKETS.sub(r" \1", wording))
     return choices
 
