@@ -126,7 +126,7 @@ class BundleWriter:
         listed[name] = _checksum(content)
 
     def add_json(self, name: str, value: object, *, optional: bool = False) -> None:
-        self.add(name, msgspec.json.encode(value, order="deterministic"), optional=optional)
+        self.add(name, msgspec.json.encode(value), optional=optional)
 
     def add_arrays(self, name: str, arrays: Mapping[str, Any], *, optional: bool = False) -> None:
         content = io.BytesIO()
