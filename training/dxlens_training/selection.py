@@ -7,12 +7,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from dxlens_training.pdd.residuals import p_value, residual
-from dxlens_training.pdd.seeds import Seed, Source
+from dxlens_training.pdd.seeds import NAMING_SOURCES, Seed
 
 # The labels share this many terms, beside those of their ICD wording.
-TERM_BUDGET = 4_000
+TERM_BUDGET = 5_000
 MAX_P_VALUE = 0.001
-MAX_WORDING_P_VALUE = 0.05
+# Where a note has one label, all of it bears on that label, and weaker terms help too.
+MAX_EXCLUSIVE_P_VALUE = 0.01
+MAX_HINT_P_VALUE = 0.05
 
 MANY_PATIENTS = 5
 # How far from the label's base rate toward certainty an anchor's precision must surely lie.
@@ -33,19 +35,19 @@ def select_features(
     support = targets.sum(axis=0)
     quota = np.ceil(TERM_BUDGET * np.sqrt(support) / max(np.sqrt(support).sum(), 1)).astype(int)
     chosen = np.zeros(counts.shape[1], bool)
-    parts: list[list[int]] = [[] for _ in support]
+    hints: list[list[int]] = [[] for _ in support]
     for seed in seeds:
-        if seed.source == Source.PART:
-            parts[seed.label] += seed.features
+        if seed.source not in NAMING_SOURCES:
+            hints[seed.label] += seed.features
         else:
             chosen[list(seed.features)] = True
     for label, carriers in enumerate(targets.T):
         both = _frequency(counts, np.flatnonzero(carriers))
         seen = np.flatnonzero(both)
         p = p_value(both[seen], frequency[seen], support[label], records)
-        best = np.flatnonzero(p <= (0.01 if exclusive else MAX_P_VALUE))
+        best = np.flatnonzero(p <= (MAX_EXCLUSIVE_P_VALUE if exclusive else MAX_P_VALUE))
         chosen[seen[best[np.argsort(p[best], stable=True)[: quota[label]]]]] = True
-        chosen[np.intersect1d(seen[p <= MAX_WORDING_P_VALUE], parts[label]).astype(int)] = True
+        chosen[np.intersect1d(seen[p <= MAX_HINT_P_VALUE], hints[label]).astype(int)] = True
     return np.flatnonzero(chosen)
 
 

@@ -9,7 +9,6 @@ from dxlens_training.pdd.bitsets import Bitsets
 from dxlens_training.pdd.residuals import Floats
 
 TOLERANCE = 0.01
-MAX_STEP = 1.0
 FULL_PASS_EVERY = 4
 
 
@@ -17,7 +16,6 @@ FULL_PASS_EVERY = 4
 def descend(
     holders: Bitsets,
     target: NDArray[np.bool_],
-    importance: Floats,
     odds: Floats,
     weight: Floats,
     mean: Floats,
@@ -34,7 +32,8 @@ def descend(
     held = np.empty(len(odds), np.int64)
     full = True
     for done in range(1, passes + 1):
-        largest = 0.0
+        # Newton's step overshoots where the curvature is slight, so a shrinking limit damps it.
+        largest, limit = 0.0, done**-0.5
         for k in range(len(weight)):
             if k > 0 and weight[k] == 0 and not full:
                 continue
@@ -47,11 +46,11 @@ def descend(
                     held[size] = record
                     size += 1
                     against = 1 / (1 + odds[record])
-                    slope += importance[record] * (1 - against - target[record])
-                    bend += importance[record] * against * (1 - against)
+                    slope += 1 - against - target[record]
+                    bend += against * (1 - against)
             curvature[k] = bend
             slope += (weight[k] - mean[k]) / variance[k] + sparsity[k]
-            step = min(max(-slope / (bend + 1 / variance[k]), -MAX_STEP / done**0.5), MAX_STEP / done**0.5)
+            step = min(max(-slope / (bend + 1 / variance[k]), -limit), limit)
             if k > 0:
                 step = max(step, -weight[k])
             if step != 0:

@@ -68,7 +68,11 @@ class FittedPdd:
         """Shape (rows, patterns): true where the row holds the pattern."""
         matched = [score.matched for score in _scores(self.model, values)]
         starts = np.cumsum([0, *map(len, matched)])
-        stored = (np.ones(starts[-1], bool), np.concatenate([np.empty(0, np.int32), *matched]), starts)
+        stored = (
+            np.ones(starts[-1], bool),
+            np.concatenate([np.empty(0, np.int32), *matched]),
+            starts,
+        )
         return sparse.csr_array(stored, shape=(len(matched), len(self.table)))
 
     def coverage(self, values: Any) -> float:

@@ -113,7 +113,9 @@ def _assemble(
     }
     conditions = pad([key[1] for key in patterns])
     holders = intersect(values.holders, conditions)
-    label_of = {patterns[key]: each.label for key, each in zip(keys[::-1], ranked[::-1], strict=True)}
+    label_of = {
+        patterns[key]: each.label for key, each in zip(keys[::-1], ranked[::-1], strict=True)
+    }
     used = np.unique(conditions[conditions >= 0])
     table = PatternTable(
         names=[values.names[value] for value in used],
@@ -123,7 +125,9 @@ def _assemble(
         conditions=np.where(conditions >= 0, used.searchsorted(conditions), -1).astype(np.int32),
         unit=np.array([units[key[0]] for key in patterns], np.int32),
         support=count(holders).astype(np.int32),
-        residual=_residuals(values, conditions, [label_of[at] for at in range(len(patterns))], targets),
+        residual=_residuals(
+            values, conditions, [label_of[at] for at in range(len(patterns))], targets
+        ),
         seeded=np.array([key[2] for key in patterns], bool),
         units=np.array(list(units), np.int32).reshape(-1, 3),
         unit_labels=np.array(sorted(members), np.int32).reshape(-1, 2),

@@ -46,7 +46,9 @@ def p_value(both: Counts, first: Counts, second: Counts, records: Counts) -> Flo
     same record, have the largest there is. The tail is bounded by a geometric series.
     """
     passing = residual(both, first, second, records) > least_residual(records)
-    o, a, b, n = (np.broadcast_to(x, passing.shape)[passing] for x in (both, first, second, records))
+    o, a, b, n = (
+        np.broadcast_to(x, passing.shape)[passing] for x in (both, first, second, records)
+    )
     neither = n - a - b + o
     margins = gammaln(np.stack([a, n - a, b, n - b]) + 1).sum(axis=0)
     cells = gammaln(np.stack([n, o, a - o, b - o, neither]) + 1).sum(axis=0)

@@ -21,14 +21,19 @@ site sites part parts type initial encounter disorder disease condition personal
 
 
 class Source(IntEnum):
-    """Where a pattern came from. The patterns of one source share a prior weight."""
+    """Where a pattern came from. Of two that propose one pattern, the later counts."""
 
     DATA = 0
     PART = 1  # One word or bigram of a longer phrase.
-    WORDING = 2  # The code's own wording, as the lexicon finds it.
-    RELATIVE = 3  # The wording of another code of its category.
+    RELATIVE = 2  # The wording of another code of its category.
+    WORDING = 3  # The code's own wording, as the lexicon finds it.
     TERM = 4  # A phrase of one word, even inside a longer phrase.
     WORDS = 5  # All the words of a phrase, anywhere in the note.
+
+
+# These name the whole diagnosis, so they start from a weight that all codes share. The others
+# must earn theirs from the code's own records.
+NAMING_SOURCES = (Source.WORDING, Source.TERM, Source.WORDS)
 
 
 class Seed(NamedTuple):

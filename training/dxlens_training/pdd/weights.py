@@ -1,14 +1,30 @@
 """Step 7: sparse weights, none of them negative, so that more text never weakens a code."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens_training.pdd.bitsets import Bitsets, intersect, pack
+from dxlens_training.pdd.bitsets import Bitsets, count, intersect, pack
 from dxlens_training.pdd.descent import descend
 from dxlens_training.pdd.residuals import Floats
-from dxlens_training.pdd.seeds import Source
+from dxlens_training.pdd.seeds import NAMING_SOURCES, Source
 
-P = dict(seed_var=2.0, data_var=4.0, l1=0.5, l1_pow=0.25, bias_var=1.0, bias_shift=-1.0, ex_var=0.3, ex_l1=0.3, balance=1.0, hi=1.0)
+
+class Prior(NamedTuple):
+    """What is expected before fitting. Its constants were chosen on folds of training data.
+
+    mean, variance, sparsity, shares_mean: by pattern. Where `shares_mean`, the mean is learned,
+        as one number for the source over all labels.
+    bias, bias_variance: by label, and for all labels.
+    """
+
+    mean: Floats
+    variance: Floats
+    sparsity: Floats
+    shares_mean: NDArray[np.bool_]
+    bias: Floats
+    bias_variance: float
 
 
 def fit_weights(
@@ -19,56 +35,88 @@ def fit_weights(
     targets: NDArray[np.bool_],
     exclusive: bool,
 ) -> tuple[Floats, Floats]:
-    """The weight of each pattern toward its label, and each label's bias."""
-    records, labels = targets.shape
-    support = targets.sum(axis=0)
-    by_label = np.ascontiguousarray(targets.T)
-    everyone = pack(np.ones((1, records), bool))
-    links = [np.flatnonzero(label == each) for each in range(labels)]
-    seeded = source != Source.DATA
-    importance = np.ones(records)
-    order = (conditions >= 0).sum(axis=1)
-    if exclusive:
-        boost = (records / labels / np.maximum(support, 1)) ** P["balance"]
-        importance = targets @ boost
-        bias = np.log((support + 0.5) * boost / records)
-        variance = np.where(seeded, P["seed_var"], P["ex_var"])
-        sparsity = np.where(seeded, 0, P["ex_l1"])
-        bias_mean, bias_variance = bias.copy(), 100.0
-    else:
-        bias = np.log((support + 0.5) / (records - support + 0.5))
-        variance = np.where(seeded, P["seed_var"], P["data_var"])
-        sparsity = np.where(seeded, 0, P["l1"] * support[label] ** P["l1_pow"])
-        bias_mean, bias_variance = bias + P["bias_shift"], P["bias_var"]
-    sparsity = sparsity * np.where(order > 1, P["hi"], 1)
-    means = np.zeros(len(Source))
-    weight, curvature = np.zeros(len(label)), np.zeros(len(label))
+    """The weight of each pattern toward its label, and each label's bias.
+
+    holders: by attribute value. conditions, label, source: by pattern.
+    """
+    carriers = np.ascontiguousarray(targets.T)
+    labels, records = carriers.shape
+    held, everyone = intersect(holders, conditions), pack(np.ones((1, records), bool))
+    patterns_of = [np.flatnonzero(label == each) for each in range(labels)]
+    evidence = np.empty(len(label))
+    for carrying, own in zip(carriers, patterns_of, strict=True):
+        evidence[own] = _log_likelihood_ratio(held[own], carrying)
+    single = (conditions >= 0).sum(axis=1) == 1
+    prior = _prior(evidence, single, label, source, carriers, exclusive)
+
+    weight, curvature, bias = np.zeros(len(label)), np.zeros(len(label)), prior.bias.copy()
+    mean = prior.mean.copy()
     odds = np.exp(bias)[:, None] * np.ones(records)
-    for _ in range(30 if exclusive else 6):
+    # Exclusive labels move each other's odds, so they take many short turns.
+    rounds, passes = (30, 3) if exclusive else (6, 12)
+    for _ in range(rounds):
         total = odds.sum(axis=0)
-        for each, own in enumerate(links):
+        for each, own in enumerate(patterns_of):
             rivals = np.maximum(total - odds[each], 1e-12 * total) if exclusive else 1.0
             odds[each] /= rivals
-            fitted = np.r_[bias[each], weight[own]]
+            fitted = np.append(bias[each], weight[own])
             curvature[own] = descend(
-                np.vstack([everyone, intersect(holders, conditions[own])]),
-                by_label[each],
-                importance,
+                np.vstack([everyone, held[own]]),
+                carriers[each],
                 odds[each],
                 fitted,
-                np.r_[bias_mean[each], means[source[own]]],
-                np.r_[bias_variance, variance[own]],
-                np.r_[0, sparsity[own]],
-                3 if exclusive else 12,
+                np.append(prior.bias[each], mean[own]),
+                np.append(prior.bias_variance, prior.variance[own]),
+                np.append(0.0, prior.sparsity[own]),
+                passes,
             )[1:]
             bias[each], weight[own] = fitted[0], fitted[1:]
             odds[each] *= rivals
             total = rivals + odds[each]
-        pull = np.bincount(source, (weight - means[source]) / variance, len(Source))
-        certainty = np.bincount(source, curvature / (1 + curvature * variance), len(Source))
-        means += np.clip(pull / (certainty + 1), -2, 2)
-        means[Source.DATA] = 0
-    P["means"] = means.round(2)
-    if exclusive:
-        bias -= np.log(boost)
+        for kind in NAMING_SOURCES:
+            # A seed that no record holds says nothing of the mean, and follows it.
+            sharing = prior.shares_mean & (source == kind)
+            seen = sharing & (curvature > 0)
+            mean[sharing] += _step_of_mean(
+                weight[seen], mean[seen], prior.variance[seen], curvature[seen]
+            )
     return weight, bias
+
+
+def _log_likelihood_ratio(held: Bitsets, carrying: NDArray[np.bool_]) -> Floats:
+    """How much likelier each pattern is with the label than without it."""
+    inside, support = count(held & pack(carrying)), carrying.sum()
+    outside, others = count(held) - inside, len(carrying) - support
+    return np.maximum(np.log((inside + 1) / (support + 2) * (others + 2) / (outside + 1)), 0.1)
+
+
+def _prior(
+    evidence: Floats,
+    single: NDArray[np.bool_],
+    label: NDArray[np.int32],
+    source: NDArray[np.int8],
+    carriers: NDArray[np.bool_],
+    exclusive: bool,
+) -> Prior:
+    """A pattern pays less for its weight the more specific it is, and more as records abound."""
+    support = carriers.sum(axis=1)
+    share = (support + 0.5) / (carriers.shape[1] + 1)
+    naming = np.isin(source, NAMING_SOURCES)
+    vagueness = evidence.sum() / max(len(evidence), 1) / evidence
+    price = support[label] ** 0.35 * np.select([naming, source == Source.DATA], [0, 1], 0.3)
+    if exclusive:
+        # A whole note speaks for its one label, so many terms each get a little, as in naive Bayes.
+        mean = 0.15 * evidence * single
+        variance = np.where(naming, 4, 0.3)
+        sparsity = 0.09 * price * vagueness**2 * np.where(single, 1, 2)
+        return Prior(mean, variance, sparsity, naming, np.log(share), 100.0)
+    # A code is named in a few words, and without them it is rarer than its base rate.
+    bias = np.log(share / (1 - share)) - 1
+    variance = np.where(naming, 4.0, 9.0)
+    return Prior(np.zeros(len(label)), variance, 0.5 * price * vagueness, naming, bias, 1.0)
+
+
+def _step_of_mean(weight: Floats, mean: Floats, variance: Floats, curvature: Floats) -> float:
+    """Newton's step for a shared mean, allowing for the weights that will follow it."""
+    certainty = np.where(weight > 0, curvature / (1 + curvature * variance), 1 / variance)
+    return float(np.clip(((weight - mean) / variance).sum() / (certainty.sum() + 1), -2, 2))
