@@ -1,7 +1,7 @@
 """The knowledge base: units and their codes, patterns, and the records that hold them."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from dxlens.bundle import Bundle
 from dxlens.codes.code_set import CodeSet
 from dxlens.errors import InvalidInputError, NotFoundError
 from dxlens.labels import Labels
-from dxlens.pdd.records import Records
+from dxlens.pdd.records import RECORDS_FILE, Records
 from dxlens.pdd.table import PatternTable
 
 MAX_PAGE_PATTERNS = 1_000
@@ -25,13 +25,14 @@ class KnowledgeBase:
         table: PatternTable,
         codes: Sequence[str],
         titles: Sequence[str],
-        load_records: Callable[[], Records],
+        load_records: Callable[[], Records] | None,
         version: str = "",
     ) -> None:
         self.table = table
         self.codes = codes
         self.titles = titles
         self.version = version
+        self.has_records = load_records is not None
         self._load_records = load_records
         self._link_starts = table.link_starts()
         self._unit_starts = np.searchsorted(
@@ -44,11 +45,15 @@ class KnowledgeBase:
         codes = [label.code for label in Labels.load(bundle).labels]
         positions = [code_set.position(code) for code in codes]
         titles = ["" if position is None else code_set.title(position) for position in positions]
-        table = PatternTable.load(bundle)
-        return cls(table, codes, titles, lambda: Records.load(bundle), bundle.version)
+        load_records = partial(Records.load, bundle) if RECORDS_FILE in bundle else None
+        return cls(PatternTable.load(bundle), codes, titles, load_records, bundle.version)
 
     @cached_property
     def records(self) -> Records:
+        if self._load_records is None:
+            raise NotFoundError(
+                f"This copy of the bundle has no {RECORDS_FILE}, which names its training records."
+            )
         return self._load_records()
 
     def query(self, query: PatternQuery) -> PatternPage:
@@ -129,7 +134,7 @@ class KnowledgeBase:
     def _mentioning(self, word: str) -> NDArray[np.bool_]:
         """Which patterns have the word in a condition, or in the code or title of a label."""
         table, bare = self.table, _bare(word)
-        terms = [name.rpartition(": ")[0].casefold() for name in table.names]
+        terms = [table.parts(at)[0].casefold() for at in range(len(table.names))]
         # The extra entry is the one that the padding, -1, looks up.
         found = np.array([*(word in term for term in terms), False])[table.conditions].any(axis=1)
         labels = np.array(
@@ -140,6 +145,10 @@ class KnowledgeBase:
         )
         found[table.link_pattern[labels[table.link_label]]] = True
         return found
+
+
+def unit_name(unit: Iterable[int]) -> str:
+    return ".".join(map(str, unit))
 
 
 def _bare(code: str) -> str:

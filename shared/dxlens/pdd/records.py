@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dxlens.bundle import Bundle, BundleWriter
-from dxlens.errors import NotFoundError
 
-FILE = "pdd_records.npz"
+RECORDS_FILE = "pdd_records.npz"
 
 
 class Verdict(IntEnum):
@@ -42,15 +41,11 @@ class Records:
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
-        if FILE not in bundle:
-            raise NotFoundError(
-                f"This copy of the bundle has no {FILE}, the file that names its training records."
-            )
-        return cls(**bundle.arrays(FILE))
+        return cls(**bundle.arrays(RECORDS_FILE))
 
     def save(self, writer: BundleWriter) -> None:
         arrays = {field.name: getattr(self, field.name) for field in fields(self)}
-        writer.add_arrays(FILE, arrays, optional=True)
+        writer.add_arrays(RECORDS_FILE, arrays, optional=True)
 
     def holding(self, pattern: int) -> NDArray[np.intp]:
         return np.flatnonzero(unpack(self.holders[pattern], len(self.ids)))

@@ -63,6 +63,11 @@ class PatternTable:
     def describe(self, pattern: int) -> tuple[str, ...]:
         return tuple(self.names[condition] for condition in self.conditions_of(pattern))
 
+    def parts(self, condition: int) -> tuple[str, str]:
+        """A condition's feature and its value, in words."""
+        feature, _, value = self.names[condition].rpartition(": ")
+        return feature, value
+
     def unit_of(self, pattern: int) -> tuple[int, ...]:
         return tuple(self.units[self.unit[pattern]].tolist())
 
