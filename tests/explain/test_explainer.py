@@ -128,9 +128,9 @@ def test_a_task_holds_no_words_and_only_its_own_model_answers_it(coder, explaine
     [
         ({"text": " "}, InvalidInputError, "empty"),
         ({"text": "a" * 1_000_001}, TooLargeError, "limit"),
-        ({"text": "Zzz qqq."}, InvalidInputError, "nothing to explain"),
+        ({"text": "Zzz qqq."}, NotFoundError, "nothing to explain"),
         ({"code": "zqmarker"}, NotFoundError, "not in this model"),
-        ({"code": "A20.0"}, InvalidInputError, "does not score"),
+        ({"code": "A20.0"}, NotFoundError, "does not score"),
         ({"code": "x" * 300}, InvalidInputError, "code is longer"),
         ({"idempotency_key": "x" * 300}, InvalidInputError, "idempotency_key"),
         ({"methods": ()}, InvalidInputError, "methods"),

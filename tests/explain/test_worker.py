@@ -118,8 +118,9 @@ def test_tls_to_redis_is_verified_by_the_store_and_by_the_broker(tmp_path):
         for unverified in (redis.url, trusted.replace("localhost", "127.0.0.1")):
             with pytest.raises(UnavailableError):
                 RedisStore(unverified).now()
-            Doorbell(unverified).ring("job", VERSION)
-        assert redis.client().keys() == []
+            # Kombu pools connections by address and database, whatever their TLS settings.
+            Doorbell(unverified.replace("/0", "/1")).ring("job", VERSION)
+        assert redis.client().info("keyspace") == {}
         with Site(trusted, tmp_path) as site:
             site.add_worker()
             assert site.outcome(site.submit("I10")).state == "done"

@@ -12,7 +12,7 @@ import click
 from dxlens.api.explanations import METHODS
 from dxlens.cli import options
 from dxlens.cli.options import option
-from dxlens.errors import DxlensError, InvalidInputError
+from dxlens.errors import DxlensError, InvalidInputError, NotFoundError
 from dxlens.explain.options import Options
 from dxlens.statuses import SOME_NOTES_FAILED, error_of, status_of
 
@@ -153,7 +153,7 @@ def _explain_notes(
                 all_mentions=note.all_mentions,
                 **msgspec.structs.asdict(chosen),
             )
-        except InvalidInputError as error:
+        except NotFoundError as error:
             notes.fail(error, note.id)
             continue
         result.id = note.id

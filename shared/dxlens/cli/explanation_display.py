@@ -40,9 +40,9 @@ def show_explanation(console: Console, text: str, result: Explanation, features:
     }
     console.print(_side_by_side(weighty))
 
-    _heading(console, "How faithful each ranking is", "↑ higher is better, ↓ lower is")
+    _heading(console, "How faithful each ranking is", "↑ or ↓ is better; PDD: top features shared")
     table = Table("", box=None, header_style="dim")
-    for name in ("comprehensiveness ↑", "sufficiency ↓", "sensitivity ↑", "in PDD"):
+    for name in ("comprehensiveness ↑", "sufficiency ↓", "sensitivity ↑", "PDD"):
         table.add_column(name, justify="right")
     for method in result.methods:
         agreement = "-" if method.pdd_agreement is None else f"{method.pdd_agreement:.0%}"

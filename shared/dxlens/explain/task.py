@@ -115,10 +115,10 @@ class TaskMaker:
         scored = (code.code for code in prediction.codes if code.code in self.labels)
         wanted = request.code or next(scored, None)
         if wanted is None:
-            raise InvalidInputError("The note has no code that the network scores. Name one.")
+            raise NotFoundError("The note has no code that the network scores. Name one.")
         code, title = self.find(wanted)
         if not len(reading.features.ids):
-            raise InvalidInputError(
+            raise NotFoundError(
                 "The note asserts no term that the network knows, so there is nothing to explain."
             )
         return Task(
@@ -149,8 +149,8 @@ class TaskMaker:
             return code, code_set.title(position)
         if code_set.label_for(position) >= 0:
             label = code_set.code(code_set.label_for(position))
-            raise InvalidInputError(f"The network scores that code as part of {label}: name that.")
-        raise InvalidInputError(
+            raise NotFoundError(f"The network scores that code as part of {label}: name that.")
+        raise NotFoundError(
             "The network does not score that code, so it has no answer to explain. Such a code is "
             "suggested from its wording or by a rule, which the prediction's evidence shows."
         )
