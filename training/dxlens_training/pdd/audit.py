@@ -7,16 +7,22 @@ from dxlens.pdd.records import Verdict
 from dxlens_training.pdd.residuals import Floats
 
 CONVINCING = 0.8
+# Each of a record's many possible codes is another chance to be wrong about it.
+CONVINCING_OF_MANY = 0.95
 
 
 def audit(
-    probabilities: Floats, targets: NDArray[np.bool_], has_pattern: NDArray[np.bool_]
+    probabilities: Floats,
+    targets: NDArray[np.bool_],
+    has_pattern: NDArray[np.bool_],
+    exclusive: bool,
 ) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
     """Each record's verdict, and for a mislabelled one the missing label that is best backed."""
     lacking = np.where(targets, 0, probabilities)
     rival, own = lacking.max(axis=1), np.where(targets, probabilities, 0).max(axis=1)
+    convincing = CONVINCING if exclusive else CONVINCING_OF_MANY
     verdict = np.select(
-        [~has_pattern, rival >= CONVINCING, (own >= 0.5) & (own > rival)],
+        [~has_pattern, rival >= convincing, (own >= 0.5) & (own > rival)],
         [Verdict.OUTLIER, Verdict.MISLABELLED, Verdict.CORRECT],
         Verdict.UNDECIDED,
     )

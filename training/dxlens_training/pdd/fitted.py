@@ -92,7 +92,8 @@ class FittedPdd:
         logits = self.logits(self.values) if held_out_logits is None else held_out_logits
         matches = self.matches(self.values)
         probabilities = to_probabilities(logits, self.exclusive)
-        verdict, backed = audit(probabilities, self.targets, np.diff(matches.indptr) > 0)
+        has_pattern = np.diff(matches.indptr) > 0
+        verdict, backed = audit(probabilities, self.targets, has_pattern, self.exclusive)
         return Records(
             ids=np.array(ids, np.str_),
             holders=self.holders,

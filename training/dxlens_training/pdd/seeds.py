@@ -1,5 +1,6 @@
 """Patterns that ICD's wording proposes for each code, before any record is seen."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from itertools import pairwise
@@ -16,8 +17,9 @@ MAX_PHRASE_WORDS = 4
 MIN_WORD_LETTERS = 4
 
 # What ICD writes and a clinician does not.
-_FORMALITIES = """other unspecified specified elsewhere classified otherwise with without from that
-site sites part parts type initial encounter disorder disease condition personal presence status"""
+_FORMALITIES = """other unspecified specified elsewhere classified otherwise nos nec not with due as
+site part initial encounter personal presence status"""
+_ASIDE = re.compile(r"\([^)]*\)|\[[^]]*\]|\b(without|except)\b.*")
 
 
 class Source(IntEnum):
@@ -60,7 +62,13 @@ def find_seeds(vocabulary: Vocabulary, code_set: CodeSet, codes: Sequence[str]) 
         for phrase in wording_of(code_set, code):
             for features, source in _from_phrase(phrase, vocabulary, formalities):
                 sources[features] = max(source, sources.get(features, source))
-        seeds += [Seed(label, features, source) for features, source in sources.items()]
+        # Where "hypertension" names the code, "benign" and "hypertension" together add nothing.
+        naming = [set(each) for each, source in sources.items() if source in NAMING_SOURCES]
+        seeds += [
+            Seed(label, features, source)
+            for features, source in sources.items()
+            if not any(shorter < set(features) for shorter in naming)
+        ]
     return seeds
 
 
@@ -78,15 +86,20 @@ def _from_phrase(
     phrase: str, vocabulary: Vocabulary, formalities: set[int]
 ) -> Iterator[tuple[tuple[int, ...], Source]]:
     # What follows "without" is what the code does not have, and brackets hold optional words.
-    tokens = tokenize(phrase.partition(" without ")[0].partition(" (")[0].partition(" [")[0])
+    tokens = tokenize(_ASIDE.sub(" ", phrase))
     hashes, known = tokens.hashes.tolist(), vocabulary.ids_by_hash
-    telling = [
-        word
-        for word, letters in zip(hashes, (tokens.ends - tokens.starts).tolist(), strict=True)
-        if letters >= MIN_WORD_LETTERS and word not in formalities
-    ]
-    bigrams = [joined(*pair) for pair in pairwise(hashes) if not formalities.issuperset(pair)]
-    yield from (((known[term],), Source.PART) for term in telling + bigrams if term in known)
-    features = tuple(sorted({known[word] for word in telling if word in known}))
-    if 0 < len(features) == len(set(telling)) <= MAX_PHRASE_WORDS:
+    letters = dict(zip(hashes, (tokens.ends - tokens.starts).tolist(), strict=True))
+    words = {word for word in hashes if word in known and word not in formalities}
+    terms = set(words)
+    parts = {word for word in words if letters[word] >= MIN_WORD_LETTERS}
+    for first, second in pairwise(hashes):
+        bigram = joined(first, second)
+        if bigram in known and words & {first, second}:
+            parts.add(bigram)
+            # The B of hepatitis B and the 2 of type 2 mean nothing elsewhere in a note.
+            if letters[second] == 1:
+                terms = terms - {first, second} | {bigram}
+    yield from (((known[term],), Source.PART) for term in sorted(parts))
+    if 1 < len(terms) <= MAX_PHRASE_WORDS or (len(terms) == 1 and terms <= parts):
+        features = tuple(sorted(known[term] for term in terms))
         yield features, Source.TERM if len(features) == 1 else Source.WORDS
