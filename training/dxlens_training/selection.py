@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from dxlens_training.pdd.residuals import p_value, residual
-from dxlens_training.pdd.seeds import NAMING_SOURCES, Seed
+from dxlens_training.pdd.sources import NAMING_SOURCES, Seed
 
 # The labels share this many terms, beside those of their ICD wording.
 TERM_BUDGET = 5_000

@@ -10,7 +10,7 @@ from dxlens_training.pdd.binning import AttributeValues
 from dxlens_training.pdd.bitsets import Bitsets, count, intersect, overlap, pack
 from dxlens_training.pdd.growth import MIN_SUPPORT, grow
 from dxlens_training.pdd.residuals import discoveries, p_value, residual
-from dxlens_training.pdd.seeds import Seed, Source
+from dxlens_training.pdd.sources import Seed, Source
 from dxlens_training.pdd.units import Unit, associate, disentangle
 
 # PCA takes cubic time, so these bound the size of a matrix.

@@ -20,8 +20,8 @@ from dxlens_training.pdd.discovery import (
 )
 from dxlens_training.pdd.fitted import FittedPdd, as_rows, on_grid
 from dxlens_training.pdd.residuals import Floats, pattern_residual
-from dxlens_training.pdd.seeds import Seed, Source
 from dxlens_training.pdd.settings import DEFAULT, PddSettings
+from dxlens_training.pdd.sources import Seed, Source
 from dxlens_training.pdd.weights import fit_weights
 
 # A lighter pattern would lengthen a code's list more than it moves its probability.

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from enum import IntEnum
 from itertools import pairwise
-from typing import NamedTuple
 
 from dxlens.codes.code_set import CodeSet
 from dxlens.features.vocabulary import Vocabulary
 from dxlens.text.hashing import joined
 from dxlens.text.tokenizer import tokenize
 from dxlens_training.icd import wording_of
+from dxlens_training.pdd.sources import NAMING_SOURCES, Seed, Source
 
 MAX_PHRASE_WORDS = 4
 # Shorter words are mostly abbreviations, which only the lexicon reads with their capitals.
@@ -20,30 +19,6 @@ MIN_WORD_LETTERS = 4
 _FORMALITIES = """other unspecified specified elsewhere classified otherwise nos nec not with due as
 site part initial encounter personal presence status"""
 _ASIDE = re.compile(r"\([^)]*\)|\[[^]]*\]|\b(without|except)\b.*")
-
-
-class Source(IntEnum):
-    """Where a pattern came from. Of two that propose one pattern, the later counts."""
-
-    DATA = 0
-    PART = 1  # One word or bigram of a longer phrase.
-    RELATIVE = 2  # The wording of another code of its category.
-    WORDING = 3  # The code's own wording, as the lexicon finds it.
-    TERM = 4  # A phrase of one word, even inside a longer phrase.
-    WORDS = 5  # All the words of a phrase, anywhere in the note.
-
-
-# These name the whole diagnosis, so they start from a weight that all codes share. The others
-# must earn theirs from the code's own records.
-NAMING_SOURCES = (Source.WORDING, Source.TERM, Source.WORDS)
-
-
-class Seed(NamedTuple):
-    """A pattern of present features, ascending, and the label that it is proposed for."""
-
-    label: int
-    features: tuple[int, ...]
-    source: Source
 
 
 def find_seeds(vocabulary: Vocabulary, code_set: CodeSet, codes: Sequence[str]) -> list[Seed]:

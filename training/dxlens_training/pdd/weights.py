@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from dxlens_training.pdd.bitsets import Bitsets, count, intersect, pack
 from dxlens_training.pdd.descent import descend
 from dxlens_training.pdd.residuals import Floats
-from dxlens_training.pdd.seeds import NAMING_SOURCES, Source
+from dxlens_training.pdd.sources import NAMING_SOURCES, Source
 
 
 class Prior(NamedTuple):
