@@ -31,9 +31,8 @@ _SHORT = {"maxLength": limits.MAX_ID_CHARACTERS}
 _FILTER = {"maxLength": MAX_FILTER_CHARACTERS}
 _NOTE_RULES: dict[str, Json] = {
     "text": {
-        "description": "Not blank, and with no NUL.",
+        "description": f"Not blank. Over {limits.MAX_NOTE_CHARACTERS:,} characters gets 413.",
         "minLength": 1,
-        "maxLength": limits.MAX_NOTE_CHARACTERS,
         "pattern": rf"^[{_SPACE}]*[^\x00{_SPACE}][^\x00]*$",
     },
     "id": {"description": "Given back, and written to the audit log.", **_SHORT},
@@ -142,12 +141,13 @@ def _schemas() -> Json:
     for name, fields in _RULES.items():
         for field, rules in fields.items():
             schemas[name]["properties"][field] |= rules
-    notes = {"items": {"anyOf": [_ref(Note), {}]}, "maxItems": limits.MAX_BATCH_NOTES}
+    notes = {
+        "items": {"anyOf": [_ref(Note), {}]},
+        "description": f"Over {limits.MAX_BATCH_NOTES:,} gets 413.",
+    }
     schemas["Batch"]["properties"]["notes"] |= notes
     results = {"items": {"oneOf": [_ref(Prediction), _ref(NoteError)]}}
     schemas["BatchResults"]["properties"]["results"] |= results
-    # A query string has no null.
-    schemas["PatternQuery"]["properties"]["id"] = {"type": "integer"}
     return schemas
 
 

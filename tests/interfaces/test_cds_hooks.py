@@ -1,0 +1,115 @@
+import pytest
+from fhir.resources.R4B.condition import Condition
+from lxml import html
+from markdown_it import MarkdownIt
+
+from tests.support.documents import DISCHARGE, bundle, document, hook_request
+
+
+def cards(server, request, path=DISCHARGE):
+    reply = server.http.post(path, json=request)
+    assert reply.status_code == 200, reply.text
+    return reply.json()["cards"]
+
+
+def card_of(found, code):
+    return next(card for card in found if f": {code} " in card["summary"])
+
+
+def test_each_discovered_service_gives_cards_with_evidence_and_a_suggestion(single):
+    services = single.http.get("/cds-services").json()["services"]
+    assert {service["hook"] for service in services} == {"encounter-discharge", "patient-view"}
+    for service in services:
+        assert "{{context.patientId}}" in service["prefetch"]["notes"]
+        request = hook_request(bundle(document()), service["hook"])
+        card = card_of(cards(single, request, f"/cds-services/{service['id']}"), "I10")
+        assert all(card.values())
+        assert "hypertension**" in card["detail"] and "demo model" in card["detail"]
+        assert (card["indicator"], card["selectionBehavior"]) == ("info", "at-most-one")
+        (action,) = card["suggestions"][0]["actions"]
+        assert action["type"] == "create" and action["description"]
+        assert Condition.model_validate(action["resource"]).code.coding[0].code == "I10"
+
+
+def test_a_summary_is_short_and_marks_an_uncertain_code(single):
+    long_title = (
+        "Hypertensive heart and chronic kidney disease with heart failure and stage 1 through "
+        "stage 4 chronic kidney disease, or unspecified chronic kidney disease"
+    )
+    note = document(f"Assessment: {long_title}. Probable pneumonia.")
+    found = cards(single, hook_request(note))
+    assert max(len(card["summary"]) for card in found) == 139
+    assert "(uncertain)" in card_of(found, "J18.9")["summary"]
+
+
+def test_quoted_text_stays_text(single):
+    text = "![x](//a.test/x) <img src=x>\n\n# Pneumonia `c` [y](z) *w* &amp; |"
+    detail = card_of(cards(single, hook_request(document(text))), "J18.9")["detail"]
+    page = html.fromstring(MarkdownIt().render(detail))
+    assert {element.tag for element in page.iter()} == {"div", "p", "blockquote", "strong"}
+    assert " ".join(text.split()) in page.text_content()
+
+
+def test_a_code_that_the_encounter_has_already_gets_no_card(single):
+    def known(code, encounter):
+        return {
+            "resourceType": "Condition",
+            "code": {"coding": [{"code": code}]},
+            "encounter": {"reference": encounter},
+        }
+
+    recorded = bundle(known("I10", "Encounter/e1"), known("E11.9", "Encounter/earlier"))
+    found = cards(single, hook_request(document(), conditions=recorded))
+    assert card_of(found, "E11.9") and not any("I10" in card["summary"] for card in found)
+
+
+@pytest.mark.parametrize("notes", [None, bundle(), document("Seen today.")])
+def test_no_notes_or_no_codes_give_no_cards(single, notes):
+    assert cards(single, hook_request(notes)) == []
+
+
+def test_a_note_that_cannot_be_read_gets_a_card(single):
+    found = cards(single, hook_request(bundle(document(), document("x", "image/png", id="d2"))))
+    assert found[-1]["summary"] == "Some of the notes were not coded"
+
+
+@pytest.mark.parametrize(
+    ("status", "request_body"),
+    [
+        (412, hook_request(None) | {"prefetch": {}}),
+        (412, hook_request(None) | {"prefetch": None}),
+        (412, hook_request({"resourceType": "OperationOutcome"})),
+        (412, hook_request(document({"url": "Binary/elsewhere"}))),
+        (400, hook_request(document(subject={"reference": "Patient/another"}))),
+        (400, hook_request(document(), hook="order-sign")),
+        (400, hook_request(document()) | {"context": {}}),
+    ],
+)
+def test_refusals(single, status, request_body):
+    assert single.http.post(DISCHARGE, json=request_body).status_code == status
+
+
+def test_feedback_is_counted_by_code_under_bounded_labels(single):
+    card = card_of(cards(single, hook_request(document())), "I10")
+    accepted = [{"id": card["suggestions"][0]["uuid"]}]
+    reason = card["overrideReasons"][0]
+    feedback = [
+        {"card": card["uuid"], "outcome": "accepted", "acceptedSuggestions": accepted},
+        {"card": card["uuid"], "outcome": "overridden", "overrideReason": {"reason": reason}},
+        {"card": "made-up", "outcome": "overridden", "overrideReason": {"reason": {"code": "x"}}},
+    ]
+
+    def counts():
+        return [
+            single.metric("dxlens_feedback_total", code="I10", outcome="accepted"),
+            single.metric("dxlens_feedback_total", code="I10", outcome="overridden"),
+            single.metric("dxlens_feedback_total", code="other", outcome="overridden"),
+            single.metric("dxlens_override_reasons_total", reason=reason["code"]),
+            single.metric("dxlens_override_reasons_total", reason="other"),
+        ]
+
+    before = counts()
+    assert single.http.post(f"{DISCHARGE}/feedback", json={"feedback": feedback}).is_success
+    bad = {"feedback": [feedback[0], {"card": "c", "outcome": "ignored"}]}
+    assert single.http.post(f"{DISCHARGE}/feedback", json=bad).status_code == 400
+    assert counts() == [count + 1 for count in before]

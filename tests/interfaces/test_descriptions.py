@@ -1,0 +1,47 @@
+"""What the service says of itself is enough for generic tools."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.documents import NOTE
+
+
+def test_schemathesis_finds_no_failure(single, tmp_path):
+    command = [Path(sys.executable).with_name("schemathesis"), "run", f"{single.url}/openapi.json"]
+    options = ["--checks=all", "--max-examples=8", "--generation-deterministic", "--no-color"]
+    run = subprocess.run(command + options, cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_every_example_in_the_document_is_accepted(single):
+    paths = single.http.get("/openapi.json").json()["paths"]
+    examples = {
+        path: methods["post"]["requestBody"]["content"]["application/json"]["example"]
+        for path, methods in paths.items()
+        if "requestBody" in methods.get("post", {})
+    }
+    assert len(examples) == 3
+    for path, example in examples.items():
+        assert single.http.post(path, json=example).is_success
+
+
+def test_grpcurl_needs_only_reflection(single):
+    program = shutil.which("grpcurl") or pytest.skip("grpcurl is not installed")
+
+    def grpcurl(target, *options):
+        return subprocess.check_output([program, "-plaintext", *options, single.address, target])
+
+    services = set(grpcurl("list").decode().split())
+    assert {
+        "dxlens.v1.Dxlens",
+        "inference.GRPCInferenceService",
+        "grpc.health.v1.Health",
+    } <= services
+    answer = json.loads(grpcurl("dxlens.v1.Dxlens/Predict", "-d", json.dumps({"text": NOTE})))
+    assert "I10" in [code["code"] for code in answer["codes"]]
+    assert json.loads(grpcurl("inference.GRPCInferenceService/ServerReady")) == {"ready": True}
