@@ -15,6 +15,12 @@ from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.gate import Gate
 from dxlens_services.runtime.offloading import off_loop, on_loop
 
+_BACKLOG_SECONDS = 0.005
+# No caller turns around this quickly, so a call that comes sooner was waiting already.
+_AT_ONCE_SECONDS = 0.0002
+_TURNS_OF_A_CALL = 7
+_SHORT_TURN = 4
+
 
 class _Waiting(NamedTuple):
     note: Note
@@ -32,6 +38,9 @@ class Dispatcher:
         self._waiting: deque[_Waiting] = deque()
         self._arrived = asyncio.Event()
         self._large_lanes = asyncio.Semaphore(pipeline.steps.lanes)
+        self._arrivals = self._lent = 0
+        self._behind = False
+        self._free_since = 0.0
         self._tasks: set[asyncio.Task[None]] = set()
         for _ in range(pipeline.steps.lanes):
             self._spawn(self._merge())
@@ -41,6 +50,9 @@ class Dispatcher:
             return (await self.answer_all([note], form, call))[0]
         answer = self._loop.create_future()
         self._waiting.append(_Waiting(note, form, call, answer))
+        self._arrivals += 1
+        if call.transport == "grpc" and call.started - self._free_since < _AT_ONCE_SECONDS:
+            self._behind = True
         self._arrived.set()
         return await answer
 
@@ -79,21 +91,52 @@ class Dispatcher:
             return await self._pipeline.answer(notes, forms, call, off_loop)
 
     async def _merge(self) -> None:
-        """Takes whatever has arrived. Batches grow with the load, and nobody waits for one."""
+        """Takes whatever has arrived. Batches grow with the load, and a lone note never waits."""
         while True:
             await self._arrived.wait()
-            while self._waiting:
-                helpers = self._siblings.claim(len(self._waiting) - 1)
-                share = -(-len(self._waiting) // (len(helpers) + 1))
-                own = self._take(share)
-                for left, sibling in zip(range(len(helpers), 0, -1), helpers, strict=True):
-                    self._spawn(self._settle(self._take(len(self._waiting) // left), sibling))
-                if helpers:
-                    await asyncio.sleep(0)
-                await self._settle(own)
-                if self._waiting:
-                    await asyncio.sleep(0)
-            self._arrived.clear()
+            until = time.monotonic() + _BACKLOG_SECONDS
+            await self._share()
+            while self._behind and time.monotonic() < until and await self._another_arrives():
+                await self._share()
+            self._behind = self._lent > 0 or len(self._waiting) > 1
+            # While siblings help, a short turn leaves them notes and gets back to them soon.
+            await self._settle(self._take(_SHORT_TURN if self._lent else len(self._waiting)))
+            self._free_since = time.monotonic()
+            if self._waiting:
+                await asyncio.sleep(0)
+            else:
+                self._arrived.clear()
+
+    async def _another_arrives(self) -> bool:
+        """grpc.aio accepts one call in several turns of the loop, so a backlog hides inside it.
+
+        Coding each note as it came would merge none, share none, and never see an overload.
+        """
+        arrivals = self._arrivals
+        for turn in range(2 * _TURNS_OF_A_CALL):
+            if turn == _TURNS_OF_A_CALL:
+                # The shortest sleep there is lets gRPC's own thread have this core.
+                time.sleep(1e-6)
+            await asyncio.sleep(0)
+            if self._arrivals > arrivals:
+                return True
+        return False
+
+    async def _share(self) -> None:
+        helpers = self._siblings.claim(len(self._waiting) - 1)
+        for sibling in helpers:
+            self._lent += 1
+            self._spawn(self._lend(sibling, self._take_share()))
+        if helpers:
+            await asyncio.sleep(0)
+
+    async def _lend(self, sibling: Sibling, batch: list[_Waiting]) -> None:
+        await self._settle(batch, sibling)
+        self._lent -= 1
+
+    def _take_share(self) -> list[_Waiting]:
+        processes = len(self._siblings) + 1
+        return self._take(max(1, len(self._waiting) * 3 // (2 * processes)))
 
     def _take(self, most: int) -> list[_Waiting]:
         batch: list[_Waiting] = []

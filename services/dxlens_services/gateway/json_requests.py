@@ -1,5 +1,6 @@
 """Decodes /v1 requests in memory that is bounded by their size, with errors that quote nothing."""
 
+from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -30,13 +31,31 @@ class _Named(msgspec.Struct):
 
 def decode(content: bytes | msgspec.Raw, kind: type[T]) -> T:
     try:
-        return msgspec.json.decode(content, type=kind)
+        try:
+            return msgspec.json.decode(content, type=kind)
+        except msgspec.ValidationError as error:
+            if not str(error).startswith("Expected `int`, got `float`") or not _is_struct(kind):
+                raise
+        # JSON has one kind of number, so 5.0 is the integer 5.
+        loose = msgspec.json.decode(content, type=_with_any_numbers(kind))
+        return msgspec.convert(msgspec.structs.asdict(loose), kind, strict=False)
     except msgspec.DecodeError as error:
         raise invalid(error) from None
     except UnicodeDecodeError:
         raise InvalidInputError("The request is not UTF-8.") from None
     except RecursionError:
         raise InvalidInputError("The request is nested too deeply.") from None
+
+
+def _is_struct(kind: Any) -> bool:
+    return isinstance(kind, type) and issubclass(kind, msgspec.Struct)
+
+
+@cache
+def _with_any_numbers(kind: Any) -> Any:
+    whole = [field for field in msgspec.structs.fields(kind) if field.type is int]
+    fields = [(field.name, int | float, field.default) for field in whole]
+    return msgspec.defstruct(kind.__name__, fields, bases=(kind,))
 
 
 def decode_batch(content: bytes) -> list[Note | NoteError]:

@@ -52,7 +52,6 @@ def launch(role: str | None, split: bool, options: Mapping[str, Any]) -> None:
 
 def _isolate(folder: Path) -> None:
     """Before BentoML and the Prometheus client are imported, give them this run's own folders."""
-    os.umask(0o077)
     for variable, name in (("BENTOML_HOME", "bentoml"), ("PROMETHEUS_MULTIPROC_DIR", "metrics")):
         (folder / name).mkdir()
         os.environ[variable] = str(folder / name)
@@ -70,12 +69,14 @@ def _run(plan: roles.Plan, placement: Placement, folder: Path) -> None:
         service.inner.preload(placement)
         # Building the app imports the rest of BentoML, which the children then share.
         service.to_asgi()
+    # Whatever the services write is for this user alone.
+    os.umask(0o077)
     with contextlib.ExitStack() as sockets:
         listener = sockets.enter_context(ports.listen(settings.host, settings.http_port))
         if plan.front != "worker":
             sockets.enter_context(ports.reserve(settings.host, settings.grpc_port))
         if "explainer" in plan.processes and not settings.redis:
-            settings.state_folder.mkdir(parents=True, exist_ok=True)
+            settings.state_folder.mkdir(0o700, parents=True, exist_ok=True)
         children = []
         for role, count in plan.processes.items():
             front = role == plan.front

@@ -49,6 +49,11 @@ class Gate:
         self._open_calls.set(0)
         self.draining = False
 
+    @property
+    def busy(self) -> bool:
+        """A call is open, or was a moment ago."""
+        return self._sweeping
+
     def open(
         self,
         name: str,

@@ -86,6 +86,11 @@ class GrpcServer:
 
     async def stop(self) -> None:
         await self._health.enter_graceful_shutdown()
+        # Stopping cancels calls that have arrived but are not yet taken up, so callers that watch
+        # the health get a moment to go elsewhere first.
+        for _ in range(10):
+            if self._gate.busy:
+                await asyncio.sleep(0.1)
         await self._server.stop(self._settings.drain)
 
     def _options(self, share_port: bool) -> list[tuple[str, int]]:

@@ -97,4 +97,5 @@ class Router:
         return None, {}
 
     def routes_at(self, path: str) -> list[Route]:
-        return [route for pattern, route in self._patterns if pattern.fullmatch(path)]
+        matching = [route for pattern, route in self._patterns if pattern.fullmatch(path)]
+        return [route for route in matching if route.path == matching[0].path]

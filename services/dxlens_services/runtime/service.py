@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import time
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
@@ -20,6 +21,10 @@ from dxlens_services.runtime.placement import Placement, current_placement
 from dxlens_services.runtime.settings import join_address
 
 log = logging.getLogger(__name__)
+
+_PATIENCE_SECONDS = 10
+# What an image needs to install this project. A bentofile includes the same.
+_SOURCES = ("pyproject.toml", "README.md", "LICENSE", "shared", "services", "training")
 
 # BentoML builds the instance, and hands it to neither its ASGI app nor the server.
 running: dict[str, "Service"] = {}
@@ -106,16 +111,18 @@ class Service:
         self._watching = asyncio.create_task(self._watch_readiness())
 
     async def _watch_readiness(self) -> None:
+        complain_at = time.monotonic() + _PATIENCE_SECONDS
         while True:
             ready = await self.ready()
+            if not ready and time.monotonic() > complain_at:
+                log.warning("The service is not ready: it waits for its model or for another service.")
+                complain_at = time.monotonic() + _PATIENCE_SECONDS
             if ready != self._ready:
                 self._ready = ready
                 if self._grpc is not None:
                     await self._grpc.set_ready(ready)
                 if ready:
                     self.placement.report(None)
-                else:
-                    log.warning("The service is not ready: something that it needs is down.")
             await asyncio.sleep(1 if ready else 0.1)
 
     async def _stop_grpc(self) -> None:
@@ -141,7 +148,9 @@ class _BentoService(bentoml.Service):
 
 
 def bento(service: type[Service]) -> Any:
+    image = bentoml.images.Image(lock_python_packages=False).build_include(*_SOURCES)
     return bentoml.service(
+        image=image.python_packages(".[explain]" if service.role == "worker" else "."),
         name=f"dxlens-{service.role}",
         service_class=_BentoService,
         envs=[{"name": "BENTOML_DO_NOT_TRACK", "value": "True"}],

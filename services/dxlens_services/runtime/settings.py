@@ -72,7 +72,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     drain: Annotated[float, _option("Time for open calls on SIGTERM.", _SECONDS, "SECONDS")] = 20
     connection_age: Annotated[
         float, _option("Callers reconnect, and find new replicas, after this.", _SECONDS, "SECONDS")
-    ] = 60
+    ] = 30
     log_level: Annotated[
         str, _option("debug logs every call.", click.Choice(["debug", "info", "warning", "error"]))
     ] = "info"

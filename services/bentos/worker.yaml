@@ -1,0 +1,3 @@
+service: dxlens_services.explainer.worker_service:WorkerService
+include: [/pyproject.toml, /README.md, /LICENSE, /shared, /services, /training]
+exclude: [__pycache__]
