@@ -10,13 +10,18 @@ from pathlib import Path
 
 
 @cache
-def samples() -> list[str]:
+def samples_by_id() -> dict[str, str]:
     """The texts of the MTSamples notes, from the folder that DXLENS_DATA names."""
     folder = os.environ.get("DXLENS_DATA")
     if not folder:
         raise SystemExit("Set DXLENS_DATA to the folder that holds mtsamples/notes.jsonl.gz.")
     with gzip.open(Path(folder) / "mtsamples" / "notes.jsonl.gz", "rt", encoding="utf-8") as rows:
-        return [json.loads(row)["text"] for row in rows]
+        return {note["id"]: note["text"] for note in map(json.loads, rows)}
+
+
+@cache
+def samples() -> list[str]:
+    return list(samples_by_id().values())
 
 
 def generate(count: int, characters: int = 10_000, seed: int = 0) -> Iterator[str]:

@@ -71,6 +71,8 @@ def _section(table: Table, title: str) -> None:
 def _probability(code: Code) -> str:
     if code.probability is None:
         return code.basis
+    if any(flag.kind == "below_threshold" for flag in code.flags):
+        return "wording"
     # No model is certain, however the figure rounds.
     return f"{min(code.probability, 0.99):.0%}"
 

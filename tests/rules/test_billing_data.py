@@ -1,0 +1,52 @@
+"""The rules under a bundle whose labels are a hospital's own billing."""
+
+import pytest
+
+from dxlens.answers.selection import Selector
+from dxlens.api.notes import Note
+from dxlens.errors import InvalidInputError
+from dxlens.labels import Label, Labels
+from dxlens.rules.profiles import Profiles
+from dxlens.rules.rulebook import Rulebook
+
+
+def select(coder, text, supports, chosen, rules=None):
+    labels = [Label(code, support, []) for code, support in supports.items()]
+    rules = rules or Rulebook.load(coder.bundle)
+    profiles = Profiles(coder.composer.code_set, rules, Labels(labels, False, billed=True))
+    note = Note(text)
+    [reading] = coder.featurizer.read([note])
+    candidates = Selector(profiles).select(note, reading, [list(supports).index(c) for c in chosen])
+    return {c.profile.code for c in candidates.values() if c.backed and not c.reason}
+
+
+def test_a_code_that_the_hospital_bills_is_no_catch_all(coder):
+    assert select(coder, "He is in pain.", {"R52": 40}, ["R52"]) == {"R52"}
+    assert select(coder, "He is in pain.", {"I10": 40}, []) == set()
+
+
+def test_the_models_overrule_the_wording_only_where_they_saw_enough(coder):
+    assert select(coder, "Hypokalemia.", {"E87.6": 200}, []) == set()
+    assert select(coder, "Hypokalemia.", {"E87.6": 4}, []) == {"E87.6"}
+
+
+def test_a_code_that_the_models_turn_down_displaces_no_other(coder):
+    supports = {"I10": 200, "I12.9": 200}
+    assert select(coder, "Hypertension and CKD.", supports, ["I10"]) == {"I10", "N18.9"}
+
+
+def test_the_models_cannot_suggest_a_code_that_has_no_anchor(coder):
+    assert select(coder, "Glucose was high. Gout.", {"N18.9": 200}, ["N18.9"]) == {"M10.9"}
+
+
+def test_users_rows_extend_the_rules(coder, tmp_path):
+    (tmp_path / "catch_all.csv").write_text("ICD;Codes;About\n10;m10.9;gout with no site\n")
+    rules = Rulebook.build(coder.composer.code_set, tmp_path)
+    assert select(coder, "Gout and asthma.", {"I10": 40}, [], rules) == {"J45.909"}
+
+
+@pytest.mark.parametrize(("row", "cause"), [("10\tM109", "M109"), ("11\tM10.9", "9 or 10")])
+def test_a_bad_row_names_its_table_and_the_cause(coder, tmp_path, row, cause):
+    (tmp_path / "catch_all.tsv").write_text(f"icd\tcodes\tabout\n{row}\tgout\n")
+    with pytest.raises(InvalidInputError, match=f"catch_all.tsv.*{cause}"):
+        Rulebook.build(coder.composer.code_set, tmp_path)
