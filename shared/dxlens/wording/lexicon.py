@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from dxlens.bundle import Bundle, BundleWriter
 from dxlens.text.hashing import build_table
 from dxlens.text.tokenizer import Tokens
-from dxlens.wording.matcher import Phrases, find_phrases, sieve_of
+from dxlens.wording.matcher import Phrases, find_phrases
 from dxlens.wording.terms import Glossary
 
 FILE = "lexicon.npz"
@@ -21,9 +21,12 @@ class Lexicon:
     def __init__(self, arrays: dict[str, NDArray[Any]]) -> None:
         self._arrays = arrays
         self._glossary = glossary_of(arrays)
-        keys = arrays["phrase_keys"]
+        table = build_table(arrays["phrase_keys"], 2)
         self._phrases = Phrases(
-            *build_table(keys, 2), arrays["targets"], arrays["capitals"], sieve_of(keys)
+            *table,
+            arrays["targets"],
+            arrays["capitals"],
+            arrays.get("sieve", np.full(1, 255, np.uint8)),
         )
 
     @classmethod
@@ -42,7 +45,7 @@ class Lexicon:
 
 
 def glossary_of(arrays: dict[str, NDArray[Any]]) -> Glossary:
-    keys, rows = build_table(arrays["term_keys"], 2)
+    keys, rows = build_table(arrays["term_keys"], 8)
     # An empty slot has row -1, and so takes the zero at the end.
     meanings = np.append(arrays["meanings"], 0)[rows]
     return Glossary(keys, meanings, np.append(arrays["roles"], np.uint8(0))[rows])

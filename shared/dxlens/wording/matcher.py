@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from dxlens.text import flags as f
 from dxlens.text.hashing import slot_of
-from dxlens.wording.terms import Glossary, Role, Terms, extended, read_terms
+from dxlens.wording.terms import Glossary, Role, Terms, extended, extended_bare, read_terms
 
 MOST_TERMS = 16
 _HARD = f.SENTENCE
@@ -19,7 +19,10 @@ _ONE, _THREE, _SEVEN = np.uint64(1), np.uint64(3), np.uint64(7)
 
 
 class Phrases(NamedTuple):
-    """`rows[slot_of(keys, key)]` indexes `targets` and `capitals`. See `sieve_of` for `sieve`."""
+    """`rows[slot_of(keys, key)]` indexes `targets` and `capitals`.
+
+    sieve: a bit for each phrase's key and bare key. It fits the processor's cache.
+    """
 
     keys: NDArray[np.int64]
     rows: NDArray[np.int32]
@@ -41,7 +44,8 @@ def find_phrases(
 ) -> NDArray[np.int32]:
     """Target, first token and token after the last, of phrases that do not overlap."""
     terms = read_terms(hashes, flags, glossary)
-    rows, lasts = _choose(terms, flags, phrases)
+    spans = _sift(terms, flags, phrases.sieve)
+    rows, lasts = _choose(terms, flags, spans, phrases)
     found = np.empty((len(rows), 3), np.int32)
     size = first = 0
     while first < len(rows):
@@ -55,8 +59,41 @@ def find_phrases(
 
 
 @njit(nogil=True)
+def _sift(terms: Terms, flags: NDArray[np.int32], sieve: NDArray[np.uint8]) -> NDArray[np.uint16]:
+    """For each term, bit n is set if the run from it to the nth term after may be a phrase.
+
+    All runs grow a term at a time, with no branch: guessing wrong would cost more than the rest.
+    """
+    meanings, roles, firsts, afters = terms
+    count = len(roles)
+    joins = np.zeros(count + 1, np.bool_)
+    starts, keys = np.empty(count, np.uint32), np.zeros(count, np.int64)
+    growing = after = 0
+    for term in range(count):
+        role, mark = roles[term], flags[np.uint64(firsts[term])]
+        parted = (mark & _HARD != 0) | ((mark & _SOFT != 0) & (role < Role.FILLER))
+        joins[term] = (firsts[term] == after) & ~parted
+        after = afters[term]
+        starts[np.uint64(growing)] = term
+        growing += (role != Role.FILLER) & (role != Role.LINK)
+    spans = np.zeros(count, np.uint16)
+    for step in range(MOST_TERMS):
+        runs, growing = growing, 0
+        for run in range(runs):
+            first = starts[run]
+            last = np.uint64(first + step)
+            key = extended_bare(keys[run], meanings[last], roles[last])
+            bit = np.uint64(key >> _SIEVE_SHIFT & 8 * len(sieve) - 1)
+            hit = sieve[bit >> _THREE] >> (bit & _SEVEN) & _ONE
+            spans[first] |= ((hit != 0) & (roles[last] != Role.FILLER) & (key != 0)) << step
+            starts[np.uint64(growing)], keys[np.uint64(growing)] = first, key
+            growing += joins[last + _ONE]
+    return spans
+
+
+@njit(nogil=True)
 def _choose(
-    terms: Terms, flags: NDArray[np.int32], phrases: Phrases
+    terms: Terms, flags: NDArray[np.int32], spans: NDArray[np.uint16], phrases: Phrases
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """For each term, the row and the last term of the phrase to take there, or -1 for none.
 
@@ -64,17 +101,10 @@ def _choose(
     Between equals that overlap, the earlier one stays.
     """
     meanings, roles, firsts, afters = terms
-    keys, rows_by_slot, _, capitals, sieve = phrases
+    keys, rows_by_slot, _, capitals, _ = phrases
     count = len(roles)
     best = np.zeros(count + 1, np.int32)
     rows, lasts = np.empty(count, np.int32), np.full(count, -1, np.int32)
-
-    def sieved(key: int) -> int:
-        bit = np.uint64(key >> _SIEVE_SHIFT & 8 * len(sieve) - 1)
-        return sieve[bit >> _THREE] >> (bit & _SEVEN) & _ONE
-
-    def row_of(key: int) -> int:
-        return rows_by_slot[slot_of(keys, key)] if sieved(key) else -1
 
     def leads_on(last: int) -> bool:
         """Whether a qualifier belongs to what follows, as in "anemia, chronic kidney disease"."""
@@ -104,31 +134,24 @@ def _choose(
         alone = length == 1 and roles[last] == Role.SHORTHAND
         return length if sound and not alone and (not needs_capitals or written & f.CAPITALS) else 0
 
-    reach = count
     for first in range(count - 1, -1, -1):
         best[first] = best[first + 1]
-        opening = roles[np.uint64(first)]
-        whole = without_details = without_side = 0
-        # Few terms end a phrase, so up to the sieve this loop has no branch to guess wrong.
-        can_open = (opening != Role.FILLER) & (opening != Role.LINK)
-        for last in range(first, min(first + MOST_TERMS, reach) * can_open):
-            role, meaning = roles[np.uint64(last)], meanings[np.uint64(last)]
-            whole = extended(whole, meaning, role)
+        whole = without_details = bare = 0
+        last, span, opening = first - 1, spans[first], roles[first]
+        while span:
+            last, sifted, span = last + 1, span & 1, span >> 1
+            role, meaning = roles[last], meanings[last]
+            whole, bare = extended(whole, meaning, role), extended_bare(bare, meaning, role)
             without_details = extended(without_details, meaning * (role != Role.DETAIL), role)
-            without_side = extended(without_side, meaning * (role < Role.DETAIL), role)
-            hit = sieved(whole) | sieved(without_details) | sieved(without_side)
-            if not hit or role == Role.FILLER:
+            if not sifted:
                 continue
-            row = row_of(whole)
-            if row < 0 and opening != Role.DETAIL and role != Role.DETAIL:
-                row = row_of(without_details)
+            row = rows_by_slot[slot_of(keys, whole)]
+            if row < 0 and whole != bare and opening != Role.DETAIL and role != Role.DETAIL:
+                row = rows_by_slot[slot_of(keys, without_details)]
                 if row < 0 and opening != Role.SIDE and role != Role.SIDE:
-                    row = row_of(without_side)
+                    row = rows_by_slot[slot_of(keys, bare)]
             length = length_if_sound(first, last, capitals[row]) if row >= 0 else 0
             if length and length * length + best[last + 1] >= best[first]:
                 best[first] = length * length + best[last + 1]
                 rows[first], lasts[first] = row, last
-        mark = flags[np.uint64(firsts[np.uint64(first)])]
-        apart = (firsts[first] != afters[first - 1]) | (mark & _HARD != 0)
-        reach = first if apart | ((mark & _SOFT != 0) & (opening < Role.FILLER)) else reach
     return rows, lasts

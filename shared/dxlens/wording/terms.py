@@ -31,6 +31,7 @@ class Role(IntEnum):
 
 # The bits of a role, and one more that says a longer expression starts with the term.
 ROLE, CONTINUES = 7, 8
+_LINK_FACTOR = 0x2545F4914F6CDD1D
 
 
 class Glossary(NamedTuple):
@@ -56,28 +57,35 @@ def read_terms(hashes: NDArray[np.int64], flags: NDArray[np.int32], glossary: Gl
     keys, meanings_by_slot, roles_by_slot = glossary
     meanings, roles = np.empty(len(hashes), np.int64), np.empty(len(hashes), np.uint8)
     firsts, afters = np.empty(len(hashes), np.int32), np.empty(len(hashes), np.int32)
-    count = token = 0
-    while token < len(hashes):
+    count = after = 0
+    for token in range(len(hashes)):
+        if token < after:
+            continue
         key, after = hashes[token], token + 1
-        slot = longest = slot_of(keys, key)
+        slot = longest = np.uint64(slot_of(keys, key))
         following = after
         while roles_by_slot[slot] & CONTINUES and following < len(hashes):
             if flags[following] & BREAK:
                 break
             key = joined(key, hashes[following])
-            slot = slot_of(keys, key)
+            slot = np.uint64(slot_of(keys, key))
             following += 1
             if roles_by_slot[slot] & ROLE:
                 longest, after = slot, following
-        role = roles_by_slot[longest] & ROLE
-        meanings[count], roles[count] = meanings_by_slot[longest], role
-        firsts[count], afters[count] = token, after
+        role, term = roles_by_slot[longest] & ROLE, np.uint64(count)
+        meanings[term], roles[term] = meanings_by_slot[longest], role
+        firsts[term], afters[term] = token, after
         count += role != Role.NONE
-        token = after
     return Terms(meanings[:count], roles[:count], firsts[:count], afters[:count])
 
 
 @njit(nogil=True, forceinline=True)
 def extended(key: int, meaning: int, role: int) -> int:
     """The key of a phrase with one more term."""
-    return joined(key, meaning) if role == Role.LINK else key + meaning
+    return key * (_LINK_FACTOR if role == Role.LINK else 1) + meaning
+
+
+@njit(nogil=True, forceinline=True)
+def extended_bare(key: int, meaning: int, role: int) -> int:
+    """The same, for the key that leaves out details and sides."""
+    return extended(key, meaning if role < Role.DETAIL else 0, role)

@@ -13,16 +13,16 @@ from dxlens.text.hashing import joined
 from dxlens.text.tokenizer import tokenize
 from dxlens.wording.lexicon import glossary_of
 from dxlens.wording.matcher import MOST_TERMS
-from dxlens.wording.terms import CONTINUES, Glossary, Role, extended, read_terms
+from dxlens.wording.terms import CONTINUES, Glossary, Role, extended, extended_bare, read_terms
 from dxlens_training.icd.tables import Equivalent
 
 
 def hash_phrases(
     phrases: Sequence[str], equivalents: Sequence[Equivalent]
 ) -> tuple[dict[str, NDArray[Any]], NDArray[np.int64]]:
-    """The arrays of a glossary with every word of the phrases, and each phrase's key.
+    """The arrays of a glossary with every word of the phrases, and each phrase's keys.
 
-    The key is 0 for a phrase that no text can match: one with no term, or too many.
+    A phrase's row holds its key and its bare key. Both are 0 for a phrase that no text can match: one with no term, or too many.
     """
     hashes, owners = _tokenize_each(phrases)
     terms = {word: (word, int(Role.WORD)) for word in np.unique(hashes).tolist()}
@@ -77,12 +77,13 @@ def _keys(
     glossary: Glossary,
 ) -> NDArray[np.int64]:
     meanings, roles, firsts, _ = read_terms(hashes, flags, glossary)
-    keys, lengths = np.zeros(count, np.int64), np.zeros(count, np.int64)
+    keys, lengths = np.zeros((count, 2), np.int64), np.zeros(count, np.int64)
     for term in range(len(roles)):
         phrase = owners[firsts[term]]
-        keys[phrase] = extended(keys[phrase], meanings[term], roles[term])
+        keys[phrase, 0] = extended(keys[phrase, 0], meanings[term], roles[term])
+        keys[phrase, 1] = extended_bare(keys[phrase, 1], meanings[term], roles[term])
         lengths[phrase] += roles[term] != Role.FILLER
     for phrase in range(count):
         if lengths[phrase] > MOST_TERMS:
-            keys[phrase] = 0
+            keys[phrase, 0] = keys[phrase, 1] = 0
     return keys

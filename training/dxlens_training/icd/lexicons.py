@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from dxlens.codes.code_set import CodeSet
 from dxlens.wording.lexicon import HIDES, Lexicon
+from dxlens.wording.matcher import sieve_of
 from dxlens_training.icd.defaults import claims, shared_start
 from dxlens_training.icd.keys import hash_phrases
 from dxlens_training.icd.phrases import phrases_of
@@ -25,7 +26,7 @@ def build_lexicon(code_set: CodeSet, tables_dir: Path | None = None) -> Lexicon:
     targets = np.array([target_of[phrase.code] for phrase in phrases], np.int32)
     ranks = np.array([phrase.rank for phrase in phrases], np.int64)
     capitals = np.array([phrase.text.isupper() for phrase in phrases], bool)
-    kept, targets = _settle(keys, ranks, capitals, targets, code_set)
+    kept, targets = _settle(keys[:, 0], ranks, capitals, targets, code_set)
     # One word has nothing inside it to hide: it was listed to cancel ICD's wording.
     useful = [
         t != HIDES or not phrases[k].text.isalpha() for k, t in zip(kept, targets, strict=True)
@@ -34,9 +35,9 @@ def build_lexicon(code_set: CodeSet, tables_dir: Path | None = None) -> Lexicon:
     # By target, so that the column compresses.
     order = np.argsort(targets, kind="stable")
     arrays.update(
-        phrase_keys=keys[kept][order], targets=targets[order], capitals=capitals[kept][order]
+        phrase_keys=keys[kept, 0][order], targets=targets[order], capitals=capitals[kept][order]
     )
-    return Lexicon(arrays)
+    return Lexicon(arrays | {"sieve": sieve_of(np.unique(keys))})
 
 
 def _target(code_set: CodeSet, code: str | None) -> int:

@@ -9,7 +9,7 @@ from dxlens.codes.code_set import CodeSet
 from dxlens.codes.spelling import stem_of
 from dxlens_training.icd import sources
 from dxlens_training.icd.code_sets import entries_of
-from dxlens_training.icd.crosswalk import icd9_for
+from dxlens_training.icd.crosswalk import crosswalk
 from dxlens_training.icd.sides import sided_codes
 from dxlens_training.icd.tables import Listed, read_hiding, read_synonyms
 from dxlens_training.icd.variants import SHORTENED, variants_of
@@ -18,9 +18,9 @@ from dxlens_training.icd.variants import SHORTENED, variants_of
 _USER, _HIDING, _OWN_SYNONYM, _SYNONYM, _TITLE = range(0, 50, 10)
 _STEP = 2
 _TERM = _TITLE + 1
-_BORROWED = _TITLE + 10
-# Their wording leans on the chapter: "Cardiac arrest" under O75.4 is one in labour.
-_IN_CONTEXT = _TITLE + 20
+_BORROWED = 50  # Added to ICD-10 wording that serves ICD-9.
+# Added where the wording leans on the chapter: "Cardiac arrest" under O75.4 is one in labour.
+_IN_CONTEXT = 10
 _CONTEXT_CHAPTERS = ("O", "P", "T8", "Z")
 # Their short inclusion terms are the names of things: "Cocaine", "Dyes".
 _EVERYDAY = ("T3", "T4", "T5", "T6", "Z")
@@ -37,9 +37,11 @@ class Phrase(NamedTuple):
 def phrases_of(version: int, tables_dir: Path | None) -> list[Phrase]:
     phrases = [*_listed(read_synonyms(10, tables_dir), _SYNONYM), *_icd10_wording()]
     if version == 9:
+        icd9_for = crosswalk(tables_dir)
         phrases = [
-            Phrase(code and icd9_for(code), text, rank + _BORROWED * (rank >= _TITLE))
+            Phrase(mapped, text, rank + _BORROWED * (rank >= _TITLE))
             for code, text, rank in phrases
+            if (mapped := code and icd9_for(code))
         ]
         phrases += _listed(read_synonyms(9, tables_dir), _OWN_SYNONYM, sided=False)
         phrases += _icd9_wording()
@@ -65,6 +67,7 @@ def wording_of(code_set: CodeSet, code: str) -> list[str]:
 @cache
 def _synonyms_by_code(version: int) -> dict[str | None, list[str]]:
     by_code: dict[str | None, list[str]] = {}
+    icd9_for = crosswalk(None)
     for listed_version in sorted({10, version}):
         for code, phrase, _ in read_synonyms(listed_version, None):
             target = code if listed_version == version else code and icd9_for(code)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dxlens.codes.spelling import normalise_code
 from dxlens.errors import InvalidInputError
 from dxlens.tables import read_rows
-from dxlens.text.tokenizer import words
+from dxlens.text.tokenizer import tokenize
 from dxlens.wording.matcher import MOST_TERMS
 from dxlens.wording.terms import Role
 from dxlens_training.icd.code_sets import entries_of
@@ -18,6 +18,7 @@ from dxlens_training.icd.code_sets import entries_of
 SYNONYMS = {10: "synonyms.tsv", 9: "synonyms_icd9.tsv"}
 HIDING = "hiding.tsv"
 EQUIVALENTS = "equivalents.tsv"
+CROSSWALK = "crosswalk.tsv"
 
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _MOST_CHOICES = 2000
@@ -41,12 +42,7 @@ class Equivalent(NamedTuple):
 def read_synonyms(version: int, tables_dir: Path | None) -> list[Listed]:
     name, listed = SYNONYMS[version], []
     for row, from_user in _rows(name, tables_dir):
-        try:
-            code = normalise_code(row["code"], version)
-        except InvalidInputError as error:
-            raise InvalidInputError(f"{name}: {error}") from None
-        if code not in entries_of(version):
-            raise InvalidInputError(f"{name}: ICD-{version}-CM has no code {code}.")
+        code = _code(name, row["code"], version)
         listed += [Listed(code, phrase, from_user) for phrase in _phrases(name, row["phrases"])]
     return listed
 
@@ -83,6 +79,24 @@ def read_equivalents(tables_dir: Path | None) -> list[Equivalent]:
     return equivalents
 
 
+def read_crosswalk(tables_dir: Path | None) -> dict[str, str]:
+    return {
+        _code(CROSSWALK, row["icd10"], 10): _code(CROSSWALK, row["icd9"], 9)
+        for row in read_rows(CROSSWALK, tables_dir)
+    }
+
+
+def _code(name: str, cell: str, version: int) -> str:
+    """A heading or a retired code stands for its default."""
+    try:
+        code = normalise_code(cell, version)
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{name}: {error}") from None
+    if code not in entries_of(version):
+        raise InvalidInputError(f"{name}: ICD-{version}-CM has no code {code}.")
+    return entries_of(version)[code].default or code
+
+
 def _rows(name: str, tables_dir: Path | None) -> Iterator[tuple[dict[str, str], bool]]:
     """Each row, and whether it is the user's."""
     rows = read_rows(name, tables_dir)
@@ -105,7 +119,6 @@ def _phrases(name: str, cell: str) -> list[str]:
     if not phrases:
         raise InvalidInputError(f"{name} has a row with no phrase.")
     for phrase in phrases:
-        plain = phrase[:1].isalnum() and len(phrase) < 2 * MOST_TERMS
-        if not plain and not 0 < len(words(phrase)) <= MOST_TERMS:
+        if not 0 < len(tokenize(phrase).hashes) <= MOST_TERMS:
             raise InvalidInputError(f"{name}: {phrase!r} must have 1 to {MOST_TERMS} words.")
     return phrases

@@ -12,6 +12,8 @@ from dxlens_training.icd.defaults import ABSENT
 EXACT, SHORTENED, SPLIT, GUESSED = range(4)
 
 _REFERENCE = re.compile(r"\s*\([A-Z][0-9][0-9A-Z][^()]*\)|\(e?s\)")
+# An instruction to the coder, among the inclusion terms.
+_SENTENCE = re.compile(r" (?:is|are|was|were|be|has|had|have|that|which|then) |\b[Tt]his ")
 _BRACKETS = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
 _PLACE = r"(?:parts?|sites?|types?|side|organism|cause|level|region|severity|trimester|stage)"
 _SILENT = re.compile(
@@ -34,7 +36,7 @@ _LONGEST_AMBIGUOUS = 4
 
 def variants_of(wording: str) -> Iterator[tuple[str, int]]:
     """Each phrase, with how far it has strayed from the wording."""
-    for full in _bracket_choices(wording):
+    for full in () if _SENTENCE.search(wording) else _bracket_choices(wording):
         plain = _SILENT.sub(" ", full).strip(" ,")
         if plain != full and plain.count(" "):
             yield full, EXACT
