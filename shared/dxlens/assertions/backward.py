@@ -1,29 +1,26 @@
 """How far a cue reaches over the words before it."""
 
-from numba import njit
-
 from dxlens.assertions import meanings as m
-from dxlens.assertions.roles import ENDS, Ints, Longs, Marks
+from dxlens.assertions.roles import ENDS, unit_start
 from dxlens.text import flags as f
+from dxlens.text.compiling import Bytes, Ints, Longs, helper
 
 _LONGEST_SCOPE = 60
 _LONGEST_ITEM = 9
 _CLAUSE_START = m.CONTRAST | m.SUBJECT | m.HEADING
 
 
-@njit(nogil=True)
-def _unit_start(roles: Longs, token: int) -> int:
-    while roles[token] & m.FURTHER:
-        token -= 1
-    return token
-
-
-@njit(nogil=True)
+@helper
 def scope_before(roles: Longs, flags: Ints, end: int, cue: int) -> tuple[int, int]:
     """The tokens that the cue at `end` covers. They are none if it has no subject of its own."""
     reach = cue & m.REACH
     if flags[end] & ENDS and not flags[end] & (f.QUESTION | f.COLON):
         return end, end
+    if reach == m.TERM and end:
+        # "HIV: negative" answers its label, but in "sepsis: cultures negative" the sepsis stands.
+        answers = cue & m.NEGATED and not roles[end + 1] & m.FURTHER
+        if roles[end - 1] & m.CUE or (flags[end] & f.BREAK and not answers):
+            return end, end
     first = end
     nearest = -1  # Where the nearest item starts, once the scope has passed on to others.
     found = worded = False
@@ -32,15 +29,16 @@ def scope_before(roles: Longs, flags: Ints, end: int, cue: int) -> tuple[int, in
         flag = flags[first] if first < end else 0
         if flag & (ENDS | f.COLON | f.DASH) or (flag & f.OPEN and not flag & f.CLOSE and found):
             break
-        before = _unit_start(roles, first - 1)
+        before = unit_start(roles, first - 1)
         role = roles[before]
         if role & _CLAUSE_START:
             break
-        if flag & f.COMMA or role & (m.AND | m.OR):
+        joins = role & (m.AND | m.OR)
+        if flag & f.COMMA or joins:
             if not worded or reach == m.PHRASE or (reach == m.TERM and not found):
                 break
             # Only a list that a conjunction closes is one subject.
-            if nearest < 0 and not role & (m.AND | m.OR):
+            if nearest < 0 and not joins:
                 break
             nearest, words = first if nearest < 0 else nearest, 0
         if role & m.CAUSE:
@@ -59,11 +57,10 @@ def scope_before(roles: Longs, flags: Ints, end: int, cue: int) -> tuple[int, in
                 keeps = nearest < 0 or (reach == m.TERM and role & m.VERB and not role & m.HAVING)
                 first = first if keeps else nearest
                 break
-        elif reach == m.TERM and nearest < 0 and worded and not flag & f.SLASH:
-            if not role & (m.AND | m.OR):
-                break
+        elif reach == m.TERM and nearest < 0 and worded and not (flag & f.SLASH or joins):
+            break
         found |= bool(role & m.FINDING)
-        worded |= not role & m.CUE
+        worded |= not role & m.CUE or role & (m.REACH | m.FORWARD) == m.TERM
         words += 1
         if words > _LONGEST_ITEM:
             first = first if nearest < 0 else nearest
@@ -72,25 +69,27 @@ def scope_before(roles: Longs, flags: Ints, end: int, cue: int) -> tuple[int, in
     return (first, end) if worded else (end, end)
 
 
-@njit(nogil=True)
-def antecedent(roles: Longs, flags: Ints, marks: Marks, end: int, cue: int) -> tuple[int, int]:
+@helper
+def antecedent(roles: Longs, flags: Ints, marks: Bytes, end: int, cue: int) -> tuple[int, int]:
     """What "it was ruled out" speaks of: the last suspicion, in this sentence or the one before.
     With none, and after a pronoun, the last finding."""
     sentences, first, last = 0, end, end
-    pronoun = False
+    pronoun, settles = False, cue & m.NEGATED and cue & m.REACH != m.TERM
     for token in range(end - 1, max(end - _LONGEST_SCOPE, 0) - 1, -1):
         role = roles[token]
         sentences += bool(flags[token + 1] & ENDS)
         if sentences > 1 or role & m.HEADING:
             break
         pronoun |= bool(role & m.PRONOUN) and end - token < 4
-        if marks[token] & (m.UNCERTAIN | m.HYPOTHETICAL) and not role & m.CUE and cue & m.NEGATED:
+        if marks[token] & (m.UNCERTAIN | m.HYPOTHETICAL) and not role & m.CUE and settles:
             first = token
             while first > max(token - _LONGEST_SCOPE, 0) and marks[first - 1] == marks[token]:
                 first -= 1
             return first, token + 1
         if role & m.FINDING and last == end and first == end:
-            first, last = _unit_start(roles, token), token + 1
+            first, last = unit_start(roles, token), token + 1
     # "Which was negative" is said of a test, and leaves the finding that prompted it alone.
-    adjacent = end - last <= 1 and not cue & m.OBSERVED
-    return (first, last) if pronoun and (adjacent or cue & (m.RULED_OUT | m.RESOLVED)) else (end, end)
+    adjacent = end - last <= 1 and not cue & m.OBSERVED and cue & m.REACH != m.TERM
+    return (
+        (first, last) if pronoun and (adjacent or cue & (m.RULED_OUT | m.RESOLVED)) else (end, end)
+    )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from dxlens.assertions.marking import read_context
 from dxlens.assertions.tables import build_cues, build_headings
 from dxlens.bundle import Bundle, BundleWriter
-from dxlens.text.hashing import build_table
+from dxlens.text.hashing import build_table, sieve_of
 from dxlens.text.tokenizer import Tokens
 
 FILE = "context.npz"
@@ -20,7 +20,7 @@ class Context:
 
     def __init__(self, cues: NDArray[np.int64], headings: NDArray[np.int64]) -> None:
         self._rows = {"cues": cues, "headings": headings}
-        self._tables = _searchable(cues), _searchable(headings)
+        self._tables = _searchable(cues), sieve_of(cues[:, 0]), _searchable(headings)
 
     @classmethod
     def build(cls, tables_dir: Path | None = None) -> Self:

@@ -1,29 +1,31 @@
 """How far a cue reaches over the words that follow it."""
 
-from numba import njit
-
 from dxlens.assertions import meanings as m
-from dxlens.assertions.roles import ENDS, Ints, Longs
+from dxlens.assertions.roles import ENDS
 from dxlens.text import flags as f
+from dxlens.text.compiling import Ints, Longs, helper
 
+# In tokens. These bounds keep the work linear, whatever the text.
 _LONGEST_SCOPE = 250
 _LOOK_AHEAD = 40
 _NEW_CLAUSE = m.CONTRAST | m.CAUSE | m.SUBJECT | m.VERB | m.OBSERVED | m.HEADING
+_YIELDS_TO_PRESENT = m.HISTORICAL | m.RESOLVED | m.UNCERTAIN | m.FAMILY
+_SAME_CUE = m.MARKS | m.ACTS | m.ELSE_BACKWARD | m.REACH
 
 
-@njit(nogil=True)
-def _or_follows(roles: Longs, flags: Ints, token: int, after_comma: bool) -> bool:
+@helper
+def _or_follows(roles: Longs, flags: Ints, token: int, needs_comma: bool) -> bool:
     """Whether the words from here are items of a list that "or" closes."""
     for ahead in range(token + 1, min(token + _LOOK_AHEAD, len(flags))):
         if flags[ahead] & (ENDS | f.COLON) or roles[ahead] & (_NEW_CLAUSE | m.NEGATED):
             break
-        after_comma &= not flags[ahead] & f.COMMA
-        if roles[ahead] & m.OR and not after_comma:
+        needs_comma &= not flags[ahead] & f.COMMA
+        if roles[ahead] & m.OR and not needs_comma:
             return True
     return False
 
 
-@njit(nogil=True)
+@helper
 def _governs_finding(roles: Longs, flags: Ints, token: int) -> bool:
     """Whether a preposition has a finding for its object: "no medication for her asthma"."""
     for ahead in range(token + 1, min(token + 6, len(flags))):
@@ -37,143 +39,175 @@ def _governs_finding(roles: Longs, flags: Ints, token: int) -> bool:
     return False
 
 
-@njit(nogil=True)
-def _list_end(roles: Longs, flags: Ints, first: int) -> int:
+@helper
+def _lines_end(roles: Longs, flags: Ints, first: int, limit: int) -> int:
     """The end of the lines under a lead-in such as "Return if you have:"."""
     bulleted = flags[first] & f.BULLET
-    for token in range(first + 1, min(first + _LONGEST_SCOPE, len(flags))):
+    for token in range(first + 1, limit):
         flag = flags[token]
         if roles[token] & m.HEADING or (flag & f.PARAGRAPH and not flag & bulleted):
             return token
         if flag & f.LINE and (flag & f.BULLET != bulleted or (not bulleted and flag & f.DOT)):
             return token
-        if flag & f.COLON and not bulleted:
+        if not bulleted and (flag & f.COLON or (flag & ENDS and roles[token] & _NEW_CLAUSE)):
             return token
-    return min(first + _LONGEST_SCOPE, len(flags))
+    return limit
 
 
-@njit(nogil=True)
-def _person_end(roles: Longs, flags: Ints, first: int) -> int:
+@helper
+def _bracket_end(flags: Ints, first: int, limit: int) -> int:
+    if first == limit or not flags[first] & f.OPEN:
+        return first
+    for token in range(first + 1, limit):
+        if flags[token] & (f.CLOSE | ENDS):
+            return token
+    return limit
+
+
+@helper
+def _person_end(roles: Longs, flags: Ints, first: int, limit: int) -> int:
     """The end of what is said about a relative. An informant or an escort has nothing."""
-    owns = found = False
-    for token in range(first, min(first + _LONGEST_SCOPE, len(flags))):
+    owns = False
+    for token in range(first, limit):
         role, flag = roles[token], flags[token]
         if role & m.FURTHER:
             continue
-        if flag & ENDS or role & (m.HEADING | m.TELLING | m.PATIENT) or role & m.REACH == m.PERSON:
+        if flag & ENDS or role & (m.HEADING | m.TELLING) or role & m.REACH == m.PERSON:
             return token
-        if role & m.SUBJECT and not role & m.PRONOUN:
+        if role & (m.SUBJECT | m.PRONOUN) == m.SUBJECT or (flag & f.CLOSE and token == first):
             return token
-        if flag & f.CLOSE and not owns and token == first:
+        if role & m.PRESENT and role & m.VERB:
             return token
-        owns |= bool(role & (m.HAVING | m.WITH | m.HISTORICAL) or flag & (f.COLON | f.DASH | f.OPEN))
-        if role & m.FINDING:
-            if not owns and token - first > 1:
-                return first
-            owns = found = True
-        elif not owns and (role & m.PREPOSITION or token - first > 8) and not found:
-            if token - first > 8 or _governs_finding(roles, flags, token):
-                return first
-    return min(first + _LONGEST_SCOPE, len(flags))
+        owns |= bool(role & (m.HAVING | m.WITH | m.HISTORICAL | m.UNCERTAIN))
+        owns |= bool(flag & (f.COLON | f.DASH | f.OPEN))
+        owns |= bool(role & m.FINDING) and token - first <= 2
+        governs = role & m.PREPOSITION and _governs_finding(roles, flags, token)
+        if not owns and (role & m.FINDING or governs or token - first > 12):
+            return first
+    return limit
 
 
-@njit(nogil=True)
+@helper
+def _preposition_ends(roles: Longs, flags: Ints, token: int, cue: int, items: int) -> bool:
+    if roles[token] & m.WITH and flags[token] & f.COMMA:
+        return True
+    if cue & m.HISTORICAL:
+        # "Surgery for appendicitis" is all past, but "s/p bypass with chest pain" is not.
+        return bool(roles[token] & m.WITH) and cue & m.REACH == m.PHRASE
+    if cue & m.HYPOTHETICAL and items >= 2:
+        return False
+    return _governs_finding(roles, flags, token) and not _or_follows(roles, flags, token, True)
+
+
+@helper
+def _item_affirms(roles: Longs, flags: Ints, token: int) -> bool:
+    """Whether a negated list's next item breaks away: "no rales, mild edema"."""
+    graded = flags[token] & f.NUMBER and token + 1 < len(flags) and flags[token + 1] & f.PLUS
+    affirms = graded or roles[token] & (m.AFFIRMING | m.UNCERTAIN | m.HISTORICAL)
+    return bool(affirms) and not _or_follows(roles, flags, token, False)
+
+
+@helper
+def _punctuation_ends(flags: Ints, token: int, cue: int, leading: bool) -> bool:
+    flag, loose = flags[token], cue & m.REACH == m.SENTENCE
+    if flag & ENDS:
+        # A list of risks may be parted by semicolons.
+        return not (loose and cue & m.HYPOTHETICAL and flag & ENDS == f.SEMICOLON)
+    if flag & f.MINUS_BEFORE or (
+        cue & m.NEGATED and flag & f.PLUS and not flags[token - 1] & f.NUMBER
+    ):
+        return True
+    if loose or flag & f.NUMBER:
+        return False
+    if leading:
+        return bool(flag & f.COMMA) and not cue & m.VERB
+    return bool(flag & f.DASH)
+
+
+@helper
 def scope_end(roles: Longs, flags: Ints, first: int, cue: int, terse: bool) -> int:
     """The token after the last one that the cue covers, from `first` on.
 
     terse: the cue stands in a list of diagnoses, where a comma starts the next one.
     """
     reach, negates = cue & m.REACH, cue & m.NEGATED
+    limit = min(first + _LONGEST_SCOPE, len(flags))
     if reach == m.PERSON:
-        return _person_end(roles, flags, first)
+        return _person_end(roles, flags, first, limit)
+    if reach == m.BRACKET:
+        return _bracket_end(flags, first, limit)
     loose = reach == m.SENTENCE
-    narrow = reach <= m.PHRASE or terse
-    longest_item = 40 if loose else 6 if reach == m.PHRASE else 14
-    item = first  # Where the list's current item starts.
-    separator = first  # Where to stop, if that item turns out to be the subject of a new clause.
+    narrow = terse or reach <= (m.PHRASE if negates else m.LIST)
+    longest_item = _LOOK_AHEAD if loose else 7 if reach == m.PHRASE else 14
+    # Where the list's current item starts, and the comma or "and" before it.
+    item = separator = -1
     items = depth = words = 0
-    leading, found, or_seen = True, False, False
-    token = first
-    while token < min(first + _LONGEST_SCOPE, len(flags)):
+    found = bool(cue & m.FINDING)
+    leading, closed = not found, False
+    for token in range(first, limit):
         role, flag = roles[token], flags[token]
         if role & m.FURTHER:
-            token += 1
             continue
-        if role & m.HEADING or (reach == m.TERM and token > first):
-            break
-        if flag & f.COLON and not flag & f.NUMBER:
-            if found or not (roles[token - 1] & m.CUE or token == first):
-                break
+        if role & m.HEADING or (reach == m.TERM and token > first) or words > longest_item:
+            return token
+        if flag & f.COLON and not (flag & f.NUMBER and flags[token - 1] & f.NUMBER):
+            if found or not roles[token - 1] & m.CUE:
+                return token
             if flag & f.NEW_LINE:
-                return _list_end(roles, flags, token)
-            narrow, flag = reach == m.TERM, 0
-        # A lead-in's list may be numbered in line, or parted by semicolons.
-        if flag & ENDS and not (loose and flag & ENDS == f.SEMICOLON and not role & _NEW_CLAUSE):
-            break
-        if flag & (f.OPEN | f.CLOSE):
-            depth += bool(flag & f.OPEN) - bool(flag & f.CLOSE)
-        if depth < 0 or (flag & f.DASH and not leading and not loose):
-            break
-        if flag & f.PLUS and negates and not flags[token - 1] & f.NUMBER:
-            break
-        if flag & f.COMMA and token == first and not cue & (m.VERB | m.FINDING) and not loose:
-            break
-        # A cue of the same kind takes over, which keeps the work linear.
-        if role & (m.MARKS | m.ACTS | m.ELSE_BACKWARD | m.REACH) == cue & 0x7BFF and not leading:
-            break
+                return _lines_end(roles, flags, token, limit)
+            narrow, flag = False, flag & ~(f.COMMA | f.BULLET)
+        elif _punctuation_ends(flags, token, cue, token == first and not found):
+            return token
+        depth += bool(flag & f.OPEN) - bool(flag & f.CLOSE)
+        # A cue of the same kind takes over.
+        if depth < 0 or (role & _YIELDS_TO_PRESENT = m.HISTORICAL | m.RESOLVED | m.UNCERTAIN | m.FAMILY
+_SAME_CUE == cue & _SAME_CUE and not depth):
+            return token
+        if role & m.PRESENT and role & m.FORWARD and cue & _YIELDS_TO_PRESENT and not leading:
+            return token
 
-        if flag & f.COMMA or role & (m.AND | m.OR):
-            if token > item or flag & f.COMMA:
-                separator, items, words = token, items + 1, 0
-            item = token + 1 if role & (m.AND | m.OR) else token
-            or_seen |= bool(role & m.OR)
-            if role & m.OR:
-                separator = first
-            elif narrow and depth == 0 and (role & m.AND or not _or_follows(roles, flags, token, False)):
-                break
-            elif or_seen and role & m.AND and flag & f.COMMA and not loose:
-                break
+        if flag & (f.COMMA | f.SEMICOLON) or role & (m.AND | m.OR):
+            if role & m.AND:
+                # ", and" after "or" starts a clause. Only a verb governs "as well as".
+                apart = (closed and flag & f.COMMA) or (role & m.AFFIRMING and not cue & m.VERB)
+                if (narrow and not depth) or (negates and apart):
+                    return token
+            elif (
+                narrow
+                and not depth
+                and not role & m.OR
+                and not _or_follows(roles, flags, token, False)
+            ):
+                return token
+            closed |= bool(role & m.OR)
+            items, words = items + 1, 0
+            item, separator = token + bool(role & (m.AND | m.OR)), -1 if role & m.OR else token
 
-        if leading and role & (_NEW_CLAUSE | m.PREPOSITION) and not role & m.BACKWARD:
-            # "Denies that he has", "likely due to".
+        if leading and role & (_NEW_CLAUSE | m.PREPOSITION):
+            # "Denies that he has", "likely due to", "not on".
             if role & m.CONTRAST and not cue & m.VERB:
-                break
+                return token
         elif loose:
-            restarts = token == item and items > 0 and role & (m.SUBJECT | m.VERB)
             if role & (m.CONTRAST | m.CAUSE) and (items < 2 or token == item):
-                break
-            if restarts and not _or_follows(roles, flags, token + 1, False) and separator > first:
-                break
-        elif role & _NEW_CLAUSE and depth == 0:
+                return token
+            restarts = role & (m.SUBJECT | m.VERB) and token == item and separator >= 0
+            if (
+                restarts
+                and not role & m.PRONOUN
+                and not _or_follows(roles, flags, token + 1, False)
+            ):
+                return token
+        elif role & _NEW_CLAUSE and not depth and not (role & m.CAUSE and cue & m.HISTORICAL):
             # In "no fever, cough persists" the last item belongs to the verb.
-            if role & m.VERB and separator > first and not flag & f.COMMA and token > item:
-                if negates or items < 2 or cue & m.HISTORICAL == 0 or not role & m.PRESENT:
-                    return separator if negates or roles[separator] & m.AND else token
-            break
-        elif role & m.PRESENT and not negates and cue & (m.HISTORICAL | m.UNCERTAIN):
-            break
+            owned = role & m.VERB and separator >= 0 and token > item
+            return separator if owned and (negates or not role & m.PRESENT) and items < 3 else token
         elif role & m.PREPOSITION:
-            if token == item and items > 0 and not or_seen and (role & m.WITH or not negates):
-                if role & m.WITH or cue & m.HISTORICAL:
-                    break
-            if cue & m.HISTORICAL:
-                if role & m.WITH and reach == m.PHRASE:
-                    break
-            elif cue & m.HYPOTHETICAL and items >= 2:
-                pass
-            elif _governs_finding(roles, flags, token):
-                if narrow or not _or_follows(roles, flags, token, True):
-                    break
-        elif negates and token == item and separator > first:
-            measured = flag & f.NUMBER and token + 1 < len(flags) and flags[token + 1] & f.PLUS
-            affirms = role & (m.AFFIRMING | m.UNCERTAIN | m.HISTORICAL) or measured
-            if affirms and not _or_follows(roles, flags, token, False):
-                break
+            if _preposition_ends(roles, flags, token, cue, items):
+                return token
+        elif negates and token == item and separator >= 0 and _item_affirms(roles, flags, token):
+            return token
 
         leading &= bool(role & (_NEW_CLAUSE | m.ADVERB | m.PREPOSITION))
         found |= bool(role & m.FINDING)
         words = 0 if role & m.FINDING and not narrow else words + 1
-        if words > longest_item:
-            break
-        token += 1
-    return token
+    return limit

@@ -1,16 +1,16 @@
 """Applies each cue to its scope, and settles each token's assertion."""
 
 import numpy as np
-from numba import njit
 
 from dxlens.assertions import meanings as m
 from dxlens.assertions.backward import antecedent, scope_before
 from dxlens.assertions.forward import scope_end
-from dxlens.assertions.roles import ENDS, SIGNS, Ints, Longs, Marks, find_roles
+from dxlens.assertions.overruling import overrule
+from dxlens.assertions.roles import END, ENDS, FIRST, ROLE, find_roles, unit_end, unit_start
 from dxlens.assertions.sections import find_sections
 from dxlens.features.reading import Assertion, Section
 from dxlens.text import flags as f
-from dxlens.text.hashing import joined, slot_of
+from dxlens.text.compiling import Bytes, Ints, Longs, helper, kernel
 
 # "No family history of cancer" is negated, and "a history of possible stroke" is historical.
 _PRECEDENCE = ("NEGATED", "FAMILY", "HYPOTHETICAL", "HISTORICAL", "UNCERTAIN")
@@ -21,99 +21,78 @@ _ASSERTION_OF = np.array(
     ],
     np.uint8,
 )
-_LISTING = (int(Section.SUMMARY), int(Section.BACKGROUND))
+_SUMMARY, _BACKGROUND = int(Section.SUMMARY), int(Section.BACKGROUND)
+_SIGNS = f.MINUS_BEFORE | f.MINUS_AFTER | f.QUESTION_BEFORE | f.QUESTION_AFTER
 _LEADS_IN = f.COLON | f.DASH | f.OPEN | f.QUESTION
 _NO_OBJECT = m.CONTRAST | m.AND | m.OR | m.VERB | m.PREPOSITION | m.ADVERB | m.CAUSE | m.SUBJECT
 _LOOK_BACK = 30
 
 
-@njit(nogil=True)
-def _mark(marks: Marks, first: int, end: int, mark: int) -> None:
+@helper
+def _mark(marks: Bytes, first: int, end: int, cue: int) -> None:
     for token in range(first, end):
-        marks[token] |= mark & m.MARKS
+        marks[np.uint64(token)] |= cue & m.MARKS
 
 
-@njit(nogil=True)
+@helper
+def _mark_ahead(roles: Longs, marks: Bytes, first: int, end: int, cue: int) -> None:
+    """In "if her asthma worsens" and "does not help his gout", the illness is taken as known."""
+    supposes = cue & m.HYPOTHETICAL and cue & m.REACH != m.PERSON
+    spares = supposes or (cue & m.NEGATED and cue & m.REACH == m.PHRASE)
+    spared = False
+    for token in range(first, end):
+        role = roles[token]
+        if not role & m.FURTHER:
+            spared = bool(spares and role & m.FINDING and roles[token - 1] & m.POSSESSIVE)
+        marks[token] |= 0 if spared else cue & m.MARKS
+
+
+@helper
 def _stands_last(roles: Longs, flags: Ints, end: int) -> bool:
     """Whether nothing follows the cue in its phrase, or only the next label of a form."""
-    if roles[end] & m.HEADING or flags[end] & (ENDS | f.COMMA | f.CLOSE):
-        return not (end < len(flags) and flags[end] & f.COLON and not roles[end] & m.HEADING)
-    after = end + 1
-    while roles[after] & m.FURTHER:
-        after += 1
+    if roles[end] & m.HEADING:
+        return True
+    if flags[end] & (ENDS | f.COMMA | f.CLOSE | f.COLON):
+        return not flags[end] & f.COLON
+    after = unit_end(roles, end)
     return after < len(flags) and bool(flags[after] & f.COLON) and not roles[end] & m.CUE
 
 
-@njit(nogil=True)
+@helper
 def _points_back(roles: Longs, flags: Ints, first: int, end: int, cue: int) -> bool:
-    """Whether a cue that usually looks forward is here said of what stands before it."""
-    last = _stands_last(roles, flags, end)
-    if flags[first] & _LEADS_IN and last:
-        return True  # "Fever: no", "diabetes (mother)".
-    if not cue & m.ELSE_BACKWARD or roles[end] & m.FINDING and not last:
+    """Whether a cue that looks forward is here said of what stands before it."""
+    if _stands_last(roles, flags, end):
+        # "Fever: no" and "diabetes (mother)".
+        return bool(flags[first] & _LEADS_IN or cue & m.ELSE_BACKWARD)
+    following = roles[end]
+    if not cue & m.ELSE_BACKWARD or flags[end] & f.COLON:
         return False
-    if last or flags[end] & (f.OPEN | f.DASH):
+    if flags[end] & (f.OPEN | f.DASH):
         return True
-    if cue & m.UNCERTAIN and roles[end] & (m.CAUSE | m.VERB):
-        return False  # "Anemia, likely due to bleeding".
-    if roles[end] & _NO_OBJECT and not roles[end] & m.AFFIRMING:
+    if following & (m.FINDING | m.AFFIRMING) or (
+        cue & m.UNCERTAIN and following & (m.CAUSE | m.VERB)
+    ):
+        return False
+    if following & _NO_OBJECT:
         return True
     follows_finding = first > 0 and roles[first - 1] & m.FINDING and not flags[first] & f.BREAK
-    return bool(follows_finding) and not cue & m.UNCERTAIN and not roles[end] & m.AFFIRMING
+    return bool(follows_finding) and not cue & m.UNCERTAIN
 
 
-@njit(nogil=True)
-def _after_diagnosis(roles: Longs, flags: Ints, marks: Marks, first: int) -> bool:
-    """Whether the cue comes right after a finding that stands."""
-    return (
-        first > 0
-        and bool(roles[first - 1] & m.FINDING)
-        and not flags[first] & ENDS
-        and not marks[first - 1] & m.NEGATED
-    )
+@helper
+def _is_terse(roles: Longs, flags: Ints, marks: Bytes, first: int, cue: int, section: int) -> bool:
+    """Whether a denial qualifies one diagnosis of a list: "CAD without angina, asthma, gout"."""
+    listing = section in (_SUMMARY, _BACKGROUND) or (cue & m.REACH == m.LIST and not section)
+    if not (listing and cue & m.NEGATED and first) or flags[first] & ENDS or cue & m.VERB:
+        return False
+    return bool(roles[first - 1] & m.FINDING) and not marks[first - 1] & m.NEGATED
 
 
-@njit(nogil=True)
-def _apply_cues(roles: Longs, flags: Ints, acting: Ints, sections: Marks, marks: Marks) -> None:
-    warning = -1  # The end of the last hypothetical scope, which "including" takes up again.
-    for row in range(len(acting)):
-        first, end, cue = acting[row, 0], acting[row, 1], np.int64(acting[row, 2]) & 0x7FFFFFFF
-        if roles[first] & m.HEADING:
-            continue
-        if cue & m.EXAMPLES:
-            if warning < 0 or first - warning > _LOOK_BACK or not _resumes(roles, flags, warning, first):
-                continue
-            cue = m.HYPOTHETICAL | m.FORWARD | m.SENTENCE
-        cue |= roles[first] & m.FINDING
-        forward, backward = bool(cue & m.FORWARD), bool(cue & m.BACKWARD)
-        if forward and not backward and not cue & (m.FINDING | m.PRESENT):
-            if _points_back(roles, flags, first, end, cue):
-                forward, backward = False, True
-                cue = cue & ~m.REACH | (m.CLAUSE if cue & m.REACH >= m.LIST else m.PHRASE)
-        if backward:
-            start, stop = scope_before(roles, flags, first, cue)
-            if start == stop and cue & m.ELSE_FORWARD and not _stands_last(roles, flags, end):
-                forward = True
-                dated = cue & (m.HISTORICAL | m.RESOLVED)
-                cue = cue & ~m.REACH | (m.SENTENCE if dated else m.PHRASE)
-            elif start == stop:
-                start, stop = antecedent(roles, flags, marks, first, cue)
-            if cue & m.PRESENT:
-                for token in range(start, stop):
-                    marks[token] &= ~m.HISTORICAL
-            _mark(marks, start, stop, cue)
-        if forward:
-            listing = sections[first] in _LISTING or (cue & m.REACH == m.LIST and not sections[first])
-            terse = listing and bool(cue & m.NEGATED) and _after_diagnosis(roles, flags, marks, first)
-            stop = scope_end(roles, flags, end, cue, terse)
-            _mark(marks, end, stop, cue)
-            if cue & m.HYPOTHETICAL and cue & m.REACH >= m.CLAUSE and cue & m.REACH != m.PERSON:
-                warning = end
-
-
-@njit(nogil=True)
+@helper
 def _resumes(roles: Longs, flags: Ints, warning: int, first: int) -> bool:
     """Whether "including" lists the risks that were named at `warning`."""
+    if warning < 0 or first - warning > _LOOK_BACK:
+        return False
     sentences = 0
     for token in range(warning, first + 1):
         sentences += bool(flags[token] & ENDS)
@@ -122,79 +101,83 @@ def _resumes(roles: Longs, flags: Ints, warning: int, first: int) -> bool:
     return sentences <= 1
 
 
-@njit(nogil=True)
-def _apply_signs(roles: Longs, flags: Ints, marks: Marks) -> None:
+@helper
+def _apply_cues(roles: Longs, flags: Ints, acting: Longs, sections: Bytes, marks: Bytes) -> None:
+    warning = -1
+    for row in range(len(acting)):
+        first, end, cue = acting[row, FIRST], acting[row, END], acting[row, ROLE]
+        if roles[first] & m.HEADING:
+            continue
+        if cue & m.SWALLOWS:
+            _mark(marks, first, end, m.NEGATED if cue & (m.NEGATED | m.NOTHING) else m.HYPOTHETICAL)
+        if cue & m.EXAMPLES and _resumes(roles, flags, warning, first):
+            cue = m.HYPOTHETICAL | m.FORWARD | m.SENTENCE
+        forward, backward = bool(cue & m.FORWARD), bool(cue & m.BACKWARD)
+        turns = forward and not backward and not cue & (m.FINDING | m.PRESENT)
+        if turns and _points_back(roles, flags, first, end, cue):
+            forward, backward = False, True
+            cue = cue & ~m.REACH | (m.CLAUSE if cue & m.REACH >= m.LIST else m.PHRASE)
+        if backward:
+            start, stop = scope_before(roles, flags, first, cue)
+            # "Ten years ago he had..." dates the rest of its sentence.
+            dates = (
+                cue & m.HISTORICAL and roles[end] & m.SUBJECT and not roles[first - 1] & m.FINDING
+            )
+            if (start == stop or dates) and cue & m.ELSE_FORWARD:
+                forward = cue & m.REACH != m.TERM or bool(roles[end] & m.FINDING)
+                cue = cue & ~m.REACH | (m.SENTENCE if cue & (m.HISTORICAL | m.FAMILY) else m.PHRASE)
+            elif start == stop:
+                start, stop = antecedent(roles, flags, marks, first, cue)
+            for token in range(start, stop):
+                marks[token] &= ~m.HISTORICAL if cue & m.PRESENT else m.MARKS
+            _mark(marks, start, stop, cue)
+        if forward:
+            terse = _is_terse(roles, flags, marks, first, cue, sections[first])
+            _mark_ahead(roles, marks, end, scope_end(roles, flags, end, cue, terse), cue)
+            if cue & m.HYPOTHETICAL and m.LIST <= cue & m.REACH <= m.SENTENCE:
+                warning = end
+
+
+@helper
+def _apply_signs(roles: Longs, flags: Ints, marks: Bytes) -> None:
     for token in range(len(flags)):
         flag = flags[token]
-        if not flag & SIGNS:
+        if not flag & _SIGNS:
             continue
         if flag & (f.MINUS_BEFORE | f.QUESTION_BEFORE):
-            cue = m.PHRASE | m.FORWARD | (m.NEGATED if flag & f.MINUS_BEFORE else m.UNCERTAIN)
-            end = token + 1
-            while end < len(flags) and end - token < 8:
-                if not roles[end] & m.FURTHER and (flags[end] & (f.BREAK | ENDS | f.PLUS | SIGNS) or roles[end] & _NO_OBJECT):
-                    break
-                end += 1
-            _mark(marks, token, end, cue)
-        if flag & (f.MINUS_AFTER | f.QUESTION_AFTER):
-            first = token
-            while roles[first] & m.FURTHER:
-                first -= 1
-            answered = roles[token + 1] & m.PRESENT
-            if flag & f.MINUS_AFTER or not answered:
-                _mark(marks, first, token + 1, m.NEGATED if flag & f.MINUS_AFTER else m.UNCERTAIN)
+            cue = m.UNCERTAIN | m.PHRASE
+            if flag & f.MINUS_BEFORE:
+                cue = m.NEGATED | (m.CLAUSE if flag & f.CLOSE else m.PHRASE)
+            cue |= m.FORWARD | m.FINDING
+            _mark(marks, token, scope_end(roles, flags, unit_end(roles, token), cue, False), cue)
+        if flag & f.MINUS_AFTER:
+            _mark(marks, unit_start(roles, token), token + 1, m.NEGATED)
+        elif flag & f.QUESTION_AFTER and not roles[token + 1] & m.PRESENT:
+            _mark(marks, unit_start(roles, token), token + 1, m.UNCERTAIN)
 
 
-@njit(nogil=True)
-def _overrule(hashes: Longs, roles: Longs, phrases: Ints, marks: Marks) -> None:
-    """A denial settles earlier suspicions of the same code or word; "ruled out" also overrules
-    earlier statements of the same code."""
-    size = 2
-    while size < 2 * len(hashes):
-        size *= 2
-    keys, said = np.zeros(size, np.int64), np.zeros(size, np.uint8)
-    row = len(phrases) - 1
-    for token in range(len(hashes) - 1, -1, -1):
-        mark, role = marks[token], roles[token]
-        if role & (m.CUE | m.FURTHER) or not (role or mark & (m.UNCERTAIN | m.RULED_OUT)):
-            continue
-        key, end = hashes[token], token + 1
-        if role & m.FINDING:
-            while phrases[row, 1] > token:
-                row -= 1
-            key, end = joined(1, phrases[row, 0]), phrases[row, 2]
-        if mark & (m.HISTORICAL | m.FAMILY):
-            continue
-        slot = slot_of(keys, key)
-        if mark & m.NEGATED:
-            keys[slot] = key
-            said[slot] |= mark
-        elif said[slot] & (m.NEGATED if mark & m.UNCERTAIN else m.RULED_OUT):
-            _mark(marks, token, end, m.NEGATED)
-
-
-@njit(cache=True, nogil=True)
-def read_context(hashes: Longs, flags: Ints, phrases: Ints, cues: Longs, headings: Longs) -> Marks:
+@kernel
+def read_context(
+    hashes: Longs, flags: Ints, phrases: Ints, cues: Longs, sieve: Longs, headings: Longs
+) -> Bytes:
     """Each token's `Assertion` (row 0) and `Section` (row 1)."""
     context = np.zeros((2, len(hashes)), np.uint8)
     marks, sections = context[0], context[1]
-    roles, acting = find_roles(hashes, flags, phrases, cues)
+    roles, acting = find_roles(hashes, flags, phrases, cues, sieve)
     implied = find_sections(hashes, flags, roles, headings, sections)
     signs = 0
-    for flag in flags:
-        signs |= flag
-    if signs & SIGNS:
+    for token in range(len(flags)):
+        signs |= flags[token]
+    if signs & _SIGNS:
         _apply_signs(roles, flags, marks)
     _apply_cues(roles, flags, acting, sections, marks)
-    seen = 0
     for token in range(len(marks)):
+        # What a cue calls present is so under any heading, and is still coded once it resolves.
         mark, section = marks[token], implied[token]
-        current = (mark & m.PRESENT) * m.MARKS
-        over = mark & ~section & ~current & m.RESOLVED
-        marks[token] = mark | section & ~current & ~m.RESOLVED | (m.HISTORICAL if over else 0)
-        seen |= mark | section
-    if seen & (m.UNCERTAIN | m.RULED_OUT):
-        _overrule(hashes, roles, phrases, marks)
+        if not mark & m.PRESENT:
+            over = mark & ~section & m.RESOLVED
+            marks[token] = mark | section & ~m.RESOLVED | (m.HISTORICAL if over else 0)
+    overrule(hashes, roles, phrases, marks)
     for token in range(len(marks)):
         marks[token] = _ASSERTION_OF[marks[token]]
     return context

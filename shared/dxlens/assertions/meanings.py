@@ -20,7 +20,7 @@ ELSE_FORWARD = 1 << 10
 ELSE_BACKWARD = 1 << 11
 ACTS = FORWARD | BACKWARD
 # How far it reaches:
-TERM, PHRASE, LIST, CLAUSE, SENTENCE, PERSON = (step << 12 for step in range(1, 7))
+TERM, PHRASE, LIST, CLAUSE, SENTENCE, PERSON, BRACKET = (step << 12 for step in range(1, 8))
 REACH = 7 << 12
 # Its part in the sentence, which is how scopes end:
 CONTRAST = 1 << 15
@@ -44,10 +44,14 @@ CUE = 1 << 32  # Any phrase of the cue table.
 FINDING = 1 << 33  # A phrase that names a code.
 HEADING = 1 << 34
 FURTHER = 1 << 35  # Not the first token of its cue or finding.
+POSSESSIVE = 1 << 36
+
+# In a match only: the cue holds a whole finding.
+SWALLOWS = 1 << 37
 
 # In a table's entry only:
-LONGER = 1 << 36  # A longer phrase starts with this one.
-SIGN_SHIFT = 37  # From here, the token flag that must stand before it: the minus of "-ve".
+LONGER = 1 << 38  # A longer phrase starts with this one.
+HYPHENATED = 1 << 39  # It counts only after a hyphen, as "-ve" does.
 
 ASSERTIONS = {
     "present": PRESENT,
@@ -73,6 +77,7 @@ REACHES = {
     "clause": CLAUSE,
     "sentence": SENTENCE,
     "person": PERSON,
+    "bracket": BRACKET,
 }
 PARTS = {
     "neutral": 0,
@@ -90,6 +95,7 @@ PARTS = {
     "preposition": PREPOSITION,
     "with": PREPOSITION | WITH,
     "affirming": AFFIRMING,
+    "possessive": AFFIRMING | POSSESSIVE,
     "examples": EXAMPLES,
     "nothing": NOTHING,
     "adverb": ADVERB,

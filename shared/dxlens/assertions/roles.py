@@ -1,79 +1,106 @@
 """Finds the cues among a note's tokens, and gives each token its role."""
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
 from dxlens.assertions import meanings as m
 from dxlens.text import flags as f
-from dxlens.text.hashing import joined, slot_of
+from dxlens.text.compiling import Ints, Longs, helper, step
+from dxlens.text.hashing import in_sieve, joined, slot_of
 
-Longs = NDArray[np.int64]
-Ints = NDArray[np.int32]
-Marks = NDArray[np.uint8]
-
+# A statement ends before a word with one of these.
 ENDS = f.SENTENCE | f.ITEM
-SIGNS = f.MINUS_BEFORE | f.MINUS_AFTER | f.QUESTION_BEFORE | f.QUESTION_AFTER
+# The columns of a match.
+FIRST, END, ROLE, _HASH = range(4)
 
 
-@njit(nogil=True, forceinline=True)
-def longest(hashes: Longs, flags: Ints, first: int, limit: int, table: Longs, gaps: int) -> tuple[int, int]:
-    """The entry of the longest phrase from `first` that crosses none of `gaps`, or 0; and its end.
+@helper
+def unit_start(roles: Longs, token: int) -> int:
+    """The first token of the cue or finding that holds this one."""
+    while roles[token] & m.FURTHER:
+        token -= 1
+    return token
 
-    The table's rows are its keys and their entries.
+
+@helper
+def unit_end(roles: Longs, token: int) -> int:
+    token += 1
+    while roles[token] & m.FURTHER:
+        token += 1
+    return token
+
+
+@step
+def _longest_cues(hashes: Longs, flags: Ints, roles: Longs, cues: Longs, sieve: Longs) -> Longs:
+    """The longest cue from each token that may start one. A cue never ends inside a finding that
+    starts later: "no change in mental status" holds no "no change".
+
+    All matches grow together, a word at a time, so that dropping one takes no branch.
     """
-    keys, found, end = table[0], 0, first
-    value, token = hashes[first], first + 1
-    while True:
-        entry = table[1, slot_of(keys, value)]
-        sign = entry >> m.SIGN_SHIFT
-        if entry & m.CUE and flags[first] & sign == sign:
-            found, end = entry & (m.LONGER - 1), token
-        if not entry & m.LONGER or token == limit or flags[token] & gaps:
-            return found, end
-        value, token = joined(value, hashes[token]), token + 1
+    count, keys, entries = len(hashes), cues[0], cues[1]
+    growing, size = np.empty(count + 1, np.int32), 0
+    for token in range(count):
+        growing[np.uint64(size)] = token
+        size += in_sieve(sieve, hashes[token])
+    matches = np.zeros((size, 4), np.int64)
+    for row in range(size):
+        matches[row, FIRST], matches[row, _HASH] = growing[row], hashes[np.uint64(growing[row])]
+        growing[row] = row
+    length = 1
+    while size:
+        kept = 0
+        for at in range(size):
+            row = np.uint64(growing[at])
+            first, value = np.uint64(matches[row, FIRST]), matches[row, _HASH]
+            end = matches[row, FIRST] + length
+            entry = entries[np.uint64(slot_of(keys, value))]
+            signed = (entry & m.HYPHENATED == 0) | (flags[first] & f.HYPHEN != 0)
+            whole = (roles[np.uint64(end)] & m.FURTHER == 0) | (roles[first] != 0)
+            fits = -np.int64((entry & m.CUE != 0) & signed & whole)
+            matches[row, ROLE] = entry & (m.LONGER - 1) & fits | matches[row, ROLE] & ~fits
+            matches[row, END] = end & fits | matches[row, END] & ~fits
+            following = np.uint64(min(end, count - 1))
+            matches[row, _HASH] = value = joined(value, hashes[following])
+            goes_on = (entry & m.LONGER != 0) & (flags[following] & (f.BREAK | f.ITEM) == 0)
+            growing[np.uint64(kept)] = row
+            kept += goes_on & (end < count) & in_sieve(sieve, value)
+        size, length = kept, length + 1
+    return matches
 
 
-@njit(nogil=True)
-def find_roles(hashes: Longs, flags: Ints, phrases: Ints, cues: Longs) -> tuple[Longs, Ints]:
-    """Each token's role (with a last one that ends everything), and the cues that act.
-
-    A row of cues is its first token, the token after its last, and its role's low 32 bits.
-    """
-    count = len(hashes)
-    roles = np.zeros(count + 1, np.int64)
-    roles[count] = m.HEADING
+@step
+def find_roles(
+    hashes: Longs, flags: Ints, phrases: Ints, cues: Longs, sieve: Longs
+) -> tuple[Longs, Longs]:
+    """Each token's role, with one more that ends everything; and the matches of cues that act."""
+    roles = np.zeros(len(hashes) + 1, np.int64)
+    roles[-1] = m.HEADING
     for row in range(len(phrases)):
         if phrases[row, 0] >= 0:
             roles[phrases[row, 1]] = m.FINDING
             for token in range(phrases[row, 1] + 1, phrases[row, 2]):
                 roles[token] = m.FINDING | m.FURTHER
 
-    likely, possible, mask = np.empty(count + 1, np.int32), 0, cues.shape[1] - 1
-    for token in range(count):
-        likely[np.uint64(possible)] = token
-        possible += cues[0, np.uint64(hashes[token] & mask)] != 0
-
-    acting, found, taken = np.empty((possible, 3), np.int32), 0, 0
-    for first in likely[:possible]:
-        if first < taken or roles[first] & m.FURTHER:
+    matches = _longest_cues(hashes, flags, roles, cues, sieve)
+    acting = 0
+    for row in range(len(matches)):
+        first, end, role = matches[row, FIRST], matches[row, END], matches[row, ROLE]
+        held = roles[np.uint64(first)]
+        if not role or (held & m.FURTHER and (held & m.CUE or role & m.REACH != m.BRACKET)):
             continue
-        role, end = longest(hashes, flags, first, count, cues, f.BREAK | f.ITEM)
-        if not role:
-            continue
-        if roles[first]:
-            # "Family history of colon cancer, diabetes": the cue serves the rest of the list.
-            last = end
-            end = first + 1
-            while roles[end] & m.FURTHER:
-                end += 1
-            if not role & m.FORWARD or role & m.REACH < m.CLAUSE or role & m.NEGATED or last >= end:
+        if held and end <= unit_end(roles, first):
+            # A cue inside a finding is no cue to it. But in "history of stroke, asthma" it still
+            # serves the rest of the list.
+            serves = role & m.FORWARD and role & m.REACH >= m.CLAUSE and not role & m.NEGATED
+            if not serves:
                 continue
+            end, role = unit_end(roles, first), role | m.FINDING
         else:
-            for token in range(first, end):
-                if not roles[token]:
-                    roles[token] = role | (m.FURTHER if token > first else 0)
-        acting[found, 0], acting[found, 1], acting[found, 2] = first, end, role
-        found += role & (m.ACTS | m.EXAMPLES) != 0
-        taken = end
-    return roles, acting[:found]
+            roles[np.uint64(first)] = role
+            for token in range(first + 1, end):
+                # A finding that the cue swallows, as "no known allergies" does, is marked with it.
+                held |= roles[token]
+                roles[token] = role | m.FURTHER
+            role |= m.SWALLOWS if held else 0
+        matches[acting, FIRST], matches[acting, END], matches[acting, ROLE] = first, end, role
+        acting += role & (m.ACTS | m.EXAMPLES | m.SWALLOWS) != 0
+    return roles, matches[:acting]

@@ -1,87 +1,107 @@
 """Finds the headings, and what each implies for the words under it."""
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
 from dxlens.assertions import meanings as m
-from dxlens.assertions.roles import ENDS, Ints, Longs, Marks, longest
+from dxlens.assertions.roles import ENDS
 from dxlens.features.reading import Section
 from dxlens.text import flags as f
+from dxlens.text.compiling import Bytes, Ints, Longs, helper, step
+from dxlens.text.hashing import joined, slot_of
 
 _LONGEST_HEADING = 8
+_LONGEST_HYPOTHETICAL = 80
 _PROSE = m.SUBJECT | m.VERB | m.OBSERVED | m.CONTRAST
-_UNKNOWN = m.CUE
+_OPENS = ENDS | f.COLON | f.NEW_LINE | f.COMMA
+_UNKNOWN, _LAST = m.CUE, m.HEADING  # Entries for a heading that is not listed, and for the end.
 _FINDINGS = int(Section.FINDINGS)
 _SET_ASIDE = m.FAMILY | m.HYPOTHETICAL | m.NEGATED | m.UNCERTAIN
 
 
-@njit(nogil=True)
-def _heading(hashes: Longs, flags: Ints, roles: Longs, end: int, headings: Longs) -> tuple[int, int]:
+@helper
+def _listed(hashes: Longs, first: int, limit: int, keys: Longs, entries: Longs) -> tuple[int, int]:
+    """The entry of the longest listed heading from `first`, or 0; and its end."""
+    found, end, value = 0, first, hashes[first]
+    for token in range(first + 1, limit + 1):
+        entry = entries[slot_of(keys, value)]
+        if entry & m.CUE:
+            found, end = entry, token
+        if not entry & m.LONGER or token == limit:
+            break
+        value = joined(value, hashes[token])
+    return found, end
+
+
+@helper
+def _heading(
+    hashes: Longs, flags: Ints, roles: Longs, end: int, keys: Longs, entries: Longs
+) -> tuple[int, int]:
     """The entry and the first token of the heading that ends before `end`. The entry is 0 if
     these words are no heading."""
-    first, seen, capitals = end, 0, f.CAPITALS
-    while first > 0 and end - first < _LONGEST_HEADING and not roles[first - 1] & m.HEADING:
+    first, seen, capitals = end - 1, roles[end - 1], flags[end - 1] & f.CAPITALS
+    while first and end - first < _LONGEST_HEADING and not flags[first] & _OPENS:
         first -= 1
         seen |= roles[first]
-        capitals &= flags[first] | (f.CAPITALS if flags[first] & f.NUMBER else 0)
-        if flags[first] & (ENDS | f.COLON | f.NEW_LINE) or flags[first] & 0x18 == f.COMMA:
-            break
-    opens = flags[first] & (ENDS | f.COLON | f.NEW_LINE | f.COMMA)
-    labelled = flags[end] & f.COLON
+        capitals &= flags[first]
+    opening, labelled = flags[first], flags[end] & f.COLON
+    clean = opening & _OPENS and not seen & _PROSE and not roles[first] & m.NEGATED
+    if not labelled:
+        # Without a colon, a heading must fill its line, and be no item of a list.
+        item = opening & (f.BULLET | f.PARAGRAPH) == f.BULLET and first and not capitals
+        stands_out = opening & (ENDS | f.COLON) and opening & f.CAPITALISED
+        if item or not clean or not stands_out or (flags[end] & f.DOT and not capitals):
+            return 0, end
     best = start = size = 0
     for token in range(first, end):
-        entry, stop = longest(hashes, flags, token, end, headings, 0)
+        entry, stop = _listed(hashes, token, end, keys, entries)
         if stop - token <= size:
             continue
-        whole = token == first and stop == end and opens
-        if not labelled:
-            listed = flags[first] & (f.BULLET | f.PARAGRAPH) == f.BULLET and first > 0
-            shouted = capitals and stop == end and not seen & (m.FINDING | m.NEGATED | _PROSE)
-            fits = (whole or shouted) and flags[first] & ENDS and flags[first] & f.CAPITALISED
-            fits = fits and not (listed and not capitals) and not entry & m.SUBHEADING
-        elif whole or (opens and not seen & (_PROSE | m.FINDING | m.NEGATED)):
+        if token == first and stop == end and opening & _OPENS:
+            fits = bool(labelled or not entry & m.SUBHEADING)
+        elif not labelled:
+            fits = capitals and stop == end and not seen & m.FINDING and not entry & m.SUBHEADING
+        elif clean and not seen & m.FINDING:
             fits = True
         else:
-            fits = stop == end and (flags[token] & f.CAPITALISED or stop - token > 1)
-            fits = fits and not roles[token] & m.FURTHER and not (token > first and seen & m.NEGATED and not flags[token] & f.CAPITALISED)
+            # A heading that runs on from the sentence before it.
+            fits = stop == end and flags[token] & f.CAPITALISED and not roles[token] & m.FURTHER
+            fits = fits and not (token and roles[token - 1] & m.NEGATED)
         if fits:
             best, size = entry, stop - token
-            start = first if opens and not seen & (_PROSE | m.FINDING) else token
+            start = first if clean and not seen & m.FINDING else token
     if best:
         return best, start
-    plain = labelled and opens and not seen & (_PROSE | m.FINDING | m.ACTS | m.EXAMPLES)
-    alone = flags[first] & f.PARAGRAPH or (flags[first] & f.NEW_LINE and flags[end] & f.NEW_LINE)
-    stands_out = flags[first] & f.CAPITALISED and (alone or capitals)
-    return (_UNKNOWN if plain and stands_out and not flags[end - 1] & f.NUMBER else 0), first
+    alone = opening & f.PARAGRAPH or opening & flags[end] & f.NEW_LINE
+    plain = labelled and clean and not seen & (m.FINDING | m.ACTS | m.EXAMPLES)
+    return (_UNKNOWN if plain and opening & f.CAPITALISED and (alone or capitals) else 0), first
 
 
-@njit(nogil=True)
-def _imply(flags: Ints, roles: Longs, implied: Marks, first: int, end: int, mark: int) -> int:
-    """Give a section's words its mark. Returns where the section ends: a blank line can end one
-    that sets its words aside, since a missed diagnosis would go unnoticed."""
+@helper
+def _imply(flags: Ints, roles: Longs, implied: Bytes, first: int, end: int, mark: int) -> int:
+    """Give a section's words its mark. Returns where the section ends: a blank line ends it,
+    and a sentence about the patient steps out of one that sets its words aside."""
     sentence, relatives, lifted = first, False, False
     for token in range(first, end):
         flag, role = flags[token], roles[token]
         if token > first and flag & ENDS:
             # "Allergies: none." leaves nothing for the section to hold.
-            if flag & (f.PARAGRAPH | f.BULLET) == f.PARAGRAPH or (
-                sentence == first and roles[first] & roles[token - 1] & m.NOTHING
-            ):
+            empty = sentence == first and roles[token - 1] & m.NOTHING and not flag & f.BULLET
+            long = mark & m.HYPOTHETICAL and token - first > _LONGEST_HYPOTHETICAL
+            if empty or long or flag & (f.PARAGRAPH | f.BULLET) == f.PARAGRAPH:
                 return token
             sentence, lifted = token, False
         relatives |= role & m.REACH == m.PERSON
         if role & m.SUBJECT and not role & m.PRONOUN and mark & _SET_ASIDE and sentence > first:
             lifted |= token - sentence < 3 and bool(role & m.PATIENT or not relatives)
         lifted &= not role & m.FAMILY
-        implied[token] = 0 if lifted else mark
+        implied[token] |= 0 if lifted else mark
     return end
 
 
-@njit(nogil=True)
+@step
 def find_sections(
-    hashes: Longs, flags: Ints, roles: Longs, headings: Longs, sections: Marks
-) -> NDArray[np.uint8]:
+    hashes: Longs, flags: Ints, roles: Longs, headings: Longs, sections: Bytes
+) -> Bytes:
     """Fill in each token's `Section`, give headings their role, and return each token's implied
     mark, in which RESOLVED means that the section tells of this stay."""
     count = len(hashes)
@@ -95,16 +115,19 @@ def find_sections(
     ends[possible] = count
 
     implied = np.zeros(count, np.uint8)
+    keys, entries = headings[0], headings[1]
     current = opened = 0
     for end in ends[: possible + 1]:
-        entry, first = _heading(hashes, flags, roles, end, headings) if end < count else (1, count)
-        if not entry:
-            continue
-        if entry == _UNKNOWN and first == opened and current:
+        entry, first = _LAST, count
+        if end < count:
+            entry, first = _heading(hashes, flags, roles, end, keys, entries)
+        # The first label under a heading is an item of it: "ALLERGIES: CODEINE: nausea".
+        if not entry or (entry == _UNKNOWN and first == opened and current):
             continue
         for token in range(first, end):
-            if not roles[token] & m.FINDING:
-                roles[token] = m.HEADING
+            # A heading that is also a finding, as "Allergies" is, asserts nothing.
+            implied[token] = m.HYPOTHETICAL if roles[token] & m.FINDING else 0
+            roles[token] = m.HEADING
         minor = entry == _UNKNOWN and not flags[first] & f.PARAGRAPH
         if minor and (current >> 8 & 0xFF == _FINDINGS or current & m.STAY):
             continue
@@ -114,7 +137,9 @@ def find_sections(
         if current & m.MARKS:
             closed = _imply(flags, roles, implied, opened, first, current & m.MARKS)
         elif current & m.STAY:
-            implied[opened:first] = m.RESOLVED
-        sections[opened:closed] = current >> 8 & 0xFF
+            for token in range(opened, first):
+                implied[token] |= m.RESOLVED
+        for token in range(opened, closed):
+            sections[np.uint64(token)] = current >> 8 & 0xFF
         current, opened = entry & (m.CUE - 1), end
     return implied

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import accumulate, product
+from itertools import accumulate, count, product
 from math import prod
 from pathlib import Path
 
@@ -13,7 +13,6 @@ from dxlens.assertions import meanings as m
 from dxlens.errors import InvalidInputError
 from dxlens.features.reading import Section
 from dxlens.tables import read_rows
-from dxlens.text import flags
 from dxlens.text.hashing import joined
 from dxlens.text.tokenizer import tokenize
 
@@ -22,7 +21,6 @@ MAX_PHRASES_A_ROW = 20_000
 
 _PART = re.compile(r"\([^][()]*\)|\[[^][()]*\]|[^][()\s]+|\S")
 _WORD_LIST = re.compile(r"\{([^{}]*)\}")
-_SIGNS = {"-": flags.HYPHEN, "+": flags.PLUS}
 _ACTION = m.MARKS | m.ACTS | m.ELSE_FORWARD | m.ELSE_BACKWARD | m.REACH
 _KINDS = {section.name.lower(): section << 8 for section in Section} | {
     "subheading": m.SUBHEADING | Section.FINDINGS << 8
@@ -51,7 +49,9 @@ def build_headings(tables_dir: Path | None) -> NDArray[np.int64]:
     phrases = _Phrases(SECTIONS, tables_dir)
     for row in read_rows(SECTIONS, tables_dir):
         kind = _choose(SECTIONS, row, "section", _KINDS)
-        phrases.add(row.get("heading", ""), kind | _choose(SECTIONS, row, "assertion", _IMPLIED), -1)
+        phrases.add(
+            row.get("heading", ""), kind | _choose(SECTIONS, row, "assertion", _IMPLIED), -1
+        )
     return phrases.rows()
 
 
@@ -72,6 +72,7 @@ class _Phrases:
         self._table = table
         self._entries: dict[int, int] = {}
         self._starts: set[int] = set()
+        self._lengths: dict[int, int] = {}
         self._lists: dict[str, list[str]] = {}
         for row in read_rows(WORD_LISTS, tables_dir):
             self._lists.setdefault(row.get("list", ""), []).append(row.get("words", ""))
@@ -81,21 +82,24 @@ class _Phrases:
             *starts, whole = accumulate(tokenize(phrase).hashes.tolist() or [0], joined)
             if not whole:
                 raise InvalidInputError(f"{self._table}: {pattern!r} can match no word at all.")
-            sign = _SIGNS.get(phrase.lstrip()[0], 0) << m.SIGN_SHIFT
+            sign = m.HYPHENATED * phrase.startswith("-")
             self._entries[whole] = self._entries.get(whole, 0) & ~replaced | meaning | m.CUE | sign
             self._starts.update(starts)
+            self._lengths.update(zip([*starts, whole], count()))
 
     def rows(self) -> NDArray[np.int64]:
-        longer = {start: self._entries.get(start, 0) | m.LONGER for start in self._starts}
-        return np.array(sorted((self._entries | longer).items()), np.int64)
+        longer = {start: self._entries.get(start, 0) | m.LONGER for start in sorted(self._starts)}
+        # Short phrases come first, as they are the ones that are searched for most.
+        rows = sorted((self._entries | longer).items(), key=lambda row: self._lengths[row[0]])
+        return np.array(rows, np.int64)
 
     def _expand(self, pattern: str) -> Iterator[str]:
         """`a|b` is either phrase; within one, `(a|b)` is a choice and `[a|b]` an optional one."""
         for alternative in re.split(r"\|(?![^(\[]*[)\]])", pattern):
             choices = [self._options(part) for part in _PART.findall(alternative)]
-            if (count := prod(map(len, choices))) > MAX_PHRASES_A_ROW:
+            if (size := prod(map(len, choices))) > MAX_PHRASES_A_ROW:
                 raise InvalidInputError(
-                    f"{self._table}: {alternative!r} stands for {count:,} phrases; the limit is "
+                    f"{self._table}: {alternative!r} stands for {size:,} phrases; the limit is "
                     f"{MAX_PHRASES_A_ROW:,}."
                 )
             yield from map(" ".join, product(*choices))

@@ -14,7 +14,7 @@ from dxlens.features.mentions import count_features, find_mentions
 from dxlens.features.reading import Features, Reading, counted
 from dxlens.features.vocabulary import Vocabulary
 from dxlens.assertions.context import Context
-from dxlens.text.hashing import build_table
+from dxlens.text.hashing import build_table, sieve_of
 from dxlens.text.tokenizer import tokenize
 from dxlens.wording.lexicon import Lexicon
 
@@ -44,7 +44,8 @@ class Featurizer:
         self._lexicon = lexicon
         self._context = context
         self._wording_features = wording_features
-        self._matching = (*build_table(vocabulary.hashes, 4), wording_features, len(vocabulary))
+        table = build_table(vocabulary.hashes, 4)
+        self._matching = (sieve_of(vocabulary.hashes), *table, wording_features, len(vocabulary))
 
     @classmethod
     def build(

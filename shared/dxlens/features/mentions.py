@@ -1,38 +1,34 @@
 """Finds a vocabulary's features among a note's tokens."""
 
 import numpy as np
-from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from dxlens.features.reading import ASSERTION, END, SECTION, START, TARGET
+from dxlens.text.compiling import Bytes, Ints, Longs, kernel, step
 from dxlens.text.flags import BREAK
-from dxlens.text.hashing import joined, slot_of
-
-Ints = NDArray[np.int32]
+from dxlens.text.hashing import in_sieve, joined, slot_of
 
 
-@njit(nogil=True)
-def _likely_terms(
-    hashes: NDArray[np.int64], flags: Ints, keys: NDArray[np.int64]
-) -> tuple[NDArray[np.int64], Ints, int]:
-    """The terms whose slot is taken: their hashes, and twice their first token, plus 1 for a
+@step
+def _likely_terms(hashes: Longs, flags: Ints, sieve: Longs) -> tuple[Longs, Ints, int]:
+    """The terms that pass the sieve: their hashes, and twice their first token, plus 1 for a
     bigram. Most terms are no feature, and this sets them aside without a branch."""
     terms = np.empty(2 * len(hashes) + 1, np.int64)
     places = np.empty(len(terms), np.int32)
-    mask, count, previous = len(keys) - 1, 0, 0
+    count = previous = 0
     for token in range(len(hashes)):
         word = hashes[token]
         bigram = joined(previous, word)
         terms[np.uint64(count)], places[np.uint64(count)] = bigram, 2 * token - 1
-        count += (keys[np.uint64(bigram & mask)] != 0) & (flags[token] & BREAK == 0)
+        count += in_sieve(sieve, bigram) & (flags[token] & BREAK == 0)
         terms[np.uint64(count)], places[np.uint64(count)] = word, 2 * token
-        count += keys[np.uint64(word & mask)] != 0
+        count += in_sieve(sieve, word)
         previous = word
     return terms, places, count
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def count_features(mentions: Ints, size: int, counted: int) -> tuple[Ints, NDArray[np.float32]]:
     """The features of the mentions whose assertion is counted, ascending, and how often."""
     seen = np.zeros(size // 64 + 1, np.int64)
@@ -55,15 +51,16 @@ def count_features(mentions: Ints, size: int, counted: int) -> tuple[Ints, NDArr
     return ids[:held], totals[:held]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def find_mentions(
-    hashes: NDArray[np.int64],
+    hashes: Longs,
     starts: Ints,
     ends: Ints,
     flags: Ints,
     phrases: Ints,
-    context: NDArray[np.uint8],
-    keys: NDArray[np.int64],
+    context: Bytes,
+    sieve: Longs,
+    keys: Longs,
     features: Ints,
     wording_features: Ints,
     size: int,
@@ -81,7 +78,7 @@ def find_mentions(
         wordings[row, START], wordings[row, END] = starts[first], ends[last]
         wordings[row, ASSERTION], wordings[row, SECTION] = context[0, first], context[1, first]
 
-    terms, places, likely = _likely_terms(hashes, flags, keys)
+    terms, places, likely = _likely_terms(hashes, flags, sieve)
     places[likely] = 2 * len(hashes)
     mentions = np.empty((likely + len(phrases), 5), np.int32)
     count = row = 0

@@ -1,7 +1,7 @@
-"""One table that says, for each character, what it folds to and what part it plays.
+"""What each character folds to, and what part it plays.
 
-An entry holds up to three folded bytes, then their count, then (from bit 32) the character's kind:
-the punctuation bits of `flags`, or the bits below.
+CLASSES gives every character one byte: a kind of punctuation, or from FIRST_LETTER on its plain
+small letter, with the high bit for a capital. SPELLINGS has the letters of each IRREGULAR one.
 """
 
 import unicodedata
@@ -12,20 +12,21 @@ from numpy.typing import NDArray
 
 from dxlens.text import flags
 
-UPPER, LOWER, DIGIT = 1 << 0, 1 << 1, 1 << 2
-WORD = 1 << 22
-SILENT = 1 << 23  # Part of a word that adds no letter to it: an apostrophe, an accent.
-ACCENT = 1 << 24
-# The two halves of the pairs that may be British: "ae" and "oe", and the "uc" of "leuco".
-A_OR_O, U, E, C = 1 << 25, 1 << 26, 1 << 27, 1 << 28
-LAST = 0xFFFF  # Characters past this one (emoji, mostly) read as it does: as a symbol.
+FIRST_LETTER = ord("0")
+CAPITAL = 0x80
+# Part of a word, but not as one plain letter: an apostrophe, a lone accent, a ligature, Greek.
+IRREGULAR = 0x7F
+# A spelling is up to three bytes, then their count, then whether it is an accent.
+WIDTH_SHIFT, ACCENT = 24, 1 << 26
 
 _PUNCTUATION = {
+    "": 0,
+    " ": flags.SPACE,
     ",、": flags.COMMA,
     ";|": flags.SEMICOLON,
     ":=": flags.COLON,
     "!。¡¿": flags.STOP,
-    ".": flags.DOT,
+    ".…": flags.DOT,
     "?": flags.QUESTION,
     "-‐‑‒–−": flags.HYPHEN,
     "—―": flags.HYPHEN | flags.DASH,
@@ -33,12 +34,13 @@ _PUNCTUATION = {
     "([{": flags.OPEN,
     ")]}": flags.CLOSE,
     "#•‣⁃▪●◦■□·\uf0b7": flags.BULLET,
+    "*": 0,
     "&": flags.AMPERSAND,
     "+": flags.PLUS,
-    "\n\r\v\f\x85\u2028\u2029": flags.NEW_LINE | flags.SPACE,
-    "'’‘ʼ`´\xad\u200b\u200c\u200d\u2060\ufeff": WORD | SILENT,
+    "\r": flags.NEW_LINE | flags.SPACE,
+    "\n\v\f\x85\u2028\u2029": flags.NEW_LINE | flags.SPACE,
 }
-_PAIRS = {"a": A_OR_O, "o": A_OR_O, "u": U, "e": E, "c": C}
+_SILENT = "'’‘ʼ`´＇\xad\u200b\u200c\u200d\u2060\ufeff"
 _UNDECOMPOSED = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 # Latin, Greek and Cyrillic; raised digits and Roman numerals; ligatures; full-width forms.
 _FOLDED = (
@@ -49,7 +51,12 @@ _FOLDED = (
     range(0xFB00, 0xFB07),
     range(0xFF01, 0xFF5F),
 )
+_ACCENTS = range(0x300, 0x370)
 _TILDE = "\u0303"
+
+
+def class_of(mark: str) -> int:
+    return next(kind for kind, marks in enumerate(_PUNCTUATION) if mark in marks)
 
 
 def _fold(character: str) -> bytes:
@@ -59,34 +66,34 @@ def _fold(character: str) -> bytes:
     return "".join(each for each in letters if not unicodedata.combining(each)).encode()[:3]
 
 
-def _entry(kind: int, folded: bytes = b"") -> int:
-    return kind << 32 | len(folded) << 24 | int.from_bytes(folded, "little")
+def _spelling(folded: bytes) -> int:
+    return len(folded) << WIDTH_SHIFT | int.from_bytes(folded, "little")
 
 
-def _letter(character: str) -> int:
-    folded = _fold(character)
-    kind = WORD | UPPER * character.isupper() | LOWER * character.islower()
-    kind |= DIGIT * character.isdigit()
-    for letter in folded:
-        kind |= _PAIRS.get(chr(letter), 0)
-    # A ligature can be a whole pair.
-    return _entry(kind | SILENT * (len(folded) > 1), folded)
-
-
-def _build() -> NDArray[np.int64]:
-    points = np.arange(LAST + 1, dtype=np.int64)
-    characters = points.astype(np.uint32).view("U1")
-    table = np.where(np.strings.isalnum(characters), _entry(WORD, b"\0\0\x80") | points, 0)
-    table[np.strings.isspace(characters)] = _entry(flags.SPACE)
+def _build() -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
+    # Characters past these (emoji, mostly) are symbols, and their pages are never written.
+    points = np.arange(0x10000, dtype=np.int32)
+    characters = points.view("U1")
+    classes = np.zeros(0x110000, np.uint8)
+    classes[points[np.strings.isalnum(characters)]] = IRREGULAR
+    classes[points[np.strings.isspace(characters)]] = class_of(" ")
+    spellings = points | _spelling(b"\0\0\x80")
     for point in chain(*_FOLDED):
-        if chr(point).isalnum():
-            table[point] = _letter(chr(point))
-    for point in range(0x300, 0x370):
-        table[point] = _entry(WORD | SILENT | ACCENT, _fold(chr(point)))
-    for marks, kind in _PUNCTUATION.items():
-        table[[ord(mark) for mark in marks]] = _entry(kind)
-    table[0xFF01:0xFF5F] = table[0x21:0x7F]
-    return table
+        if classes[point] == IRREGULAR:
+            folded = _fold(chr(point))
+            spellings[point] = _spelling(folded)
+            plain = folded[0] if len(folded) == 1 and folded.isalnum() else IRREGULAR
+            classes[point] = plain | CAPITAL * chr(point).isupper()
+    for point in _ACCENTS:
+        classes[point], spellings[point] = IRREGULAR, ACCENT | _spelling(_fold(chr(point)))
+    for kind, marks in enumerate(_PUNCTUATION):
+        classes[[ord(mark) for mark in marks]] = kind
+    classes[0xFF01:0xFF5F] = classes[0x21:0x7F]
+    silent = [ord(mark) for mark in _SILENT + "｀"]
+    classes[silent], spellings[silent] = IRREGULAR, 0
+    return classes, spellings
 
 
-TABLE = _build()
+CLASSES, SPELLINGS = _build()
+# The flags of each class; a letter has none.
+GAP_FLAGS = np.pad(np.array([*_PUNCTUATION.values()], np.int32), (0, 256 - len(_PUNCTUATION)))

@@ -2,7 +2,10 @@
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
+
+from dxlens.text.compiling import Ints, Longs, kernel
+
+_SIEVE_SHIFT = 32
 
 
 @njit(cache=True, nogil=True, forceinline=True)
@@ -11,11 +14,11 @@ def joined(left: int, right: int) -> int:
     value = np.uint64(left) * np.uint64(0x9E3779B97F4A7C15)
     value = (value ^ value >> np.uint64(29)) + np.uint64(right)
     value *= np.uint64(0xBF58476D1CE4E5B9)
-    return np.int64(value ^ value >> np.uint64(32) | np.uint64(1 << 62))
+    return np.int64(value ^ value >> np.uint64(32) | np.uint64(1 << 62))  # type: ignore[return-value]
 
 
-@njit(cache=True, nogil=True, forceinline=True)
-def slot_of(keys: NDArray[np.int64], key: int) -> int:
+@njit(nogil=True, forceinline=True, _nrt=False)
+def slot_of(keys: Longs, key: int) -> int:
     """The slot that holds the key, or the empty one (0) where it belongs."""
     mask = len(keys) - 1
     slot = key & mask
@@ -24,12 +27,10 @@ def slot_of(keys: NDArray[np.int64], key: int) -> int:
     return slot
 
 
-@njit(cache=True, nogil=True)
-def build_table(
-    hashes: NDArray[np.int64], room: int
-) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+@kernel
+def build_table(hashes: Longs, room: int) -> tuple[Longs, Ints]:
     """Keys and rows, with `room` slots or more a hash: `rows[slot_of(keys, hash)]` is the hash's
-    last position in `hashes`, or -1. Zeros are left out."""
+    last position in `hashes`, or -1. Zeros are left out. Earlier hashes are found sooner."""
     size = 2
     while size <= room * len(hashes):
         size *= 2
@@ -38,3 +39,18 @@ def build_table(
         slot = slot_of(keys, hashes[row])
         keys[slot], rows[slot] = hashes[row], row if hashes[row] else -1
     return keys, rows
+
+
+def sieve_of(keys: Longs) -> Longs:
+    """A bit for each key. It fits the processor's cache, and turns most misses away."""
+    bits = np.zeros(1 << (16 * len(keys) + 4096).bit_length(), np.bool_)
+    bits[keys >> _SIEVE_SHIFT & len(bits) - 1] = True
+    return np.packbits(bits, bitorder="little").view(np.int64)
+
+
+@njit(nogil=True, forceinline=True, _nrt=False)
+def in_sieve(sieve: Longs, key: int) -> int:
+    """1 if the key may be there, else 0. It takes no branch, so add it up to gather candidates."""
+    bit = np.uint64(key >> _SIEVE_SHIFT)
+    block = sieve[bit >> np.uint64(6) & np.uint64(len(sieve) - 1)]
+    return block >> (key >> _SIEVE_SHIFT & 63) & 1

@@ -4,8 +4,9 @@ The result is only ever hashed, so it need not be a word. What matters is which 
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from dxlens.text.compiling import helper
 
 # An ending, what replaces it (never longer), and the shortest word that the rule is for (-1: the
 # ending is the whole word). The first rule that fits wins.
@@ -38,19 +39,29 @@ def pack(letters: str) -> int:
 
 
 def _rules() -> NDArray[np.int64]:
+    """The last column is the next rule that could fit the same word, or -1."""
     rows = []
-    for ending, replacement, shortest in _ENDINGS:
+    for row, (ending, replacement, shortest) in enumerate(_ENDINGS):
         size = len(ending)
         lengths = (size, size) if shortest < 0 else (max(size, shortest), 1 << 40)
-        rows.append((pack(ending), size, pack(replacement), len(replacement), *lengths))
+        later = range(row + 1, len(_ENDINGS))
+        tail = ending[-3:]
+        following = (
+            at
+            for at in later
+            if tail.endswith(_ENDINGS[at][0][-3:]) or _ENDINGS[at][0].endswith(tail)
+        )
+        rewrite = pack(ending), size, pack(replacement), len(replacement)
+        rows.append((*rewrite, *lengths, next(following, -1)))
     return np.array(rows, dtype=np.int64)
 
 
-def _first_rules() -> NDArray[np.uint8]:
-    """By a word's last three letters, one more than the first rule that could fit; else 0."""
-    first = np.zeros((32, 32, 32), dtype=np.uint8)
-    for row, (ending, _, _) in reversed(list(enumerate(_ENDINGS))):
-        first[tuple(ord(letter) & 31 for letter in ending[:-4:-1])] = row + 1
+def _first_rules() -> NDArray[np.int8]:
+    """By a word's last three letters, the first rule that could change it, or -1."""
+    first = np.full((32, 32, 32), -1, dtype=np.int8)
+    for row, (ending, replacement, _) in reversed(list(enumerate(_ENDINGS))):
+        keeps = ending == replacement and len(ending) < 3
+        first[tuple(ord(letter) & 31 for letter in ending[:-4:-1])] = -1 if keeps else row
     return first.ravel()
 
 
@@ -59,16 +70,16 @@ _FIRST_RULES = _first_rules()
 _A, _C, _E, _K, _O, _S, _U = b"acekosu"
 
 
-@njit(nogil=True)
+@helper
 def first_rule(tail: int) -> int:
     """Where `fold_ending` starts, or -1, for the eight bytes that end with a word."""
-    return _FIRST_RULES[(tail >> 46 & 0x7C00) | (tail >> 43 & 0x3E0) | (tail >> 40 & 0x1F)] - 1
+    return _FIRST_RULES[(tail >> 46 & 0x7C00) | (tail >> 43 & 0x3E0) | (tail >> 40 & 0x1F)]
 
 
-@njit(nogil=True)
-def fold_ending(letters: NDArray[np.uint8], start: int, end: int, tail: int, first: int) -> int:
+@helper
+def fold_ending(letters: NDArray[np.uint8], start: int, end: int, tail: int, row: int) -> int:
     """Rewrite the ending of `letters[start:end]` in place, and return its new end."""
-    for row in range(first, len(_RULES)):
+    while row >= 0:
         size = _RULES[row, 1]
         if tail >> (64 - 8 * size) == _RULES[row, 0] and (
             _RULES[row, 4] <= end - start <= _RULES[row, 5]
@@ -76,10 +87,11 @@ def fold_ending(letters: NDArray[np.uint8], start: int, end: int, tail: int, fir
             for offset in range(_RULES[row, 3]):
                 letters[end - size + offset] = _RULES[row, 2] >> (8 * offset) & 0xFF
             return end - size + _RULES[row, 3]
+        row = _RULES[row, 6]
     return end
 
 
-@njit(nogil=True)
+@helper
 def fold_pairs(letters: NDArray[np.uint8], start: int, end: int) -> int:
     """Rewrite "haem", "oedema" and "leuco" in place, and return the word's new end."""
     if end - start < 5:
@@ -92,8 +104,7 @@ def fold_pairs(letters: NDArray[np.uint8], start: int, end: int) -> int:
             while written > start and (letters[written - 1] == _A or letters[written - 1] == _O):
                 written -= 1
         elif letter == _C and written - start > 2:
-            if letters[written - 1] == _U and letters[written - 2] == _E:
-                letter = _K
+            letter = _K if letters[written - 1] == _U and letters[written - 2] == _E else _C
         letters[written] = letter
         written += 1
     return written

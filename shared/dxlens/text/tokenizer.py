@@ -1,17 +1,23 @@
-"""The one tokenizer, for training and serving."""
+"""The one tokenizer, for training and serving.
+
+A wrong guess at a branch costs as much as thirty instructions. So the passes over all characters
+and all words have no branch, and only note the few words and gaps that need a closer look.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from dxlens.text import characters as c
 from dxlens.text import flags as f
-from dxlens.text.gaps import read_dot, read_lines, read_signs, read_wrap
-from dxlens.text.hashing import joined
+from dxlens.text import scanning as s
+from dxlens.text.compiling import Bytes, Ints, Longs, helper, kernel
+from dxlens.text.gaps import read_gaps
 from dxlens.text.spelling import first_rule, fold_ending, fold_pairs
+
+Points = NDArray[np.uint32]
 
 
 class Tokens(NamedTuple):
@@ -21,15 +27,15 @@ class Tokens(NamedTuple):
     have the same hash.
     """
 
-    hashes: NDArray[np.int64]
-    starts: NDArray[np.int32]
-    ends: NDArray[np.int32]
-    flags: NDArray[np.int32]
+    hashes: Longs
+    starts: Ints
+    ends: Ints
+    flags: Ints
 
 
 def tokenize(text: str) -> Tokens:
     points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-    return Tokens(*_tokenize(points, c.TABLE))
+    return Tokens(*_tokenize(points, c.CLASSES, c.SPELLINGS))
 
 
 def words(text: str) -> list[str]:
@@ -38,109 +44,83 @@ def words(text: str) -> list[str]:
     return [text[a:b].lower() for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 
-_MARGIN = 8  # Bytes before the first word, so that any word's last eight can be loaded.
-_PAIR = 1 << 29 | 1 << 30
-_GAP = (1 << 22) - (1 << 3)
-_PLAIN = f.SPACE | f.COMMA | f.COLON | f.SEMICOLON | f.SLASH | f.OPEN | f.CLOSE
-_KEEP = np.array([(1 << 8 * size) - 1 for size in range(8)] + [-1], dtype=np.int64)
 _S = ord("s")
+_WORD_FLAGS = f.CAPITALS | f.CAPITALISED | f.NUMBER
 
 
-@njit(nogil=True)
-def _split(
-    text: NDArray[np.uint32], table: NDArray[np.int64], eights: NDArray[np.int64]
-) -> tuple[NDArray[np.int64], NDArray[np.int32], int]:
-    """Fold the letters, and cut the text into runs: a gap, a word, a gap and so on.
-
-    Gives each run's end (in the text, and from bit 32 in the letters) and the kinds in it. The
-    loop has no branch, since a wrong guess at each word's end would cost more than the rest.
-    """
-    stops = np.empty(len(text) + 3, np.int64)
-    kinds = np.empty(len(text) + 3, np.int32)
-    stops[0], kinds[0] = _MARGIN << 32, 0
-    run = previous = seen = 0
-    written = _MARGIN
-    for at in range(len(text)):
-        entry = table[np.uint64(min(text[at], c.LAST))]
-        kind = entry >> 32
-        eights[np.uint64(written)] = entry
-        written += entry >> 24 & 3
-        changed = (kind ^ previous) >> 22 & 1
-        run += changed
-        seen = seen & (changed - 1) | kind | (previous << 4 & kind << 2 & _PAIR)
-        stops[np.uint64(run)] = written << 32 | at + 1
-        kinds[np.uint64(run)] = seen
-        previous = kind
-    if run & 1:
-        run += 1
-        stops[run], kinds[run] = stops[run - 1], 0
-    return stops, kinds, run // 2
+@helper
+def _spell_out(
+    text: Points, spellings: Ints, start: int, end: int, letters: Bytes, first: int
+) -> tuple[int, int, int]:
+    """Write the letters of `text[start:end]` from `first` on. Returns its bounds without the
+    quotes around it, and the end of the letters, without the s of "Crohn's"."""
+    while start < end and not spellings[text[start]] >> c.WIDTH_SHIFT & 3:
+        start += 1
+    while start < end and not spellings[text[end - 1]]:
+        end -= 1
+    last = first
+    for at in range(start, end):
+        spelling = spellings[text[at]]
+        for place in range(spelling >> c.WIDTH_SHIFT & 3):
+            letters[last] = spelling >> 8 * place & 0xFF
+            last += 1
+    possessive = last - first > 2 and letters[last - 1] == _S and not spellings[text[end - 2]]
+    return start, end, last - possessive
 
 
-@njit(cache=True, nogil=True)
-def _tokenize(text: NDArray[np.uint32], table: NDArray[np.int64]) -> tuple:
-    store = np.empty(len(text) * 3 // 8 + 6, np.int64)
-    store[0] = 0
-    letters = store.view(np.uint8)
-    eights = as_strided(store, (len(letters) - 7,), (1,))
-    stops, kinds, most = _split(text, table, eights)
-    hashes = np.empty(most, np.int64)
-    starts, ends = np.empty(most, np.int32), np.empty(most, np.int32)
-    marks = np.empty(most, np.int32)
-    count = gap = line = before = before_size = before_mark = 0
-    mark = opening = f.STOP
-    for word in range(most):
-        mark |= kinds[2 * word] & _GAP
-        kind = kinds[2 * word + 1]
-        start, end = stops[2 * word] & 0xFFFFFFFF, stops[2 * word + 1] & 0xFFFFFFFF
-        first, last = stops[2 * word] >> 32, stops[2 * word + 1] >> 32
-        if kind & c.SILENT:
-            if first == last:
-                continue
-            while not table[text[start]] >> 24 & 3:
-                start += 1
-            while not table[text[end - 1]] & (3 << 24 | c.ACCENT << 32):
-                end -= 1
-        if kind & (c.UPPER | c.SILENT) and letters[last - 1] == _S and last - first > 2:
-            # The s of "Crohn's" and of "TIAs".
-            ahead = table[text[max(end - 2, start)]] >> 32
-            if ahead & (c.SILENT | c.ACCENT | c.UPPER | c.LOWER) == c.SILENT:
-                last -= 1
-            elif ahead & c.UPPER and text[end - 1] == _S:
-                last -= 1
-                kind &= ~c.LOWER
-        if kind & (_PAIR | c.SILENT):
+@helper
+def _drop_empty(hashes: Longs, starts: Ints, ends: Ints, marks: Ints) -> int:
+    """Remove the words that were only a quote or a joiner, and return how many are left."""
+    count = carried = 0
+    for word in range(len(hashes)):
+        carried |= marks[word]
+        if starts[word] == ends[word]:
+            carried &= ~_WORD_FLAGS
+            continue
+        hashes[count], marks[count] = hashes[word], carried
+        starts[count], ends[count] = starts[word], ends[word]
+        count, carried = count + 1, 0
+    return count
+
+
+@kernel
+def _tokenize(text: Points, table: Bytes, spellings: Ints) -> tuple[Longs, Ints, Ints, Ints]:
+    room = (len(text) + s.MARGIN + 24) // 64 * 64 + 64
+    classes, traits = np.zeros(room, np.uint8), np.empty(room, np.uint8)
+    # After the text's own letters comes room to spell out one word.
+    letters = np.empty(4 * room, np.uint8)
+    s.classify(text, table, classes, letters, traits)
+    edges = np.empty(room, np.int32)
+    count = s.find_edges(traits.view(np.int64), edges) // 2
+    eights = as_strided(letters.view(np.int64), (len(letters) - 7,), (1,))
+    eight_traits = as_strided(traits.view(np.int64), (room - 7,), (1,))
+
+    hashes, marks = np.empty(count, np.int64), np.empty(count, np.int32)
+    starts, ends = np.empty(count, np.int32), np.empty(count, np.int32)
+    for word in range(count):
+        starts[word], ends[word] = edges[2 * word] - s.MARGIN, edges[2 * word + 1] - s.MARGIN
+    noted = np.empty(count + 1, np.int32)
+    gaps = s.read_flags(classes, eight_traits, edges, marks, noted)
+    read_gaps(classes, eights, edges, marks, noted[:gaps], len(text) + s.MARGIN)
+
+    empty = False
+    for word in noted[: s.read_hashes(eights, eight_traits, edges, hashes, noted)]:
+        first, last = np.int64(edges[2 * word]), np.int64(edges[2 * word + 1])
+        if s.traits_of(eight_traits, first, last) & s.ANY_ODD or last - first > s.SHORT:
+            first = room
+            start, end, last = _spell_out(text, spellings, starts[word], ends[word], letters, first)
+            starts[word], ends[word] = start, end
+            empty |= start == end
+            start, end = start + s.MARGIN, end + s.MARGIN
+            # The s of "TIAs" is a plural, and that of "PE's" no small letter.
+            small_s = end - start > 2 and classes[end - 1] == _S
+            written = s.written(classes, eight_traits, start, end - small_s)
+            last -= small_s and written & f.CAPITALS != 0 and classes[end - 2] >= c.CAPITAL
+            marks[word] = marks[word] & ~_WORD_FLAGS | written
             last = fold_pairs(letters, first, last)
         tail = eights[last - 8]
-        rule = first_rule(tail)
-        if rule >= 0:
-            last = fold_ending(letters, first, last, tail, rule)
-        size = last - first
-        head = eights[first] & _KEEP[min(size, 8)]
-        value = joined(head, eights[first + 8] & _KEEP[max(0, min(size - 8, 8))])
-        for at in range(first + 16, last, 8):
-            value = joined(value, eights[at] & _KEEP[min(last - at, 8)])
-
-        initial = table[text[start]] >> 32
-        mark |= (kind & (c.UPPER | c.LOWER) == c.UPPER) | (initial & c.UPPER) << 1
-        mark |= initial & c.DIGIT
-        if mark & _GAP & ~_PLAIN:
-            if mark & f.DOT:
-                mark |= read_dot(mark, size, before, before_size)
-            if mark & (f.HYPHEN | f.QUESTION):
-                after, behind = read_signs(text, gap, start, mark)
-                mark |= after
-                if count:
-                    marks[count - 1] |= behind
-            if mark & f.NEW_LINE:
-                found, width, line = read_lines(text, gap, start, end, mark, line)
-                mark |= found
-                mark |= read_wrap(mark, width, before, before_mark, opening)
-            if mark & f.NEW_LINE or count == 0:
-                opening = mark
-        hashes[count], starts[count], ends[count], marks[count] = value, start, end, mark
-        count += 1
-        gap, before, before_size, before_mark, mark = end, head, size, mark, 0
-    if count:
-        marks[count - 1] |= read_signs(text, gap, len(text), mark | kinds[2 * most] & _GAP)[1]
+        last = fold_ending(letters, first, last, tail, first_rule(tail))
+        hashes[word] = s.word_hash(eights, first, last)
+    if empty:
+        count = _drop_empty(hashes, starts, ends, marks)
     return hashes[:count], starts[:count], ends[:count], marks[:count]
