@@ -160,8 +160,7 @@ def scope_end(roles: Longs, flags: Ints, first: int, cue: int, terse: bool) -> i
             return token
         depth += bool(flag & f.OPEN) - bool(flag & f.CLOSE)
         # A cue of the same kind takes over.
-        if depth < 0 or (role & _YIELDS_TO_PRESENT = m.HISTORICAL | m.RESOLVED | m.UNCERTAIN | m.FAMILY
-_SAME_CUE == cue & _SAME_CUE and not depth):
+        if depth < 0 or (role & _SAME_CUE == cue & _SAME_CUE and not depth):
             return token
         if role & m.PRESENT and role & m.FORWARD and cue & _YIELDS_TO_PRESENT and not leading:
             return token

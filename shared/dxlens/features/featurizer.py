@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dxlens.api.notes import Note
+from dxlens.assertions.context import Context
 from dxlens.bundle import Bundle, BundleWriter
 from dxlens.codes.code_set import CodeSet
 from dxlens.features.mentions import count_features, find_mentions
 from dxlens.features.reading import Features, Reading, counted
 from dxlens.features.vocabulary import Vocabulary
-from dxlens.assertions.context import Context
 from dxlens.text.hashing import build_table, sieve_of
 from dxlens.text.tokenizer import tokenize
 from dxlens.wording.lexicon import Lexicon
