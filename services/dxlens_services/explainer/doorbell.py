@@ -35,7 +35,7 @@ class Doorbell:
 
     def __init__(self, redis_url: str | None) -> None:
         self._app = Celery("dxlens", set_as_current=False, fixups=[])
-        url, tls = _verified(redis_url) if redis_url else ("memory://", None)
+        url, tls = _verified(redis_url) if redis_url else ("memory://localhost", None)
         self._app.conf.update(
             broker_read_url=url,
             broker_write_url=url,
