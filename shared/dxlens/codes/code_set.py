@@ -61,7 +61,8 @@ class CodeSet:
             label_positions[below.start : below.stop] = label
             label_positions[[positions[code] for code in entries[label].replacements]] = label
         label_positions[own] = own
-        steps = [positions[entry.default or entry.code] - at for at, entry in enumerate(entries)]
+        defaults = np.array([positions[entry.default or entry.code] for entry in entries], np.int32)
+        label_positions = np.where(label_positions < 0, label_positions[defaults], label_positions)
         return cls(
             {
                 "icd_version": np.array(icd_version or 0),
@@ -70,7 +71,7 @@ class CodeSet:
                 "billable": np.array([entry.billable for entry in entries], bool),
                 "chronic": np.array([entry.chronic for entry in entries], bool),
                 "label_positions": label_positions,
-                "default_steps": np.array(steps, np.int32),
+                "default_steps": defaults - np.arange(len(entries), dtype=np.int32),
                 **_Strings.pack("titles", [entry.title for entry in entries]),
                 **_Strings.pack("replacements", [" ".join(e.replacements) for e in entries]),
                 **_Strings.pack("excludes1", [" ".join(entry.excludes1) for entry in entries]),
@@ -116,6 +117,7 @@ class CodeSet:
         """The position of the label that stands for a code, or -1.
 
         A label stands for its subdivisions, so R51.9 counts toward a model of the retired R51.
+        It also stands for a heading that means it by default, as E11 means E11.9.
         """
         return int(self.label_positions[position])
 

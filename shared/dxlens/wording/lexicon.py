@@ -25,8 +25,8 @@ class Lexicon:
         self._phrases = Phrases(
             *table,
             arrays["targets"],
-            arrays["capitals"],
-            arrays.get("sieve", np.full(1, 255, np.uint8)),
+            arrays["traits" if "traits" in arrays else "capitals"].view(np.uint8),
+            arrays.get("sieve", np.full(1, -1)).view(np.int64),
         )
 
     @classmethod

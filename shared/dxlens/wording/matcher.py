@@ -3,23 +3,24 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from dxlens.text import flags as f
-from dxlens.text.hashing import slot_of
+from dxlens.text.compiling import kernel, step
+from dxlens.text.hashing import in_sieve, slot_of
 from dxlens.wording.terms import Glossary, Role, Terms, extended, extended_bare, read_terms
 
-MOST_TERMS = 16
+MOST_TERMS = 32
 _HARD = f.SENTENCE
 # These part the items of a list, so only a phrase's qualifiers or its site may cross one.
 _SOFT = (f.BREAK | f.SLASH | f.AMPERSAND | f.PLUS | f.ITEM) & ~_HARD
-_SIEVE_SHIFT = 32
-_ONE, _THREE, _SEVEN = np.uint64(1), np.uint64(3), np.uint64(7)
+# A phrase's traits: it must be written in capitals; it is a title with punctuation of its own.
+CAPITALS, PUNCTUATED = 1, 2
+_SHORTEST_PUNCTUATED = 3
 
 
 class Phrases(NamedTuple):
-    """`rows[slot_of(keys, key)]` indexes `targets` and `capitals`.
+    """`rows[slot_of(keys, key)]` indexes `targets` and `traits`.
 
     sieve: a bit for each phrase's key and bare key. It fits the processor's cache.
     """
@@ -27,18 +28,11 @@ class Phrases(NamedTuple):
     keys: NDArray[np.int64]
     rows: NDArray[np.int32]
     targets: NDArray[np.int32]
-    capitals: NDArray[np.bool_]
-    sieve: NDArray[np.uint8]
+    traits: NDArray[np.uint8]
+    sieve: NDArray[np.int64]
 
 
-def sieve_of(keys: NDArray[np.int64]) -> NDArray[np.uint8]:
-    """A bit for each key. It fits the processor's cache, and turns most misses away."""
-    bits = np.zeros(1 << (16 * len(keys) + 8).bit_length(), np.bool_)
-    bits[keys >> _SIEVE_SHIFT & len(bits) - 1] = True
-    return np.packbits(bits, bitorder="little")
-
-
-@njit(cache=True, nogil=True)
+@kernel
 def find_phrases(
     hashes: NDArray[np.int64], flags: NDArray[np.int32], glossary: Glossary, phrases: Phrases
 ) -> NDArray[np.int32]:
@@ -58,8 +52,8 @@ def find_phrases(
     return found[:size]
 
 
-@njit(nogil=True)
-def _sift(terms: Terms, flags: NDArray[np.int32], sieve: NDArray[np.uint8]) -> NDArray[np.uint16]:
+@step
+def _sift(terms: Terms, flags: NDArray[np.int32], sieve: NDArray[np.int64]) -> NDArray[np.uint32]:
     """For each term, bit n is set if the run from it to the nth term after may be a phrase.
 
     All runs grow a term at a time, with no branch: guessing wrong would cost more than the rest.
@@ -71,29 +65,28 @@ def _sift(terms: Terms, flags: NDArray[np.int32], sieve: NDArray[np.uint8]) -> N
     growing = after = 0
     for term in range(count):
         role, mark = roles[term], flags[np.uint64(firsts[term])]
-        parted = (mark & _HARD != 0) | ((mark & _SOFT != 0) & (role < Role.FILLER))
-        joins[term] = (firsts[term] == after) & ~parted
+        joins[term] = (firsts[term] == after) & (mark & _HARD == 0)
         after = afters[term]
         starts[np.uint64(growing)] = term
         growing += (role != Role.FILLER) & (role != Role.LINK)
-    spans = np.zeros(count, np.uint16)
-    for step in range(MOST_TERMS):
+    spans = np.zeros(count, np.uint32)
+    for grown in range(MOST_TERMS):
         runs, growing = growing, 0
         for run in range(runs):
             first = starts[run]
-            last = np.uint64(first + step)
+            last = np.uint64(first + grown)
             key = extended_bare(keys[run], meanings[last], roles[last])
-            bit = np.uint64(key >> _SIEVE_SHIFT & 8 * len(sieve) - 1)
-            hit = sieve[bit >> _THREE] >> (bit & _SEVEN) & _ONE
-            spans[first] |= ((hit != 0) & (roles[last] != Role.FILLER) & (key != 0)) << step
+            spans[first] |= (
+                in_sieve(sieve, key) & (roles[last] != Role.FILLER) & (key != 0)
+            ) << grown
             starts[np.uint64(growing)], keys[np.uint64(growing)] = first, key
-            growing += joins[last + _ONE]
+            growing += joins[last + np.uint64(1)]
     return spans
 
 
-@njit(nogil=True)
+@step
 def _choose(
-    terms: Terms, flags: NDArray[np.int32], spans: NDArray[np.uint16], phrases: Phrases
+    terms: Terms, flags: NDArray[np.int32], spans: NDArray[np.uint32], phrases: Phrases
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """For each term, the row and the last term of the phrase to take there, or -1 for none.
 
@@ -101,7 +94,7 @@ def _choose(
     Between equals that overlap, the earlier one stays.
     """
     meanings, roles, firsts, afters = terms
-    keys, rows_by_slot, _, capitals, _ = phrases
+    keys, rows_by_slot, _, traits, _ = phrases
     count = len(roles)
     best = np.zeros(count + 1, np.int32)
     rows, lasts = np.empty(count, np.int32), np.full(count, -1, np.int32)
@@ -112,10 +105,14 @@ def _choose(
             if firsts[term] != afters[term - 1] or flags[firsts[term]] & (_HARD | _SOFT | f.DOT):
                 break
             if roles[term] <= Role.FILLER:
-                return roles[term] < Role.LINK
+                # "Type 1" and "stage 3" are given up only to a phrase, "chronic" to any word.
+                firm = afters[last] - firsts[last] > 1
+                return roles[term] < Role.LINK and (
+                    not firm or max(lasts[last], lasts[term]) > last
+                )
         return False
 
-    def length_if_sound(first: int, last: int, needs_capitals: bool) -> int:
+    def length_if_sound(first: int, last: int, trait: int) -> int:
         length, written = 1, flags[firsts[first]]
         tail = site = 0  # The term after the last comma, and the same if words follow it.
         for term in range(first + 1, last + 1):
@@ -124,7 +121,9 @@ def _choose(
             tail = term if flags[firsts[term]] & _SOFT else tail
             if tail and roles[term] < Role.FILLER and not site:
                 site = tail
-        if site:
+        if tail and trait & PUNCTUATED and length >= _SHORTEST_PUNCTUATED:
+            sound = site > 0 or not leads_on(last)
+        elif site:
             # "Fracture, left femur" is one phrase if the site is a whole item and names nothing.
             ended = afters[last] == len(flags) or flags[afters[last]] & (_HARD | _SOFT) != 0
             sound = site == tail and roles[site] == Role.SIDE and ended
@@ -132,7 +131,9 @@ def _choose(
         else:
             sound = not (tail and leads_on(last))
         alone = length == 1 and roles[last] == Role.SHORTHAND
-        return length if sound and not alone and (not needs_capitals or written & f.CAPITALS) else 0
+        return (
+            length if sound and not alone and (not trait & CAPITALS or written & f.CAPITALS) else 0
+        )
 
     for first in range(count - 1, -1, -1):
         best[first] = best[first + 1]
@@ -145,12 +146,14 @@ def _choose(
             without_details = extended(without_details, meaning * (role != Role.DETAIL), role)
             if not sifted:
                 continue
-            row = rows_by_slot[slot_of(keys, whole)]
+            row = exact = rows_by_slot[slot_of(keys, whole)]
             if row < 0 and whole != bare and opening != Role.DETAIL and role != Role.DETAIL:
                 row = rows_by_slot[slot_of(keys, without_details)]
                 if row < 0 and opening != Role.SIDE and role != Role.SIDE:
                     row = rows_by_slot[slot_of(keys, bare)]
-            length = length_if_sound(first, last, capitals[row]) if row >= 0 else 0
+            if row < 0:
+                continue
+            length = length_if_sound(first, last, traits[row] & (CAPITALS if exact < 0 else -1))
             if length and length * length + best[last + 1] >= best[first]:
                 best[first] = length * length + best[last + 1]
                 rows[first], lasts[first] = row, last

@@ -9,9 +9,9 @@ from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from dxlens.text.compiling import helper, step
 from dxlens.text.flags import BREAK
 from dxlens.text.hashing import joined, slot_of
 
@@ -51,7 +51,7 @@ class Terms(NamedTuple):
     afters: NDArray[np.int32]
 
 
-@njit(nogil=True)
+@step
 def read_terms(hashes: NDArray[np.int64], flags: NDArray[np.int32], glossary: Glossary) -> Terms:
     """The longest term at each token. Words that the glossary lacks leave gaps."""
     keys, meanings_by_slot, roles_by_slot = glossary
@@ -79,13 +79,13 @@ def read_terms(hashes: NDArray[np.int64], flags: NDArray[np.int32], glossary: Gl
     return Terms(meanings[:count], roles[:count], firsts[:count], afters[:count])
 
 
-@njit(nogil=True, forceinline=True)
+@helper
 def extended(key: int, meaning: int, role: int) -> int:
     """The key of a phrase with one more term."""
     return key * (_LINK_FACTOR if role == Role.LINK else 1) + meaning
 
 
-@njit(nogil=True, forceinline=True)
+@helper
 def extended_bare(key: int, meaning: int, role: int) -> int:
     """The same, for the key that leaves out details and sides."""
     return extended(key, meaning if role < Role.DETAIL else 0, role)

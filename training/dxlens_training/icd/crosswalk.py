@@ -13,7 +13,7 @@ from dxlens_training.icd.tables import read_crosswalk
 def crosswalk(tables_dir: Path | None) -> Callable[[str], str | None]:
     """The table's choice where it has one, else one from CMS's mapping."""
     listed = read_crosswalk(tables_dir)
-    return lambda code: listed.get(code) or _mapped(code)
+    return lambda code: listed.get(code) or _mapped(entries_of(10)[code].default or code)
 
 
 @cache

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import takewhile
 
 # What a title says is absent. A list after "without" runs on until a clause qualifies the code.
-_QUALIFYING = r"right|left|bilateral|unspecified|stage|trimester|encounter|sequela|with|not"
+_QUALIFYING = r"right|left|bilateral|unspecified|stage|type|trimester|encounter|sequela|with|not"
 ABSENT = re.compile(
     rf",? (?:without[^,]*(?:,(?![^,]*\b(?:{_QUALIFYING})\b)[^,]*)*"
     r"|(?:not (?!due|in )|nonruptured|except|other than)[^,]*)"
@@ -41,7 +41,7 @@ def default_among(heading: str, wordings: dict[str, list[str]]) -> str | None:
         if any(term.endswith(" NOS") and claims(term) <= said for term in terms):
             added, unspecified = 0, True
         # "Unspecified eye" and "unspecified thigh" only name the part that the heading implies.
-        if not added or (unspecified and (added <= 2 or code[-1] == "9")):
+        if not added or (unspecified and (added <= 2 or code.endswith(("9", "00", "90")))):
             other = title.startswith("Other") != heading.startswith("Other")
             candidates.append((added, not unspecified, other, code[-1] != "9", code))
     return min(candidates)[-1] if candidates else None

@@ -5,9 +5,9 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from dxlens.text.compiling import kernel
 from dxlens.text.flags import STOP
 from dxlens.text.hashing import joined
 from dxlens.text.tokenizer import tokenize
@@ -22,7 +22,7 @@ def hash_phrases(
 ) -> tuple[dict[str, NDArray[Any]], NDArray[np.int64]]:
     """The arrays of a glossary with every word of the phrases, and each phrase's keys.
 
-    A phrase's row holds its key and its bare key. Both are 0 for a phrase that no text can match: one with no term, or too many.
+    A phrase's row holds its key and its bare key. Both are 0 if it has no term, or too many.
     """
     hashes, owners = _tokenize_each(phrases)
     terms = {word: (word, int(Role.WORD)) for word in np.unique(hashes).tolist()}
@@ -68,7 +68,7 @@ def _add_equivalents(terms: dict[int, tuple[int, int]], equivalents: Sequence[Eq
         terms[key] = meaning, role + CONTINUES
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _keys(
     hashes: NDArray[np.int64],
     flags: NDArray[np.int32],

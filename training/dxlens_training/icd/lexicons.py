@@ -1,17 +1,23 @@
 """Build a bundle's lexicon: hash every phrase, and settle which code keeps a shared one."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dxlens.codes.code_set import CodeSet
+from dxlens.errors import InvalidInputError
+from dxlens.text.hashing import sieve_of
 from dxlens.wording.lexicon import HIDES, Lexicon
-from dxlens.wording.matcher import sieve_of
+from dxlens.wording.matcher import CAPITALS, PUNCTUATED
 from dxlens_training.icd.defaults import claims, shared_start
 from dxlens_training.icd.keys import hash_phrases
-from dxlens_training.icd.phrases import phrases_of
+from dxlens_training.icd.phrases import USER, phrases_of
 from dxlens_training.icd.tables import read_equivalents, refuse_unusable_synonyms
+
+# Punctuation with something after it that a note would write.
+_INNER = re.compile(r"[,/(\[] *(?!(?:unspecified|NOS)\W*$)\w")
 
 
 def build_lexicon(code_set: CodeSet, tables_dir: Path | None = None) -> Lexicon:
@@ -21,11 +27,19 @@ def build_lexicon(code_set: CodeSet, tables_dir: Path | None = None) -> Lexicon:
     phrases = phrases_of(version, tables_dir) if version else []
     equivalents = read_equivalents(tables_dir) if version else []
     arrays, keys = hash_phrases([phrase.text for phrase in phrases], equivalents)
+    for phrase, key in zip(phrases, keys[:, 0].tolist(), strict=True):
+        if phrase.rank == USER and not key:
+            raise InvalidInputError(
+                f"The phrase {phrase.text!r} has only fillers, like of and the."
+            )
 
     target_of = {code: _target(code_set, code) for code in {phrase.code for phrase in phrases}}
     targets = np.array([target_of[phrase.code] for phrase in phrases], np.int32)
     ranks = np.array([phrase.rank for phrase in phrases], np.int64)
     capitals = np.array([phrase.text.isupper() for phrase in phrases], bool)
+    # Any wording of a key that has punctuation lets the key cross it.
+    punctuated = np.isin(keys[:, 0], keys[[bool(_INNER.search(p.text)) for p in phrases], 0])
+    traits = (CAPITALS * capitals | PUNCTUATED * punctuated).astype(np.uint8)
     kept, targets = _settle(keys[:, 0], ranks, capitals, targets, code_set)
     # One word has nothing inside it to hide: it was listed to cancel ICD's wording.
     useful = [
@@ -35,14 +49,14 @@ def build_lexicon(code_set: CodeSet, tables_dir: Path | None = None) -> Lexicon:
     # By target, so that the column compresses.
     order = np.argsort(targets, kind="stable")
     arrays.update(
-        phrase_keys=keys[kept, 0][order], targets=targets[order], capitals=capitals[kept][order]
+        phrase_keys=keys[kept, 0][order], targets=targets[order], traits=traits[kept][order]
     )
     return Lexicon(arrays | {"sieve": sieve_of(np.unique(keys))})
 
 
 def _target(code_set: CodeSet, code: str | None) -> int:
     position = None if code is None else code_set.position(code)
-    return HIDES if position is None else code_set.default(position)
+    return HIDES if position is None else position
 
 
 def _settle(

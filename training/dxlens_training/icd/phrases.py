@@ -15,7 +15,7 @@ from dxlens_training.icd.tables import Listed, read_hiding, read_synonyms
 from dxlens_training.icd.variants import SHORTENED, variants_of
 
 # Where codes share a phrase, the lowest rank takes it. A variant adds how far it has strayed.
-_USER, _HIDING, _OWN_SYNONYM, _SYNONYM, _TITLE = range(0, 50, 10)
+USER, _HIDING, _OWN_SYNONYM, _SYNONYM, _TITLE = range(0, 50, 10)
 _STEP = 2
 _TERM = _TITLE + 1
 _BORROWED = 50  # Added to ICD-10 wording that serves ICD-9.
@@ -54,7 +54,9 @@ def wording_of(code_set: CodeSet, code: str) -> list[str]:
     if position is None or code_set.icd_version is None:
         return [code]
     wording = []
-    for at in (position, code_set.default(position)):
+    default = code_set.default(position)
+    heading = code_set.position(code.partition(".")[0]) or position
+    for at in (position, default, *([heading] if code_set.default(heading) == default else [])):
         wording.append(code_set.title(at))
         listing = code_set.icd_version == 10 and sources.icd10_listings().get(
             stem_of(code_set.code(at)[:7])
@@ -77,7 +79,7 @@ def _synonyms_by_code(version: int) -> dict[str | None, list[str]]:
 
 def _listed(rows: list[Listed], rank: int, *, sided: bool = True) -> Iterator[Phrase]:
     for code, text, from_user in rows:
-        phrase = Phrase(code, text, _USER if from_user else rank)
+        phrase = Phrase(code, text, USER if from_user else rank)
         yield phrase
         if sided:
             yield from _with_sides(phrase)
@@ -85,18 +87,24 @@ def _listed(rows: list[Listed], rank: int, *, sided: bool = True) -> Iterator[Ph
 
 def _with_sides(phrase: Phrase) -> Iterator[Phrase]:
     """From "knee pain", "left knee pain" with the code for the left."""
+    # A code's own title outranks a built-in phrase that was only given a side.
+    rank = USER + 1 if phrase.rank == USER else max(phrase.rank + 1, _TITLE)
     for side, code in sided_codes().get(phrase.code or "", {}).items():
-        yield Phrase(code, f"{side} {phrase.text}", phrase.rank + 1)
+        yield Phrase(code, f"{side} {phrase.text}", rank)
         if code.startswith("H"):
             organ = "eye" if code < "H60" else "ear"
-            yield Phrase(code, f"{side} {organ} {phrase.text}", phrase.rank + 1)
+            yield Phrase(code, f"{side} {organ} {phrase.text}", rank)
 
 
 @cache
 def _icd10_wording() -> list[Phrase]:
     entries, phrases = entries_of(10), []
     for code, listing in sources.icd10_listings().items():
-        if listing.has_seventh_character or code.startswith(_UNWORDED[10]):
+        if code.startswith(_UNWORDED[10]):
+            continue
+        if not listing.children:
+            phrases.append(Phrase(code, listing.title, _TITLE - 1))
+        if listing.has_seventh_character:
             continue
         target = entries[code].default or code
         extra = _IN_CONTEXT * code.startswith(_CONTEXT_CHAPTERS)

@@ -11,7 +11,6 @@ from dxlens.codes.spelling import normalise_code
 from dxlens.errors import InvalidInputError
 from dxlens.tables import read_rows
 from dxlens.text.tokenizer import tokenize
-from dxlens.wording.matcher import MOST_TERMS
 from dxlens.wording.terms import Role
 from dxlens_training.icd.code_sets import entries_of
 
@@ -22,6 +21,7 @@ CROSSWALK = "crosswalk.tsv"
 
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _MOST_CHOICES = 2000
+_MOST_WORDS = 16
 _ROLES = {role.name.lower(): role for role in Role if role is not Role.NONE}
 
 
@@ -87,14 +87,13 @@ def read_crosswalk(tables_dir: Path | None) -> dict[str, str]:
 
 
 def _code(name: str, cell: str, version: int) -> str:
-    """A heading or a retired code stands for its default."""
     try:
         code = normalise_code(cell, version)
     except InvalidInputError as error:
         raise InvalidInputError(f"{name}: {error}") from None
     if code not in entries_of(version):
         raise InvalidInputError(f"{name}: ICD-{version}-CM has no code {code}.")
-    return entries_of(version)[code].default or code
+    return code
 
 
 def _rows(name: str, tables_dir: Path | None) -> Iterator[tuple[dict[str, str], bool]]:
@@ -119,6 +118,6 @@ def _phrases(name: str, cell: str) -> list[str]:
     if not phrases:
         raise InvalidInputError(f"{name} has a row with no phrase.")
     for phrase in phrases:
-        if not 0 < len(tokenize(phrase).hashes) <= MOST_TERMS:
-            raise InvalidInputError(f"{name}: {phrase!r} must have 1 to {MOST_TERMS} words.")
+        if not 0 < len(tokenize(phrase).hashes) <= _MOST_WORDS:
+            raise InvalidInputError(f"{name}: {phrase!r} must have 1 to {_MOST_WORDS} words.")
     return phrases

@@ -38,8 +38,6 @@ def variants_of(wording: str) -> Iterator[tuple[str, int]]:
     """Each phrase, with how far it has strayed from the wording."""
     for full in () if _SENTENCE.search(wording) else _bracket_choices(wording):
         plain = _SILENT.sub(" ", full).strip(" ,")
-        if plain != full and plain.count(" "):
-            yield full, EXACT
         # Alone, ICD's short abbreviations are mostly something else in a note: PCP, PR, HR.
         if plain.count(" ") < _MOST_WORDS and not (
             plain.isupper() and len(plain) <= _LONGEST_AMBIGUOUS

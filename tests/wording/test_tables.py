@@ -1,0 +1,88 @@
+import csv
+import gzip
+from collections import Counter
+
+import pytest
+
+from dxlens.codes.spelling import normalise_code
+from dxlens.errors import InvalidInputError
+from dxlens.tables import read_rows
+from dxlens_training.icd import build_code_set, build_lexicon
+from dxlens_training.icd.crosswalk import crosswalk
+from dxlens_training.icd.tables import read_equivalents, read_hiding, read_synonyms
+
+
+def test_every_listed_code_exists_and_is_billable(icd9, icd10):
+    for table, column, code_set in (
+        ("synonyms.tsv", "code", icd10),
+        ("synonyms_icd9.tsv", "code", icd9),
+        ("crosswalk.tsv", "icd10", icd10),
+        ("crosswalk.tsv", "icd9", icd9),
+    ):
+        positions = {row[column]: code_set.position(row[column]) for row in read_rows(table)}
+        unbillable = [c for c, at in positions.items() if at is None or not code_set.billable(at)]
+        # Diabetes of no stated type names its heading.
+        assert set(unbillable) <= {"E11", "250"}
+
+
+def test_every_synonym_is_found_with_its_own_code(find):
+    lost = [(code, text) for code, text, _ in read_synonyms(10, None) if find(text) != [code]]
+    assert lost == []
+
+
+def test_no_hiding_phrase_names_a_code(find):
+    assert [row.phrase for row in read_hiding(None) if find(row.phrase)] == []
+
+
+def test_every_synonym_reaches_icd9():
+    icd9_for = crosswalk(None)
+    assert [row["code"] for row in read_rows("synonyms.tsv") if not icd9_for(row["code"])] == []
+
+
+def test_the_commonest_billed_diagnoses_have_synonyms(real_data):
+    with gzip.open(real_data / "mimic_iv_demo/hosp/diagnoses_icd.csv.gz", "rt") as file:
+        rows = [row for row in csv.DictReader(file) if row["icd_version"] == "10"]
+    counts = Counter(normalise_code(row["icd_code"], 10) for row in rows)
+    commonest = [code for code, _ in counts.most_common(200)]
+    code_set = build_code_set(10, commonest)
+    listed = {code_set.position(row["code"]) for row in read_rows("synonyms.tsv")}
+    covered = {code_set.position(code) for code in commonest} & {
+        *listed,
+        *map(code_set.label_for, listed),
+    }
+    # The rest are history codes, which the rules derive, and places of injury.
+    assert len(covered) >= 185
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("I10.77\tsilent killer", "has no code I10.77"),
+        ("4019\tsilent killer", "not an ICD-10-CM code"),
+        ("I10\t{silent|quiet killer", "write the choices"),
+        ("I10\t" + "{a|b|c|d}" * 20, "at most 2000"),
+        ("I10\t;", "no phrase"),
+        ("I10\t???", "1 to 16 words"),
+        ("I10\t" + "word " * 17, "1 to 16 words"),
+        ("I10\tof the", "only fillers"),
+    ],
+)
+def test_a_bad_synonym_is_refused_with_its_cause(icd10, tmp_path, row, cause):
+    (tmp_path / "synonyms.tsv").write_text(f"code\tphrases\n{row}\n")
+    with pytest.raises(InvalidInputError, match=cause):
+        build_lexicon(icd10, tmp_path)
+
+
+def test_an_unknown_role_is_refused(tmp_path):
+    (tmp_path / "equivalents.tsv").write_text("role\tmeaning\twords\nverb\tkidney\tnephric\n")
+    with pytest.raises(InvalidInputError, match="'verb' is not a role"):
+        read_equivalents(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("version", "table", "code"), [(None, "synonyms", "I10"), (10, "synonyms_icd9", "401.9")]
+)
+def test_synonyms_that_cannot_apply_are_refused(tmp_path, version, table, code):
+    (tmp_path / f"{table}.tsv").write_text(f"code\tphrases\n{code}\tsilent killer\n")
+    with pytest.raises(InvalidInputError, match="this model's labels are"):
+        build_lexicon(build_code_set(version, ["I10"]), tmp_path)
