@@ -1,6 +1,8 @@
 """The audit log: who, when, which documents, which model, what outcome. Never a note's text."""
 
+import hashlib
 import os
+import re
 import time
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
@@ -12,6 +14,7 @@ from dxlens import limits
 from dxlens.errors import SetupError, UnavailableError
 
 _REOPEN_SECONDS = 1.0
+_PLAIN_ID = re.compile(rf"[!-~]{{0,{limits.MAX_ID_CHARACTERS}}}")
 
 
 class Entry(msgspec.Struct, omit_defaults=True, gc=False):
@@ -51,8 +54,7 @@ class AuditLog:
         outcome: str,
     ) -> None:
         """Raises UnavailableError when the line cannot be written: no answer goes unrecorded."""
-        # An id past the limit was refused, and may be a note in the wrong field.
-        named = [name if len(name) <= limits.MAX_ID_CHARACTERS else "" for name in documents]
+        named = [name if _PLAIN_ID.fullmatch(name) else _digest(name) for name in documents]
         now = datetime.now(UTC)
         entry = Entry(now, request_id, caller, action, named, model_version, outcome)
         entry.failures = failures or None
@@ -77,3 +79,8 @@ class AuditLog:
         previous = self._file
         self._open()
         os.close(previous)
+
+
+def _digest(name: str) -> str:
+    """An id with spaces, or a very long one, may be a note in the wrong field."""
+    return "sha256:" + hashlib.sha256(name.encode(errors="replace")).hexdigest()
