@@ -41,6 +41,13 @@ def eventually(check, seconds=60):
     return result
 
 
+def failure_of(method, *arguments, **options):
+    """The status of a gRPC call that must fail, and the kind of error that it names."""
+    with pytest.raises(grpc.RpcError) as raised:
+        method(*arguments, **options)
+    return raised.value.code(), dict(raised.value.trailing_metadata() or ()).get("dxlens-error")
+
+
 def alive(process: psutil.Process):
     with contextlib.suppress(psutil.NoSuchProcess):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
@@ -161,7 +168,7 @@ def split(tmp_path_factory):
     folder = tmp_path_factory.mktemp("split")
     with RedisServer(folder / "redis") as redis:
         arguments = ["--split", "--redis", redis.url, "--processes", 2, "--log-level", "debug"]
-        with Server(folder, *arguments) as server:
+        with Server(folder, *arguments, "--secret", SECRET) as server:
             server.redis = redis
             yield server
 

@@ -1,5 +1,6 @@
 """What the gateway does, whatever the protocol. The edges convert and delegate to it."""
 
+import re
 from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any
 
@@ -23,6 +24,8 @@ from dxlens_services.runtime.explainer_client import ExplainerClient
 from dxlens_services.runtime.gate import Gate
 from dxlens_services.runtime.offloading import off_loop
 from dxlens_services.runtime.placement import Placement, part
+
+_JOB_ID = re.compile("[0-9a-f]{32}")
 
 
 class Gateway:
@@ -94,7 +97,8 @@ class Gateway:
         return await off_loop(self._parts.knowledge.query, query)
 
     async def explain(self, request: ExplanationRequest, call: Call) -> Explanation:
-        explainer = self._jobs(request.id, call)
+        call.documents.append(request.id)
+        explainer = self._explainer_for(call)
         reading, prediction = await self._pipeline.study(note_of(request), call)
         task = self._parts.tasks.make(request, reading, prediction)
         job = await explainer.submit(task, request.idempotency_key, call)
@@ -113,8 +117,12 @@ class Gateway:
     async def delete_explanation(self, job_id: str, call: Call) -> None:
         await self._jobs(job_id, call).delete(job_id, call)
 
-    def _jobs(self, document: str, call: Call) -> ExplainerClient:
-        call.documents.append(document)
+    def _jobs(self, job_id: str, call: Call) -> ExplainerClient:
+        # Anything else in that place could be a piece of a note, which the audit log must not get.
+        call.documents.append(job_id if _JOB_ID.fullmatch(job_id) else "")
+        return self._explainer_for(call)
+
+    def _explainer_for(self, call: Call) -> ExplainerClient:
         call.principal.require("explain")
         if self._explainer is None:
             raise PreconditionError("This gateway has no explainer. Set --explainer-address.")

@@ -48,6 +48,7 @@ class Dispatcher:
     async def answer(self, note: Note, form: Form, call: Call) -> Any:
         if work_of(note) > SMALL_NOTE:
             return (await self.answer_all([note], form, call))[0]
+        call.seconds_left()
         answer = self._loop.create_future()
         self._waiting.append(_Waiting(note, form, call, answer))
         self._arrivals += 1

@@ -1,5 +1,6 @@
 """Decodes /v1 requests in memory that is bounded by their size, with errors that quote nothing."""
 
+import re
 from functools import cache
 from typing import Any, TypeVar
 
@@ -12,6 +13,10 @@ from dxlens.api.wire import invalid
 from dxlens.errors import InvalidInputError, TooLargeError
 
 T = TypeVar("T")
+
+_HIGH, _LOW = rb"\\u[dD][89abAB]\w\w", rb"\\u[dD][c-fC-F]\w\w"
+_HALF_PAIR = re.compile(b"%s(?!%s)|%s(?<!%s%s)" % (_HIGH, _LOW, _LOW, _HIGH, _LOW))
+_MOST_HALVES = 100_000
 
 # A list would keep every item of `[0,0,0,...]`. A struct read from an array skips its surplus.
 _FirstNotes: Any = msgspec.defstruct(
@@ -59,7 +64,15 @@ def _with_any_numbers(kind: Any) -> Any:
 
 
 def decode_batch(content: bytes) -> list[Note | NoteError]:
-    items = msgspec.structs.astuple(decode(content, _Batch).notes)
+    try:
+        batch = decode(content, _Batch)
+    except InvalidInputError:
+        # Half a surrogate pair stops the whole parse. A byte that is not UTF-8 fails only its note.
+        marked, count = _HALF_PAIR.subn(b"\xff", content.replace(rb"\\", rb"\u005c"), _MOST_HALVES)
+        if not count:
+            raise
+        batch = decode(marked, _Batch)
+    items = msgspec.structs.astuple(batch.notes)
     if items[-1]:
         raise TooLargeError(f"The request has more than {limits.MAX_BATCH_NOTES:,} notes.")
     return [_note(item) for item in items if item]

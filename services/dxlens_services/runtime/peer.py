@@ -62,7 +62,6 @@ class Peer:
                 GetMessageClass(method.input_type).SerializeToString,
                 GetMessageClass(method.output_type).FromString,
             )
-        self._channel.get_state(try_to_connect=True)
 
     async def call(self, method: str, request: Message, call: Call) -> Any:
         for attempt, pause in enumerate(_PAUSES_BEFORE_TRIES):

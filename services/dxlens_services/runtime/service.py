@@ -115,7 +115,9 @@ class Service:
         while True:
             ready = await self.ready()
             if not ready and time.monotonic() > complain_at:
-                log.warning("The service is not ready: it waits for its model or for another service.")
+                log.warning(
+                    "The service is not ready: it waits for its model or for another service."
+                )
                 complain_at = time.monotonic() + _PATIENCE_SECONDS
             if ready != self._ready:
                 self._ready = ready
