@@ -6,6 +6,7 @@ DXLENS_DATA=/path/to/data python benchmarks/uci.py
 
 import os
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -77,6 +78,7 @@ def cluster(model: BaseEstimator, rows: pd.DataFrame, classes: np.ndarray) -> st
 def main() -> None:
     if "DXLENS_DATA" not in os.environ:
         sys.exit("Set DXLENS_DATA to the folder that holds uci/.")
+    warnings.filterwarnings("ignore", "Missing values detected")  # About EBM's plots.
     tables = []
     for name in TABLES.values():
         rows = pd.read_csv(Path(os.environ["DXLENS_DATA"], "uci", name))

@@ -17,6 +17,8 @@ from dxlens_training.pdd.units import Unit, associate, disentangle
 MAX_WHOLE_VALUES = 1_000
 MAX_NEIGHBOURS = 500
 MIN_WHOLE_SHARE = 0.01
+# With many records a label is in many units, and the later ones mostly repeat the first.
+MAX_GROWING_UNITS = 3
 
 Conditions = tuple[int, ...]
 UnitName = tuple[int, int, int]
@@ -57,7 +59,11 @@ class GuidedDiscovery:
     """
 
     def __init__(
-        self, values: AttributeValues, targets: NDArray[np.bool_], exclusive: bool, max_order: int
+        self,
+        values: AttributeValues,
+        targets: NDArray[np.bool_],
+        exclusive: bool,
+        max_order: int,
     ) -> None:
         self._records, labels = targets.shape
         self._max_order = max_order
@@ -68,6 +74,7 @@ class GuidedDiscovery:
         self._attribute = np.concatenate([values.feature, label_attribute])
         self._neighbours = [self._neighbours_of(label) for label in range(labels)]
         self._sources: list[dict[Conditions, Source]] = [{} for _ in range(labels)]
+        self._growing: list[int] = []
         self._found: dict[tuple[int, Conditions], Finding] = {}
         self._labels_of_unit: dict[UnitName, list[int]] = {}
 
@@ -77,9 +84,11 @@ class GuidedDiscovery:
             self._sources[seed.label][seed.features] = seed.source
         labels = range(len(self._neighbours))
         relevant = np.unique(np.concatenate([*self._neighbours, np.add(labels, self._first_label)]))
+        self._growing = [MAX_GROWING_UNITS for _ in labels]
         for unit in _whole_units(relevant, self._holders, self._attribute, self._records):
             for label in self._labels_among(unit.members):
                 self._harvest(unit[:3], label, unit.members, [])
+        self._growing = [MAX_GROWING_UNITS for _ in labels]
         for label in labels:
             last_space = next(reversed(self._labels_of_unit), (0,))[0]
             for unit, compounds in self._neighbourhood_units(label):
@@ -112,7 +121,7 @@ class GuidedDiscovery:
         associations = associate(shared, attribute, self._records + bool(sources))
         own = len(compounds)
         associations.linked[own] = associations.linked[:, own] = associations.residuals[own] > 0
-        for unit in disentangle(associations, self._records):
+        for unit in disentangle(associations, self._records, one_source=True):
             plain = members[unit.members[unit.members >= own] - own]
             yield unit._replace(members=plain), [compounds[at] for at in unit.members if at < own]
 
@@ -126,7 +135,8 @@ class GuidedDiscovery:
         patterns = [(value,) for value in linked.tolist()] + compounds
         patterns += [each for each in sources if len(each) == 1 and each[0] in inside]
         own = self._first_label + label
-        if len(linked) > 1 and self._support[own] > MIN_SUPPORT:
+        if len(linked) > 1 and self._support[own] > MIN_SUPPORT and self._growing[label]:
+            self._growing[label] -= 1
             holders, attribute = self._holders[linked], self._attribute[linked]
             grown = grow(holders, attribute, self._records, self._max_order, self._holders[own])
             patterns += [tuple(sorted(linked[rows].tolist())) for rows in grown]
@@ -151,7 +161,8 @@ def _whole_units(
     common = spread[order] >= max(MIN_SUPPORT, MIN_WHOLE_SHARE * records)
     chosen = np.sort(candidates[order[common][:MAX_WHOLE_VALUES]])
     shared = overlap(holders[chosen], holders[chosen])
-    for unit in disentangle(associate(shared, attribute[chosen], records), records):
+    associations = associate(shared, attribute[chosen], records)
+    for unit in disentangle(associations, records):
         yield unit._replace(members=chosen[unit.members])
 
 

@@ -15,7 +15,7 @@ from dxlens_training.pdd.residuals import (
 
 MAX_MEMBERS = 40
 MIN_SUPPORT = 3
-KEPT_PER_ORDER = 100
+KEPT_PER_ORDER = 50
 
 
 def grow(

@@ -52,19 +52,27 @@ def components(residuals: Floats, most: int) -> tuple[Floats, Floats]:
     return values[::-1], vectors * np.sign(largest)[:, None]
 
 
-def disentangle(associations: Associations, records: int) -> Iterator[Unit]:
-    """The units, numbered from 1: spaces by strength and subgroups by their strongest member."""
+def disentangle(
+    associations: Associations, records: int, *, one_source: bool = False
+) -> Iterator[Unit]:
+    """The units, numbered from 1: spaces by strength and subgroups by their strongest member.
+
+    A value joins a group if it has a significant entry in the space. With `one_source`, all values
+    are known to share one, which is the first space: there a significant coordinate is enough.
+    """
     if not associations.linked.any():
         return
     least = least_residual(records)
     values, vectors = components(associations.residuals, MAX_SPACES)
     for space, (value, vector) in enumerate(zip(values, vectors, strict=True), 1):
-        if value * np.square(vector).max() <= least:
+        known = one_source and space == 1
+        if not known and value * np.square(vector).max() <= least:
             continue
         for group, loading in enumerate((vector, -vector), 1):
             order = np.argsort(-loading.round(9), stable=True)
             # A value's largest entry in the projection is the one with the end's leading value.
-            end = order[value * max(loading.max(), 0) * loading[order] > least]
+            partner = 1 if known else max(loading.max(), 0)
+            end = order[value * partner * loading[order] > least]
             for subgroup, members in enumerate(_connected(end, associations.linked), 1):
                 yield Unit(space, group, subgroup, members)
 

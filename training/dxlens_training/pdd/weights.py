@@ -41,11 +41,11 @@ def fit_weights(
     """
     carriers = np.ascontiguousarray(targets.T)
     labels, records = carriers.shape
-    held, everyone = intersect(holders, conditions), pack(np.ones((1, records), bool))
+    everyone = pack(np.ones((1, records), bool))
     patterns_of = [np.flatnonzero(label == each) for each in range(labels)]
     evidence = np.empty(len(label))
     for carrying, own in zip(carriers, patterns_of, strict=True):
-        evidence[own] = _log_likelihood_ratio(held[own], carrying)
+        evidence[own] = _log_likelihood_ratio(intersect(holders, conditions[own]), carrying)
     single = (conditions >= 0).sum(axis=1) == 1
     prior = _prior(evidence, single, label, source, carriers, exclusive)
 
@@ -61,7 +61,7 @@ def fit_weights(
             odds[each] /= rivals
             fitted = np.append(bias[each], weight[own])
             curvature[own] = descend(
-                np.vstack([everyone, held[own]]),
+                np.vstack([everyone, intersect(holders, conditions[own])]),
                 carriers[each],
                 odds[each],
                 fitted,
