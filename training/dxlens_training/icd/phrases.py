@@ -12,13 +12,13 @@ from dxlens_training.icd.code_sets import entries_of
 from dxlens_training.icd.crosswalk import crosswalk
 from dxlens_training.icd.sides import sided_codes
 from dxlens_training.icd.tables import Listed, read_hiding, read_synonyms
-from dxlens_training.icd.variants import SHORTENED, variants_of
+from dxlens_training.icd.variants import EXACT, SHORTENED, variants_of
 
 # Where codes share a phrase, the lowest rank takes it. A variant adds how far it has strayed.
 USER, _HIDING, _OWN_SYNONYM, _SYNONYM, _TITLE = range(0, 50, 10)
 _STEP = 2
 _TERM = _TITLE + 1
-_BORROWED = 50  # Added to ICD-10 wording that serves ICD-9.
+_BORROWED = 50  # Added to wording that serves the other version of ICD.
 # Added where the wording leans on the chapter: "Cardiac arrest" under O75.4 is one in labour.
 _IN_CONTEXT = 10
 _CONTEXT_CHAPTERS = ("O", "P", "T8", "Z")
@@ -45,6 +45,8 @@ def phrases_of(version: int, tables_dir: Path | None) -> list[Phrase]:
         ]
         phrases += _listed(read_synonyms(9, tables_dir), _OWN_SYNONYM, sided=False)
         phrases += _icd9_wording()
+    else:
+        phrases += _icd9_titles_in_icd10()
     return [*phrases, *_listed(read_hiding(tables_dir), _HIDING)]
 
 
@@ -130,4 +132,16 @@ def _icd9_wording() -> list[Phrase]:
         for code, title in sources.icd9_titles().items()
         if not code.startswith(_UNWORDED[9])
         for text, distance in variants_of(title)
+    ]
+
+
+@cache
+def _icd9_titles_in_icd10() -> list[Phrase]:
+    """Old problem lists still hold ICD-9's titles. Those with one ICD-10 code name it."""
+    entries, mapping = entries_of(10), sources.equivalents(9)
+    return [
+        Phrase(entries[choices[0]].default or choices[0], text, rank + _BORROWED)
+        for code, text, rank in _icd9_wording()
+        if rank == _TITLE + _STEP * EXACT and len(text.split()) > 2 and code and code[0] != "V"
+        if len(choices := mapping.get(code, [])) == 1 and choices[0] in entries
     ]
