@@ -229,16 +229,19 @@ def test_a_finished_job_loses_its_task_and_expires(jobs):
     assert (jobs.store.get(job.id), jobs.store.due(1e12, 10)) == (None, [])
 
 
-def test_a_record_of_another_format_is_left_for_its_own_release(jobs):
+def test_a_record_of_another_format_is_left_for_its_own_release_for_a_while(jobs):
     content = msgspec.msgpack.encode({"format_version": 2, "answer": 7})
-    jobs.store.swap("new", None, Entry("r", content, 0, 0), CAPACITY)
+    jobs.store.swap("new", None, Entry("r", content, jobs.store.now(), 0), CAPACITY)
     job = jobs.submit(a_task(), "ann", "k")
     jobs.lease(job.id)
     later(jobs, rules.LEASE_SECONDS + 1)
     jobs.sweep()
     assert (state(jobs, job), jobs.store.get("new")) == ("queued", ("r", content))
-    with pytest.raises(UnavailableError, match="format 2"):
+    with pytest.raises(UnavailableError, match="format"):
         jobs.get("new", "ann")
+    later(jobs, rules.PATIENCE_SECONDS)
+    jobs.sweep()
+    assert (jobs.store.get("new"), jobs.store.pending()) == (None, {})
 
 
 def test_watchers_see_each_state_and_a_deletion(jobs):

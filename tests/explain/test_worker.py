@@ -15,8 +15,10 @@ from dxlens_services.explainer.jobs import MAX_TRIES, Jobs
 from dxlens_services.explainer.redis_store import RedisStore
 from dxlens_services.explainer.worker import NICENESS
 from tests.support import jobs as stand_ins
+from tests.support.certificates import self_signed
 from tests.support.jobs import VERSION, a_task
 from tests.support.redis import RedisServer
+from tests.support.servers import eventually
 
 
 class Site:
@@ -27,11 +29,11 @@ class Site:
         self.doorbell = Doorbell(url)
         self.jobs = Jobs(RedisStore(url), self.doorbell.ring, VERSION, 100, 600)
 
-    def add_worker(self, load_seconds=0):
+    def add_worker(self, load_seconds=0, longest_try=60):
         with (self.folder / "tries").open("a") as out, (self.folder / "log").open("a") as log:
-            command = [sys.executable, stand_ins.__file__, self.url, str(load_seconds)]
-            # Without -P, this folder's redis.py would hide the library.
-            command.insert(1, "-P")
+            # Without -P, that folder's redis.py would hide the library.
+            command = [sys.executable, "-P", stand_ins.__file__, self.url]
+            command += [str(load_seconds), str(longest_try)]
             self.workers.append(subprocess.Popen(command, stdout=out, stderr=log))
 
     def submit(self, code):
@@ -95,6 +97,13 @@ def test_a_job_that_kills_or_breaks_its_worker_fails_and_the_next_runs(site, red
     assert not redis.client().keys("celery-task-meta*")
 
 
+def test_a_worker_that_hangs_ends_itself_and_frees_the_job(site):
+    job = site.submit("hang")
+    site.add_worker(longest_try=0.1)
+    assert site.workers[0].wait() == 1
+    eventually(lambda: site.jobs.sweep() or site.jobs.get(job.id, "ann")[0].state == "queued")
+
+
 def test_a_long_job_delivered_many_times_runs_once_and_a_slow_model_loads(site):
     # Celery's forking pool gives up on a child that takes four seconds to load.
     site.add_worker(load_seconds=4.2)
@@ -109,10 +118,7 @@ def test_a_long_job_delivered_many_times_runs_once_and_a_slow_model_loads(site):
 
 
 def test_tls_to_redis_is_verified_by_the_store_and_by_the_broker(tmp_path):
-    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
-    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=redis"
-    files = ["-addext", "subjectAltName=DNS:localhost", "-keyout", key, "-out", certificate]
-    subprocess.run([*request.split(), *files], check=True, capture_output=True)
+    certificate, key = self_signed(tmp_path)
     with RedisServer(tmp_path / "redis", tls=(certificate, key)) as redis:
         trusted = f"{redis.url}?ssl_ca_certs={certificate}"
         for unverified in (redis.url, trusted.replace("localhost", "127.0.0.1")):

@@ -40,16 +40,19 @@ def _explain(task):
         os.kill(os.getpid(), signal.SIGKILL)
     if task.code == "raise":
         raise ValueError("It quotes a diagnosis.")
+    if task.code == "hang":
+        signal.pause()
     if task.code == "slow":
         time.sleep(3 * LEASE_SECONDS)
     return result_of(task, f"{os.getpid()} {os.nice(0)}")
 
 
 if __name__ == "__main__":
-    # A real worker around that stand-in for the model: REDIS_URL SECONDS_TO_LOAD.
+    # A real worker around that stand-in for the model: REDIS_URL LOAD_SECONDS LONGEST_TRY.
     log_as("worker", "debug")
     logging.getLogger("celery").setLevel(logging.DEBUG)
     jobs.LEASE_SECONDS = worker.LEASE_SECONDS = LEASE_SECONDS
+    worker.LONGEST_TRY_SECONDS = float(sys.argv[3])
     doorbell = Doorbell(sys.argv[1])
     own_jobs = jobs.Jobs(RedisStore(sys.argv[1]), doorbell.ring, VERSION, 100, 600)
     worker.Worker(own_jobs, doorbell, _load).start()

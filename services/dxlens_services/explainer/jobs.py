@@ -6,7 +6,6 @@ queued or running -> cancelled             A final state never changes; it only 
 
 import secrets
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -114,9 +113,15 @@ class Jobs:
 
     def sweep(self) -> None:
         """Take back lapsed leases, ring again for waiting jobs, and delete expired ones."""
-        for job_id in self.store.due(self.store.now(), SWEEP_LIMIT):
-            with suppress(ForeignRecordError):
+        now = self.store.now()
+        # A record that this release cannot read is deleted once no other release tends it.
+        abandoned = set(self.store.due(now - PATIENCE_SECONDS, SWEEP_LIMIT))
+        for job_id in self.store.due(now, SWEEP_LIMIT):
+            try:
                 self._change(job_id, self._tend)
+            except ForeignRecordError:
+                if job_id in abandoned:
+                    self.store.swap(job_id, self.store.revisions([job_id])[0], None, self._capacity)
 
     def ring_pending(self) -> None:
         """Refill a broker that starts empty."""
@@ -156,7 +161,7 @@ class Jobs:
             after = change(before, now)
             if after is not None and after is before:
                 return after
-            if self.store.swap(job_id, revision, after and after.entry(), self._capacity):
+            if self.store.swap(job_id, revision, after.entry() if after else None, self._capacity):
                 break
         if after is not None:
             metrics.count_change(before, after, now)

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from contextlib import suppress
 from typing import Self
 
 import msgspec
@@ -47,12 +48,12 @@ class Record(msgspec.Struct):
 
     @classmethod
     def decode(cls, content: bytes) -> Self:
-        found = msgspec.msgpack.decode(content, type=_Header).format_version
-        if found != FORMAT_VERSION:
-            raise ForeignRecordError(
-                f"The job is stored in format {found}, and this release reads {FORMAT_VERSION}."
-            )
-        return msgspec.msgpack.decode(content, type=cls)
+        with suppress(msgspec.DecodeError):
+            if msgspec.msgpack.decode(content, type=_Header).format_version == FORMAT_VERSION:
+                return msgspec.msgpack.decode(content, type=cls)
+        raise ForeignRecordError(
+            f"The job is not stored in this release's format, {FORMAT_VERSION}."
+        )
 
     def entry(self) -> Entry:
         pending_since = None if self.over else self.accepted

@@ -9,7 +9,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from dxlens.errors import SetupError
-from dxlens_services.explainer.store import Entry, queue_full, store_down
+from dxlens_services.explainer.store import Entry, StoreDownError, queue_full
 
 TIMEOUT_SECONDS = 1.0
 _JOB, _DUE, _PENDING = "dxlens:job:", "dxlens:due", "dxlens:pending"
@@ -103,4 +103,4 @@ def _reaching() -> Iterator[None]:
     try:
         yield
     except redis.RedisError as error:
-        raise store_down(error) from None
+        raise StoreDownError(type(error).__name__) from None

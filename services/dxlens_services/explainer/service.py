@@ -2,18 +2,20 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from typing import TypeVar
 
 import msgspec
 
 from dxlens.api.explanations import Explanation
-from dxlens.errors import PreconditionError, UnavailableError
+from dxlens.errors import PreconditionError
 from dxlens.explain.task import Task
 from dxlens.internal import explainer_pb2
 from dxlens.internal.explainer_pb2 import Job, JobDeleted, JobId, Submission
 from dxlens_services.explainer import metrics
 from dxlens_services.explainer.parts import NEEDS_EXTRA, can_explain, open_jobs
 from dxlens_services.explainer.redis_store import RedisStore
+from dxlens_services.explainer.store import StoreDownError
 from dxlens_services.explainer.watching import Watchers
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.grpc_server import GrpcService, Rpc
@@ -23,6 +25,9 @@ from dxlens_services.runtime.service import Service, bento
 log = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 0.5
+_PROBE_SECONDS = 0.05
+
+T = TypeVar("T")
 
 
 @bento
@@ -39,6 +44,7 @@ class ExplainerService(Service):
     async def start(self) -> Sequence[GrpcService]:
         self._jobs, self._worker = open_jobs(self.settings, self.bundle)
         self._watchers = Watchers(self._jobs)
+        self._outage = ""
         self._has_workers = bool(self.settings.redis) or can_explain()
         if not self._has_workers:
             log.warning(NEEDS_EXTRA)
@@ -65,11 +71,11 @@ class ExplainerService(Service):
             raise PreconditionError(NEEDS_EXTRA)
         task = msgspec.msgpack.decode(request.task, type=Task)
         return _reply(
-            await asyncio.to_thread(self._jobs.submit, task, request.owner, request.idempotency_key)
+            await self._ask(self._jobs.submit, task, request.owner, request.idempotency_key)
         )
 
     async def _get(self, request: JobId, call: Call) -> Job:
-        job, _ = await asyncio.to_thread(self._jobs.get, request.id, request.owner)
+        job, _ = await self._ask(self._jobs.get, request.id, request.owner)
         return _reply(job)
 
     async def _watch(self, request: JobId, call: Call) -> AsyncIterator[Job]:
@@ -77,26 +83,38 @@ class ExplainerService(Service):
             yield _reply(job)
 
     async def _cancel(self, request: JobId, call: Call) -> Job:
-        return _reply(await asyncio.to_thread(self._jobs.cancel, request.id, request.owner))
+        return _reply(await self._ask(self._jobs.cancel, request.id, request.owner))
 
     async def _delete(self, request: JobId, call: Call) -> JobDeleted:
-        await asyncio.to_thread(self._jobs.delete, request.id, request.owner)
+        await self._ask(self._jobs.delete, request.id, request.owner)
         return JobDeleted()
 
+    async def _ask(self, work: Callable[..., T], *arguments: object) -> T:
+        """Once the store is down, only the sweep waits on it, and callers are refused at once."""
+        if self._outage:
+            raise StoreDownError(self._outage)
+        try:
+            return await asyncio.to_thread(work, *arguments)
+        except StoreDownError as error:
+            self._note_outage(error)
+            raise
+
+    def _note_outage(self, error: StoreDownError) -> None:
+        if not self._outage:
+            log.warning("The job store is down.", extra={"cause": error.cause})
+        self._outage = error.cause
+
     async def _sweep_for_ever(self) -> None:
-        was_up = True
         while True:
             try:
                 await asyncio.to_thread(self._sweep)
-                was_up = True
-            except UnavailableError as error:
-                if was_up:
-                    log.warning("The job store is down.", extra={"cause": str(error)})
-                was_up = False
+                self._outage = ""
+            except StoreDownError as error:
+                self._note_outage(error)
             except Exception:
                 log.exception("A sweep failed.")
-            metrics.STORE_UP.labels(self.role).set(was_up)
-            await asyncio.sleep(SWEEP_SECONDS)
+            metrics.STORE_UP.labels(self.role).set(not self._outage)
+            await asyncio.sleep(_PROBE_SECONDS if self._outage else SWEEP_SECONDS)
 
     def _sweep(self) -> None:
         self._jobs.sweep()

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from dxlens.errors import SetupError
-from dxlens_services.explainer.store import Entry, queue_full, store_down
+from dxlens_services.explainer.store import Entry, StoreDownError, queue_full
 
 # The content comes last, so that reading the other columns never touches its pages.
 _SCHEMA = """
@@ -96,4 +96,4 @@ class SqliteStore:
             with self._lock:
                 yield self._database
         except sqlite3.Error as error:
-            raise store_down(error) from None
+            raise StoreDownError(type(error).__name__) from None

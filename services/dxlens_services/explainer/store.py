@@ -21,7 +21,7 @@ class Entry(NamedTuple):
 
 
 class Store(Protocol):
-    """Any thread may call it. While the store is down, each call raises UnavailableError."""
+    """Any thread may call it. While the store is down, each call raises StoreDownError."""
 
     def now(self) -> float:
         """The one clock that every process shares, in seconds."""
@@ -50,7 +50,7 @@ def queue_full() -> OverloadedError:
     return OverloadedError("The explanation queue is full. Try again shortly.")
 
 
-def store_down(cause: Exception) -> UnavailableError:
-    return UnavailableError(
-        f"The job store cannot be used ({type(cause).__name__}). Try again shortly."
-    )
+class StoreDownError(UnavailableError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"The job store cannot be used ({cause}). Try again shortly.")
+        self.cause = cause

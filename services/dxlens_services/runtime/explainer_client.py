@@ -27,6 +27,7 @@ class ExplainerClient:
     def __init__(self, settings: Settings, address: str, version: str) -> None:
         descriptor = explainer_pb2.DESCRIPTOR.services_by_name["Explainer"]
         self._peer = Peer(settings, address, descriptor, version)
+        self._starting_until = time.monotonic() + _OUTAGE_SECONDS
 
     async def submit(self, task: Task, idempotency_key: str, call: Call) -> Explanation:
         submission = Submission(
@@ -34,7 +35,7 @@ class ExplainerClient:
             owner=call.principal.name,
             idempotency_key=idempotency_key or secrets.token_hex(16),
         )
-        return _decoded(await self._peer.call("Submit", submission, call))
+        return _decoded(await self._call("Submit", submission, call))
 
     async def get(self, job_id: str, call: Call, wait: float = 0) -> Explanation:
         """The job as soon as it is over, or as it stands after `wait` seconds."""
@@ -50,7 +51,7 @@ class ExplainerClient:
     async def watch(self, job_id: str, call: Call) -> AsyncGenerator[Explanation, None]:
         """The job now and at each change of state, ending with a final one."""
         request = _job_id(job_id, call)
-        job = _decoded(await self._peer.call("Get", request, call))
+        job = _decoded(await self._call("Get", request, call))
         yield job
         down_since = None
         while job.state not in FINAL_STATES:
@@ -67,13 +68,20 @@ class ExplainerClient:
                 await asyncio.sleep(_RETRY_SECONDS)
 
     async def cancel(self, job_id: str, call: Call) -> Explanation:
-        return _decoded(await self._peer.call("Cancel", _job_id(job_id, call), call))
+        return _decoded(await self._call("Cancel", _job_id(job_id, call), call))
 
     async def delete(self, job_id: str, call: Call) -> None:
-        await self._peer.call("Delete", _job_id(job_id, call), call)
+        await self._call("Delete", _job_id(job_id, call), call)
 
     async def close(self) -> None:
         await self._peer.close()
+
+    async def _call(self, method: str, request: Submission | JobId, call: Call) -> Job:
+        """A gateway is ready before the explainer that started with it, so first calls wait."""
+        while time.monotonic() < self._starting_until and not await self._peer.ready():
+            await asyncio.sleep(_RETRY_SECONDS)
+        self._starting_until = 0
+        return await self._peer.call(method, request, call)
 
 
 def _job_id(job_id: str, call: Call) -> JobId:

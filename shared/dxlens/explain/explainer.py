@@ -1,5 +1,6 @@
 """From a task to its explanation: the work of one job."""
 
+from contextlib import suppress
 from typing import Self
 
 import msgspec
@@ -10,7 +11,7 @@ from dxlens.api.explanations import Attribution, Explanation, ExplanationRequest
 from dxlens.api.notes import Note
 from dxlens.bundle import Bundle
 from dxlens.coder import Coder
-from dxlens.errors import UnavailableError
+from dxlens.errors import NotFoundError, UnavailableError
 from dxlens.explain import verdict
 from dxlens.explain.analysis import Analysis, analyse, log_odds_of
 from dxlens.explain.attribution import LogOdds, one_thread
@@ -64,9 +65,11 @@ class Explainer:
 
     def warm_up(self) -> None:
         """Torch and Numba set themselves up on first use, which no caller should wait for."""
-        text = ". ".join(self.coder.featurizer.vocabulary.names[:100])
+        text = ". ".join(self.coder.featurizer.vocabulary.names[:10])
         code = self.coder.composer.labels.labels[0].code
-        self.explain(prepare(self.coder, ExplanationRequest(text, code=code, all_mentions=True)))
+        request = ExplanationRequest(text, code=code, steps=2, samples=1, all_mentions=True)
+        with suppress(NotFoundError):
+            self.explain(prepare(self.coder, request))
 
     def log_odds(self, feature_ids: NDArray[np.int32], label: int) -> LogOdds:
         """The network, cut down to these features and to the labels that bear on this one."""
