@@ -19,6 +19,8 @@ from dxlens.network.shape import Shape
 LAYOUT = "network.json"
 WEIGHTS = "network.safetensors"
 
+_EXP_LIMIT = 30.0
+
 Indices = Sequence[int] | NDArray[Any] | Tensor
 
 
@@ -72,7 +74,7 @@ class MultiResCNN(nn.Module):
         self.bias = nn.Parameter(torch.zeros(labels))
 
     def forward(self, values: Tensor, ids: Tensor | None = None) -> Tensor:
-        """(notes, features) to (notes, labels). With `ids`, values[i, j] is of feature ids[i, j]."""
+        """(notes, features) to (notes, labels). With `ids`, values[i, j] belongs to ids[i, j]."""
         return self.classify(self.embed(values, ids))
 
     def embed(self, values: Tensor, ids: Tensor | None = None) -> Tensor:
@@ -87,8 +89,13 @@ class MultiResCNN(nn.Module):
     def classify(self, sequence: Tensor) -> Tensor:
         sequence = self.dropout(sequence).transpose(1, 2)
         joined = torch.cat([branch(sequence) for branch in self.branches], dim=1).transpose(1, 2)
-        weights = torch.softmax(joined @ self.attention.T + self.attention_bias, dim=1)
-        return (weights * (joined @ self.output.T)).sum(dim=1) + self.bias
+        scores = joined @ self.attention.T + self.attention_bias
+        weights = scores.clamp(-_EXP_LIMIT, _EXP_LIMIT).exp()
+        # Each label's softmax over positions. ONNX Runtime's own sums add in an order that depends
+        # on the batch; its matrix products do not.
+        total = torch.ones(1, self.shape.positions, device=sequence.device)
+        pooled = total @ (weights * (joined @ self.output.T)) / (total @ weights)
+        return pooled.squeeze(1) + self.bias
 
     def narrowed(self, feature_ids: Indices, labels: Indices) -> "MultiResCNN":
         """The same function of these features, all others being zero, for these labels only.

@@ -11,14 +11,15 @@ class Shape(msgspec.Struct, frozen=True):
     filters, channels: of each branch, after its convolution and after its residual block.
     """
 
-    positions: int = 16
+    positions: int = 8
     width: int = 96
     filters: int = 32
     channels: int = 32
     kernels: tuple[int, ...] = (1, 3, 5)
-    dropout: float = 0.1
+    dropout: float = 0.0
 
 
+# Li and Yu's widths. The paper does not say how its 250 features become a sequence.
 PAPER_SHAPE = Shape(
-    positions=250, width=100, filters=100, channels=50, kernels=(3, 5, 9, 15, 19, 25), dropout=0.2
+    positions=25, width=100, filters=100, channels=50, kernels=(3, 5, 9, 15, 19, 25), dropout=0.2
 )

@@ -11,8 +11,9 @@ from dxlens_training.featurizing import value_matrix
 from dxlens_training.fitting.calibration import HeldOut
 from dxlens_training.fitting.models import Examples, fit_models
 from dxlens_training.fitting.settings import TrainingSettings
-from dxlens_training.network.fitting import Report, network_logits
-from dxlens_training.pdd.seeds import Seed
+from dxlens_training.network.descent import network_logits
+from dxlens_training.network.fitting import Tell
+from dxlens_training.pdd.sources import Seed
 
 FOLDS = 5
 # More held-out notes than this would not move a calibration, and each fold costs a whole fit.
@@ -29,7 +30,7 @@ def plan_folds(patients: Sequence[str], seed: int) -> list[NDArray[np.bool_]]:
 
 
 def run_fold(
-    examples: Examples, held: NDArray[np.bool_], settings: TrainingSettings, report: Report
+    examples: Examples, held: NDArray[np.bool_], settings: TrainingSettings, tell: Tell
 ) -> HeldOut | None:
     """Choose labels and features, and fit, without the held notes. None if too little is left."""
     support = examples.targets[~held].sum(axis=0)
@@ -47,7 +48,7 @@ def run_fold(
         targets=targets[training],
         seeds=_of_labels(examples.seeds, labels),
     )
-    models = fit_models(own, settings, report)
+    models = fit_models(own, settings, tell)
     values = value_matrix(models.vocabulary, examples.counts[notes][:, models.feature_ids])
     return HeldOut(
         notes,

@@ -11,12 +11,12 @@ from scipy.sparse import csr_matrix
 from dxlens.errors import InvalidInputError
 from dxlens.features.vocabulary import Vocabulary
 from dxlens.network.multirescnn import MultiResCNN
-from dxlens.network.shape import PAPER_SHAPE, Shape
 from dxlens_training.featurizing import value_matrix
 from dxlens_training.fitting.settings import TrainingSettings
-from dxlens_training.network.fitting import Report, fit_network
+from dxlens_training.network.fitting import Tell, fit_network
 from dxlens_training.pdd.fitting import FittedPdd, fit_pdd
-from dxlens_training.pdd.seeds import Seed, narrow_seeds
+from dxlens_training.pdd.seeds import narrow_seeds
+from dxlens_training.pdd.sources import Seed
 from dxlens_training.pdd.settings import DEFAULT, PAPER
 from dxlens_training.selection import select_features
 from dxlens_training.terms import paper_terms
@@ -51,7 +51,7 @@ class Models:
     network: MultiResCNN
 
 
-def fit_models(examples: Examples, settings: TrainingSettings, report: Report) -> Models:
+def fit_models(examples: Examples, settings: TrainingSettings, tell: Tell) -> Models:
     counts, targets, exclusive = examples.counts, examples.targets, examples.exclusive
     paper = settings.preset == "paper"
     if paper:
@@ -66,8 +66,7 @@ def fit_models(examples: Examples, settings: TrainingSettings, report: Report) -
             "is nothing to learn from. Check the text and label columns, or add notes."
         )
     values = value_matrix(vocabulary, counts[:, ids])
-    feature_of = {code: feature for feature, code in vocabulary.wording_codes.items()}
-    wording = np.array([feature_of.get(code, -1) for code in examples.codes])
+    worded = np.isin(examples.codes, list(vocabulary.wording_codes.values()))
 
     # Each model keeps one core busy. Only the network draws random numbers.
     with ThreadPoolExecutor(1) as beside:
@@ -83,11 +82,12 @@ def fit_models(examples: Examples, settings: TrainingSettings, report: Report) -
         network = fit_network(
             values,
             targets,
-            wording,
+            examples.codes,
+            seeds,
             exclusive=exclusive,
-            shape=PAPER_SHAPE if paper else Shape(),
+            paper=paper,
             seed=settings.seed,
             device=settings.device,
-            report=report,
+            tell=tell,
         )
-    return Models(vocabulary, ids, values, seeds, wording >= 0, pdd.result(), network)
+    return Models(vocabulary, ids, values, seeds, worded, pdd.result(), network)

@@ -1,19 +1,33 @@
-"""Trains MultiResCNN."""
+"""Trains MultiResCNN: the default one from an aligned start, the paper's from a random one."""
 
-from collections.abc import Callable
+import math
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
+from torch.nn.utils import parametrize
 
 from dxlens.blend import Floats
 from dxlens.errors import SetupError
 from dxlens.network.multirescnn import MultiResCNN
-from dxlens.network.shape import Shape
+from dxlens.network.shape import PAPER_SHAPE, Shape
+from dxlens_training.network.descent import BATCH, Noise, descend, network_logits  # noqa: F401
 from dxlens_training.network.links import find_links
+from dxlens_training.network.start import LinkedEmbedding, align
+from dxlens_training.pdd.sources import Seed
 
-Report = Callable[[float], None]
+Tell = Callable[[float], None]
+
+_RATE = 0.002
+_MOST_EPOCHS = 25
+_NOISE = Noise(unions=0.4, dropout=0.25)
+# One label for a whole note rests on many weak terms, where a code rests on a few strong ones.
+_EXCLUSIVE_NOISE = Noise(unions=0.4, dropout=0.5, smoothing=0.2)
 
 
 def check_device(device: str) -> None:
@@ -24,63 +38,78 @@ def check_device(device: str) -> None:
         )
 
 
-def _bags(values: csr_matrix):
-    lengths = np.diff(values.indptr)
-    filled = np.arange(max(1, lengths.max())) < lengths[:, None]
-    ids, data = np.zeros(filled.shape, np.int64), np.zeros(filled.shape, np.float32)
-    ids[filled], data[filled] = values.indices, values.data
-    return torch.from_numpy(data), torch.from_numpy(ids)
-
-
-def fit_network(values, targets, wording, *, exclusive, shape, seed, device, report):
-    torch.manual_seed(seed)
-    torch.set_num_threads(1)
-    V, L = values.shape[1], targets.shape[1]
-    links = find_links(values, targets, wording)
-    net = MultiResCNN(V, L, shape)
-    home = torch.arange(L) % shape.positions
-    U = torch.zeros(L, shape.width)
-    for p in range(shape.positions):
-        U[home == p] = torch.nn.functional.normalize(torch.nn.init.orthogonal_(U[home == p]), dim=1)
-    f, l, s = (torch.as_tensor(a) for a in links[:3])
-    with torch.no_grad():
-        net.embedding.zero_().index_add_(0, f, s.float()[:, None] * U[l] / 4)
-        for i in s.argsort():
-            net.position[f[i]] = home[l[i]]
-        for i, b in enumerate(net.branches):
-            b.convolution.weight.zero_()
-            b.convolution.bias.zero_()
-            b.convolution.weight[:, 32 * i : 32 * i + 32, shape.kernels[i] // 2] = torch.eye(32)
-            b.residual[-1].weight.zero_()
-        net.attention.copy_(4 * U)
-        net.output.copy_(4 * U)
-        net.attention_bias[home, torch.arange(L)] = 3
-        net.bias.copy_(torch.as_tensor(links.bias))
-    optimiser = torch.optim.Adam(net.parameters(), 1e-3, fused=True)
-    generator = np.random.default_rng(seed)
-    for step in range(60):
-        notes = generator.integers(len(targets), size=32)
-        logits, y = net(*_bags(values[notes])), torch.from_numpy(targets[notes]).float()
-        F = torch.nn.functional
-        loss = (
-            F.cross_entropy(logits, y)
-            if exclusive
-            else F.binary_cross_entropy_with_logits(logits, y) * L
-        )
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        report((step + 1) / 60)
-    return net.requires_grad_(False).eval()
-
-
-def network_logits(network: MultiResCNN, values: csr_matrix) -> Floats:
-    starts = range(0, values.shape[0], 64)
-    return np.vstack([network(*_bags(values[at : at + 64])).numpy() for at in starts])
+def fit_network(
+    values: csr_matrix,
+    targets: NDArray[np.bool_],
+    codes: Sequence[str],
+    seeds: Sequence[Seed],
+    *,
+    exclusive: bool,
+    paper: bool = False,
+    seed: int = 0,
+    device: str = "cpu",
+    tell: Tell = lambda done: None,
+) -> MultiResCNN:
+    """A frozen network on the CPU. `tell` hears the share of the work that is done."""
+    notes, features = values.shape
+    batch = min(max(notes // 400, BATCH), 4 * BATCH)
+    steps = math.ceil(min(15 * math.sqrt(notes), _MOST_EPOCHS * notes / batch))
+    with _repeatable(seed, device):
+        network = MultiResCNN(features, len(codes), PAPER_SHAPE if paper else Shape())
+        groups = noise = None
+        if not paper:
+            links = find_links(values, targets, seeds)
+            linked = LinkedEmbedding(links, align(network, links, codes), values)
+            groups = _groups(network, linked, notes)
+            parametrize.register_parametrization(network, "embedding", linked)
+            noise = _EXCLUSIVE_NOISE if exclusive else _NOISE
+        for step in descend(
+            network.to(device),
+            values,
+            targets,
+            exclusive=exclusive,
+            steps=steps,
+            rate=_RATE,
+            seed=seed,
+            groups=groups,
+            noise=noise,
+            batch=batch,
+        ):
+            tell(step / steps)
+        if not paper:
+            parametrize.remove_parametrizations(network.cpu(), "embedding")
+    return network.cpu().requires_grad_(False).eval()
 
 
 def rescale(network: MultiResCNN, scales: Floats, shifts: Floats) -> None:
     """Make each label's logit scale * logit + shift."""
-    network.output *= torch.from_numpy(scales)[:, None]
-    network.bias *= torch.from_numpy(scales)
-    network.bias += torch.from_numpy(shifts)
+    network.output.mul_(torch.from_numpy(scales)[:, None])
+    network.bias.mul_(torch.from_numpy(scales)).add_(torch.from_numpy(shifts))
+
+
+def _groups(network: MultiResCNN, linked: LinkedEmbedding, notes: int) -> list[dict[str, Any]]:
+    """Rates and decays. A decay is a prior, so it weighs less as the notes grow."""
+    return [
+        {"params": [network.embedding], "lr": 0.01, "weight_decay": 3 / notes},
+        {"params": [linked.own], "lr": 0.03, "weight_decay": 1 / notes},
+        {"params": [linked.shared], "lr": 0.02},
+        {"params": list(network.branches.parameters()), "lr": 0.0002},
+        {"params": [network.attention, network.output], "lr": 0.001},
+        {"params": [network.attention_bias, network.bias], "lr": 0.01},
+    ]
+
+
+@contextmanager
+def _repeatable(seed: int, device: str) -> Iterator[None]:
+    """Seed torch, and fix the order of its sums: one thread, and no racing GPU kernels."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    if device == "cuda":
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+        torch.use_deterministic_algorithms(True)
+    try:
+        with torch.random.fork_rng(devices=[0] if device == "cuda" else []):
+            torch.manual_seed(seed)
+            yield
+    finally:
+        torch.set_num_threads(threads)
