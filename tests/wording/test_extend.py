@@ -7,7 +7,7 @@ from dxlens.errors import InvalidInputError
 from dxlens_training.commands.extend import extend
 
 TABLES = {
-    "synonyms.tsv": "code\tphrases\ni10\tsilent killer\nM25569\t{dodgy|trick} knee\nF32.A\tPAD\n",
+    "synonyms.tsv": "code\tphrases\ni10\tsilent killer; HTN\nM25569\t{dodgy|trick} knee\nF32.A\tPAD\n",
     "hiding.tsv": "phrases\nasthma action plan; gout\n",
     "equivalents.csv": "role,meaning,words\nword,kidney,nephric\n",
 }
@@ -52,6 +52,10 @@ def test_own_rows_add_to_the_built_in_ones_and_overrule_them(extended, text, cod
         if basis != "model"
     }
     assert by_wording == codes
+
+
+def test_listing_an_abbreviation_does_not_cost_the_word_that_it_stands_for(extended):
+    assert suggested(extended, "Diagnosis: hypertension.") == {"I10": "model"}
 
 
 def test_the_models_stay_and_the_card_tells_of_the_change(extended):

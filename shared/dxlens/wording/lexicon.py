@@ -22,12 +22,7 @@ class Lexicon:
         self._arrays = arrays
         self._glossary = glossary_of(arrays)
         table = build_table(arrays["phrase_keys"], 2)
-        self._phrases = Phrases(
-            *table,
-            arrays["targets"],
-            arrays["traits" if "traits" in arrays else "capitals"].view(np.uint8),
-            arrays.get("sieve", np.full(1, -1)).view(np.int64),
-        )
+        self._phrases = Phrases(*table, arrays["targets"], arrays["traits"], arrays["sieve"])
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:

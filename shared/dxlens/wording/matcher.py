@@ -12,7 +12,7 @@ from dxlens.wording.terms import Glossary, Role, Terms, extended, extended_bare,
 
 MOST_TERMS = 32
 _HARD = f.SENTENCE
-# These part the items of a list, so only a phrase's qualifiers or its site may cross one.
+# These part the items of a list, so only qualifiers, a site or the rest of a title may cross one.
 _SOFT = (f.BREAK | f.SLASH | f.AMPERSAND | f.PLUS | f.ITEM) & ~_HARD
 # A phrase's traits: it must be written in capitals; it is a title with punctuation of its own.
 CAPITALS, PUNCTUATED = 1, 2

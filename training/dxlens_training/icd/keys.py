@@ -27,7 +27,7 @@ def hash_phrases(
     hashes, owners = _tokenize_each(phrases)
     terms = {word: (word, int(Role.WORD)) for word in np.unique(hashes).tolist()}
     _add_equivalents(terms, equivalents)
-    arrays = {
+    arrays: dict[str, NDArray[Any]] = {
         "term_keys": np.array(list(terms), np.int64),
         "meanings": np.array([meaning for meaning, _ in terms.values()], np.int64),
         "roles": np.array([role for _, role in terms.values()], np.uint8),

@@ -36,11 +36,8 @@ def build_lexicon(code_set: CodeSet, tables_dir: Path | None = None) -> Lexicon:
     target_of = {code: _target(code_set, code) for code in {phrase.code for phrase in phrases}}
     targets = np.array([target_of[phrase.code] for phrase in phrases], np.int32)
     ranks = np.array([phrase.rank for phrase in phrases], np.int64)
-    capitals = np.array([phrase.text.isupper() for phrase in phrases], bool)
-    # Any wording of a key that has punctuation lets the key cross it.
-    punctuated = np.isin(keys[:, 0], keys[[bool(_INNER.search(p.text)) for p in phrases], 0])
-    traits = (CAPITALS * capitals | PUNCTUATED * punctuated).astype(np.uint8)
-    kept, targets = _settle(keys[:, 0], ranks, capitals, targets, code_set)
+    traits = _traits([phrase.text for phrase in phrases], keys[:, 0], targets)
+    kept, targets = _settle(keys[:, 0], ranks, targets, code_set)
     # One word has nothing inside it to hide: it was listed to cancel ICD's wording.
     useful = [
         t != HIDES or not phrases[k].text.isalpha() for k, t in zip(kept, targets, strict=True)
@@ -59,15 +56,26 @@ def _target(code_set: CodeSet, code: str | None) -> int:
     return HIDES if position is None else position
 
 
+def _traits(
+    texts: list[str], keys: NDArray[np.int64], targets: NDArray[np.int32]
+) -> NDArray[np.uint8]:
+    """Phrases that share a key share their traits, whichever of them is kept."""
+    capitals = np.array([text.isupper() for text in texts], bool)
+    # Listing HTN must not make "hypertension" need capitals.
+    any_case = np.setdiff1d(keys[~capitals], keys[targets == HIDES])
+    needs_capitals = capitals & ~np.isin(keys, any_case)
+    punctuated = np.isin(keys, keys[np.array([bool(_INNER.search(t)) for t in texts], bool)])
+    return (CAPITALS * needs_capitals | PUNCTUATED * punctuated).astype(np.uint8)
+
+
 def _settle(
     keys: NDArray[np.int64],
     ranks: NDArray[np.int64],
-    capitals: NDArray[np.bool_],
     targets: NDArray[np.int32],
     code_set: CodeSet,
 ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
     """One phrase for each key, the best ranked, and its target."""
-    order = np.lexsort((capitals, ranks, keys))
+    order = np.lexsort((ranks, keys))
     order = order[keys[order] != 0]
     _, starts, groups = np.unique(keys[order], return_index=True, return_inverse=True)
     kept = order[starts]
