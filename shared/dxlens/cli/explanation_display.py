@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from dxlens.api.explanations import (
@@ -77,18 +77,18 @@ def _show_counterfactual(console: Console, text: str, found: Counterfactual) -> 
 def _side_by_side(methods: Mapping[MethodName, Sequence[Attribution | Importance]]) -> Table:
     table = Table(box=None, header_style="dim")
     for method in methods:
-        table.add_column(METHOD_TITLES[method], overflow="fold")
+        table.add_column(METHOD_TITLES[method])
     for row in zip(*methods.values(), strict=True):
-        table.add_row(
-            *(
-                Text.assemble(
-                    (f"{item.score:+6.2f} ", "green" if item.score >= 0 else "red"),
-                    printable(item.feature),
-                )
-                for item in row
-            )
-        )
+        table.add_row(*map(_scored_feature, row))
     return table
+
+
+def _scored_feature(item: Attribution | Importance) -> Table:
+    """A grid of its own, so that a long name wraps under itself."""
+    cell = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 1, 0, 0))
+    score = Text(f"{item.score:+6.2f}", "green" if item.score >= 0 else "red")
+    cell.add_row(score, Text(printable(item.feature)))
+    return cell
 
 
 def _show_model(console: Console, version: str, demo: bool, note_id: str = "") -> None:
