@@ -1,6 +1,7 @@
 """PDD at serving time: a label's logit is its bias plus the weights of the matched patterns."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -30,6 +31,12 @@ class PddModel:
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
         return cls(PatternTable.load(bundle))
+
+    def up_to_order(self, order: int) -> Self:
+        """The same model with no weight on patterns of more conditions."""
+        table = self.table
+        kept = table.order[table.link_pattern] <= order
+        return type(self)(replace(table, weight=table.weight * kept))
 
     def score(self, rows: Sequence[Features]) -> list[PddScore]:
         return [PddScore(*match(ids, values, *self._index)) for ids, values in rows]

@@ -8,7 +8,7 @@ from dxlens_training.pdd.residuals import Floats
 
 CONVINCING = 0.8
 # Each of a record's many possible codes is another chance to be wrong about it.
-CONVINCING_OF_MANY = 0.95
+CONVINCING_OF_MANY = 0.9
 
 
 def audit(

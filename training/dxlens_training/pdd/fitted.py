@@ -57,12 +57,9 @@ class FittedPdd:
 
     def logits(self, values: Any, max_order: int | None = None) -> Floats:
         """Shape (rows, labels). Patterns of more than `max_order` conditions are left out."""
-        model, table = self.model, self.table
-        if max_order is not None:
-            kept = table.order[table.link_pattern] <= max_order
-            model = PddModel(replace(table, weight=table.weight * kept))
+        model = self.model if max_order is None else self.model.up_to_order(max_order)
         logits = [score.logits for score in _scores(model, values)]
-        return np.array(logits).reshape(len(logits), len(table.bias))
+        return np.array(logits).reshape(len(logits), len(model.bias))
 
     def matches(self, values: Any) -> sparse.csr_array:
         """Shape (rows, patterns): true where the row holds the pattern."""

@@ -22,7 +22,7 @@ from dxlens_training.pdd.fitted import FittedPdd, as_rows, on_grid
 from dxlens_training.pdd.residuals import Floats, pattern_residual
 from dxlens_training.pdd.settings import DEFAULT, PddSettings
 from dxlens_training.pdd.sources import Seed, Source
-from dxlens_training.pdd.weights import fit_weights
+from dxlens_training.pdd.weights import fit_weights, unit_weights
 
 # A lighter pattern would lengthen a code's list more than it moves its probability.
 MIN_WEIGHT = 0.02
@@ -53,16 +53,16 @@ def fit_pdd(
         if targets.size:
             discovery = _with_labels(discovery, attribute_values, targets)
     findings = discovery.findings
-    weight, bias = np.ones(len(findings)), np.zeros(targets.shape[1])
-    if settings.rule == "weights":
-        weight, bias = fit_weights(
-            attribute_values.holders,
-            pad([finding.conditions for finding in findings]),
-            np.array([finding.label for finding in findings], np.int32),
-            np.array([finding.source for finding in findings], np.int8),
-            targets,
-            exclusive,
-        )
+    conditions = pad([finding.conditions for finding in findings])
+    label = np.array([finding.label for finding in findings], np.int32)
+    holders, bias = attribute_values.holders, np.zeros(targets.shape[1])
+    if not targets.size:
+        weight = np.ones(len(findings))
+    elif settings.rule == "count":
+        weight = unit_weights(holders, conditions, label, targets)
+    else:
+        source = np.array([finding.source for finding in findings], np.int8)
+        weight, bias = fit_weights(holders, conditions, label, source, targets, exclusive)
     weights = {
         finding: each
         for finding, each in zip(findings, on_grid(weight).tolist(), strict=True)

@@ -7,8 +7,10 @@ from numpy.typing import NDArray
 
 from dxlens_training.pdd.bitsets import Bitsets, count, intersect, pack
 from dxlens_training.pdd.descent import descend
-from dxlens_training.pdd.residuals import Floats
+from dxlens_training.pdd.residuals import Floats, residual
 from dxlens_training.pdd.sources import NAMING_SOURCES, Source
+
+COUNTED_PATTERNS = 10
 
 
 class Prior(NamedTuple):
@@ -81,6 +83,25 @@ def fit_weights(
                 weight[seen], mean[seen], prior.variance[seen], curvature[seen]
             )
     return weight, bias
+
+
+def unit_weights(
+    holders: Bitsets,
+    conditions: NDArray[np.int32],
+    label: NDArray[np.int32],
+    targets: NDArray[np.bool_],
+) -> Floats:
+    """The paper's rule: a weight of 1 for each pattern that counts, and 0 for the others.
+
+    Only each label's strongest patterns count, or the label with the most would nearly always win.
+    """
+    weight = np.zeros(len(label))
+    for each, carrying in enumerate(targets.T):
+        own = np.flatnonzero(label == each)
+        held = intersect(holders, conditions[own])
+        strength = residual(count(held & pack(carrying)), count(held), carrying.sum(), len(targets))
+        weight[own[np.argsort(-strength, stable=True)[:COUNTED_PATTERNS]]] = 1
+    return weight
 
 
 def _log_likelihood_ratio(held: Bitsets, carrying: NDArray[np.bool_]) -> Floats:

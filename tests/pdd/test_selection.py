@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from scipy import sparse
+
+from dxlens.features.vocabulary import Vocabulary
+from dxlens_training.icd import build_code_set
+from dxlens_training.pdd.seeds import find_seeds, narrow_seeds
+from dxlens_training.pdd.sources import Seed, Source
+from dxlens_training.selection import find_anchors, select_features
+
+DIALYSIS, GLUCOSE, PATIENT, UNSEEN = range(4)
+KIDNEY, DIABETES = range(2)
+
+
+@pytest.fixture
+def ward():
+    """Most diabetic patients here have kidney disease, so glucose is precise for it too."""
+    rng = np.random.default_rng(0)
+    diabetes = rng.random(600) < 0.15
+    kidney = rng.random(600) < np.where(diabetes, 0.8, 0.15)
+    terms = [kidney & (rng.random(600) < 0.4), diabetes, rng.random(600) < 0.9, np.zeros(600, bool)]
+    return sparse.csr_matrix(np.column_stack(terms)), np.column_stack([kidney, diabetes])
+
+
+def test_the_vocabulary_holds_telling_terms_and_the_codes_own_wording(ward):
+    hint = Seed(KIDNEY, (PATIENT,), Source.PART)
+    assert list(select_features(*ward, [hint], exclusive=False)) == [DIALYSIS, GLUCOSE]
+    wording = Seed(KIDNEY, (UNSEEN,), Source.WORDING)
+    assert UNSEEN in select_features(*ward, [wording], exclusive=False)
+
+
+def test_glucose_is_no_anchor_of_kidney_disease(ward):
+    assert find_anchors(*ward, list(map(str, range(600))), []) == [[DIALYSIS], [GLUCOSE]]
+
+
+def test_many_notes_of_few_patients_make_no_anchor(ward):
+    on_dialysis = ward[0].toarray()[:, DIALYSIS]
+    patients = [f"regular {at % 3}" if each else str(at) for at, each in enumerate(on_dialysis)]
+    assert find_anchors(*ward, patients, [])[KIDNEY] == []
+
+
+def test_seeds_come_from_titles_and_from_the_wording_of_related_codes():
+    codes = ["B19.10", "M25.559", "I10"]
+    terms = [
+        "hepatitis",
+        "b",
+        "hepatitis b",
+        "pain",
+        "hip",
+        "unspecified",
+        "hypertension",
+        "benign",
+    ]
+    vocabulary = Vocabulary.of(terms, ["B19.10", "B19.20"])
+    seeds = {
+        (codes[seed.label], *(vocabulary.names[at] for at in seed.features)): seed.source
+        for seed in find_seeds(vocabulary, build_code_set(10, codes), codes)
+    }
+    assert seeds["B19.10", "wording of B19.10"] == Source.WORDING
+    assert seeds["B19.10", "wording of B19.20"] == Source.RELATIVE
+    assert seeds["B19.10", "hepatitis b"] == seeds["I10", "hypertension"] == Source.TERM
+    assert seeds["B19.10", "hepatitis"] == seeds["M25.559", "pain"] == Source.PART
+    assert seeds["M25.559", "pain", "hip"] == Source.WORDS
+    assert ("I10", "hypertension", "benign") not in seeds
+    assert not any("unspecified" in seed for seed in seeds)
+
+
+def test_narrowing_renumbers_seeds_and_drops_those_that_lose_a_feature():
+    seeds = [Seed(0, (2, 7), Source.WORDS), Seed(1, (2, 3), Source.WORDS)]
+    assert narrow_seeds(seeds, [2, 5, 7]) == [Seed(0, (0, 2), Source.WORDS)]
