@@ -1,5 +1,6 @@
 """The `dxlens` command. Subcommands register through entry points and load on demand."""
 
+import io
 import sys
 from importlib.metadata import entry_points
 
@@ -58,6 +59,9 @@ def dxlens() -> None:
 
 
 def main() -> None:
+    # A terminal's encoding may lack a character of a note.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         dxlens(prog_name="dxlens")
     except DxlensError as error:
