@@ -84,15 +84,16 @@ def test_without_the_extra_it_predicts_and_says_what_to_install(services):
     assert all({"time", "level", "service"} <= set(entry) for entry in services.log_entries())
 
 
-def test_a_killed_launcher_leaves_nothing_and_its_state_is_found_again(tmp_path):
-    (tmp_path / "t").mkdir()
-    env = {"DXLENS_STATE": "", "XDG_STATE_HOME": tmp_path, "TMPDIR": tmp_path / "t"}
+def test_a_killed_launcher_leaves_nothing_and_its_state_is_found_again(tmp_path, tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("t")
+    env = {"DXLENS_STATE": "", "XDG_STATE_HOME": tmp_path, "TMPDIR": scratch}
     with Server(tmp_path, "--processes", 2, env=env, prelude=WITHOUT_EXTRA) as server:
         assert predicts(server)
         children = server.children()
+        assert len(children) == 3 and list(scratch.iterdir())
         server.process.kill()
         eventually(lambda: not any(map(alive, children)))
-        assert len(children) == 3 and not list((tmp_path / "t").iterdir())
+        assert not list(scratch.iterdir())
         server.stop()
         assert predicts(server.start())
     state = tmp_path / "dxlens" / str(server.http_port)

@@ -22,7 +22,7 @@ from dxlens_services.gateway.steps import LocalSteps, RemoteSteps, Steps, step_a
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.explainer_client import ExplainerClient
 from dxlens_services.runtime.gate import Gate
-from dxlens_services.runtime.offloading import off_loop
+from dxlens_services.runtime.offloading import off_loop, runner_for
 from dxlens_services.runtime.placement import Placement, part
 
 _JOB_ID = re.compile("[0-9a-f]{32}")
@@ -77,7 +77,7 @@ class Gateway:
         """A Prediction or a NoteError for each note. An edge passes one that it could not read."""
         call.principal.require("predict")
         check_batch(notes)
-        checked = [_checked(note) for note in notes]
+        checked = await runner_for(call.held_bytes)(list, map(_checked, notes))
         for note in checked:
             if isinstance(note, NoteError):
                 call.failures[len(call.documents)] = note.error.code

@@ -1,6 +1,5 @@
 """One service in one process: BentoML's app under uvicorn."""
 
-import os
 import signal
 import socket
 from collections.abc import Callable
@@ -66,9 +65,6 @@ def serve_role(
     place(replace(placement, report=report))
     if not front:
         listener.close()
-    if role == "worker":
-        # Predictions come first when the two share a machine.
-        os.nice(10)
     config = uvicorn.Config(
         service_of(role).to_asgi(),
         loop="uvloop",

@@ -1,6 +1,7 @@
 """From a command line to running services: check, load once, take the ports, then fork."""
 
 import contextlib
+import fcntl
 import gc
 import mmap
 import os
@@ -37,7 +38,7 @@ def launch(role: str | None, split: bool, options: Mapping[str, Any]) -> None:
     bundle = Bundle(settings.bundle_path)
     check_settings(settings, bundle)
     log_as("launcher", settings.log_level)
-    folder = Path(tempfile.mkdtemp(prefix="dxlens-"))
+    folder = _private_folder()
     try:
         _isolate(folder)
         cores = usable_cores()
@@ -48,6 +49,15 @@ def launch(role: str | None, split: bool, options: Mapping[str, Any]) -> None:
         _run(plan, Placement(plan.settings, bundle, options), folder)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _private_folder() -> Path:
+    """For this run's sockets and metric files. A socket's path has room for 100 characters."""
+    parent = tempfile.gettempdir()
+    folder = tempfile.mkdtemp(prefix="dxlens-", dir=parent if len(parent) < 70 else "/tmp")
+    # systemd ages files out of /tmp, except in a folder that is locked.
+    fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_SH)
+    return Path(folder)
 
 
 def _isolate(folder: Path) -> None:
