@@ -7,7 +7,7 @@ from dxlens.errors import InvalidInputError
 from dxlens_training.commands.extend import extend
 
 TABLES = {
-    "synonyms.tsv": "code\tphrases\ni10\tsilent killer; HTN\nM25569\t{dodgy|trick} knee\nF32.A\tPAD\n",
+    "synonyms.tsv": "code\tphrases\ni10\tsilent killer; HTN\nM25569\tdodgy knee\nF32.A\tPAD\n",
     "hiding.tsv": "phrases\nasthma action plan; gout\n",
     "equivalents.csv": "role,meaning,words\nword,kidney,nephric\n",
 }
