@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix
 
 from dxlens.api.notes import Note
 from dxlens.features.featurizer import Featurizer
-from dxlens.features.vocabulary import Vocabulary
+from dxlens.features.vocabulary import MAX_COUNT, Vocabulary
 
 Row = tuple[NDArray[np.int32], NDArray[np.number]]
 Advance = Callable[[], object]
@@ -29,7 +29,7 @@ def count_matrix(
     def row(text: str) -> Row:
         ids, counts, _, _ = featurizer.count(Note(text, all_mentions=all_mentions))
         advance()
-        return ids, np.minimum(counts, 255)
+        return ids, np.minimum(counts, MAX_COUNT)
 
     return _stack(map(row, texts), len(featurizer.vocabulary), np.uint8)
 

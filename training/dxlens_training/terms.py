@@ -17,7 +17,9 @@ from dxlens_training.term_census import TermCensus
 
 # A rarer term may be a name or a number that points to a patient.
 SEVERAL_PATIENTS = 3
-MAX_TERMS = 300_000
+MAX_TERMS = 100_000
+# Codes that are not labels are looked for in this many notes, spread over the patients.
+SAMPLED_NOTES = 4_000
 PAPER_TERMS = 250
 
 
@@ -29,6 +31,7 @@ def count_terms(
     labels: Sequence[str],
     *,
     all_mentions: bool,
+    prominence: bool = False,
     tables_dir: Path | None = None,
     advance: Advance = int,
 ) -> tuple[Vocabulary, csr_matrix]:
@@ -36,7 +39,7 @@ def count_terms(
 
     A term is a candidate if it occurs for several patients or in a label's ICD wording. So is the
     wording of each label, and of any other code that is named for several patients.
-    `advance` is called twice for each note.
+    `prominence` is that of `Vocabulary`. `advance` is called twice for each note.
     """
     census = TermCensus()
     coded = labels if code_set.icd_version else []
@@ -48,6 +51,7 @@ def count_terms(
     named: dict[int, set[int]] = {}
     seen: set[str] = set()
     numbers = np.unique(np.asarray(patients), return_inverse=True)[1]
+    stride = 1 + len(texts) // SAMPLED_NOTES
     for note in np.argsort(numbers, kind="stable").tolist():
         text, patient = texts[note], int(numbers[note])
         advance()
@@ -57,6 +61,8 @@ def count_terms(
         seen.add(text)
         tokens = tokenize(text)
         census.add(text, tokens, patient)
+        if len(seen) % stride:
+            continue
         targets = lexicon.find(tokens)[:, 0]
         for position in set(counted_as[targets[targets >= 0]].tolist()):
             if len(holders := named.setdefault(position, set())) < SEVERAL_PATIENTS:
@@ -68,6 +74,7 @@ def count_terms(
     terms = census.vocabulary(SEVERAL_PATIENTS, MAX_TERMS)
     del census
     vocabulary = terms.with_wording_of(sorted(common.union(coded)))
+    vocabulary.prominence = prominence
     featurizer = Featurizer.build(vocabulary, code_set, lexicon, tables_dir)
     return vocabulary, count_matrix(featurizer, texts, all_mentions, advance)
 
