@@ -12,11 +12,14 @@ FILE = "blend.npz"
 
 Floats = NDArray[np.floating[Any]]
 
+KNOTS = np.array([-100.0, -4, -2, 0, 2, 4, 100])
+
 
 @dataclass(frozen=True)
 class Blend:
-    """A weighted sum of logits. Each array has one entry a label, chosen on training folds.
+    """A weighted sum of logits, bent by a curve. All of it is chosen on training folds.
 
+    curve: the calibrated logit at each of `KNOTS`. The other arrays have one entry a label.
     thresholds: on the blended probability. The other two serve to score each model alone.
     exclusive: each note has exactly one label.
     """
@@ -24,6 +27,7 @@ class Blend:
     pdd_weights: Floats
     network_weights: Floats
     shifts: Floats
+    curve: Floats
     thresholds: Floats
     pdd_thresholds: Floats
     network_thresholds: Floats
@@ -32,6 +36,7 @@ class Blend:
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
         arrays = bundle.arrays(FILE)
+        arrays.setdefault('curve', KNOTS)  # TEMPORARY
         return cls(exclusive=bool(arrays.pop("exclusive")), **arrays)
 
     def save(self, writer: BundleWriter) -> None:
@@ -42,7 +47,7 @@ class Blend:
     ) -> tuple[Floats, Floats, Floats]:
         """The blend's, PDD's and the network's probabilities, each (notes, labels)."""
         logits = self.pdd_weights * pdd_logits + self.network_weights * network_logits + self.shifts
-        stacked = np.array([logits, pdd_logits, network_logits])
+        stacked = np.array([np.interp(logits, KNOTS, self.curve), pdd_logits, network_logits])
         blended, pdd, network = to_probabilities(stacked, self.exclusive)
         return blended, pdd, network
 

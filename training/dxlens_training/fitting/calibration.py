@@ -1,7 +1,7 @@
-"""Calibration, the blend and the thresholds, all fitted on notes that a fold's models never saw."""
+"""Calibration and the blend, fitted on notes that a fold's models never saw."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,35 +9,17 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
-from dxlens.blend import Blend, Floats, to_probabilities
+from dxlens.blend import KNOTS, Blend, Floats, to_probabilities
+from dxlens_training.fitting.held_out import HeldOut
+from dxlens_training.fitting.thresholds import choose_thresholds
 
-# As many notes' worth of belief that the logits are right as they are. It matters on tiny corpora.
+# How firmly the logits are taken to be right as they are. It matters only on tiny corpora.
 _PRIOR = 1.0
 _LEAST_SCALE = 0.05
-_THRESHOLDS = np.linspace(0.05, 0.8, 31)
-_BALANCES = np.linspace(0, 1.25, 6)
-
-
-@dataclass
-class HeldOut:
-    """One fold's held-out notes. `truth` and the logits are (notes, labels).
-
-    notes, labels: which of the training notes and of the final labels these are.
-    support: each label's notes among those that the fold trained on.
-    worded: whether ICD's wording of the label is a feature.
-    """
-
-    notes: NDArray[np.int64]
-    labels: NDArray[np.int64]
-    truth: NDArray[np.bool_]
-    pdd: Floats
-    network: Floats
-    support: NDArray[np.int64]
-    worded: NDArray[np.bool_]
 
 
 class Scaling(NamedTuple):
-    """For each label, logit = the sum over models of scale * its logit, plus shift."""
+    """For each label, the sum over the inputs of scale * logit, plus shift."""
 
     scales: Floats
     shifts: Floats
@@ -47,7 +29,7 @@ class Scaling(NamedTuple):
 
 
 class Calibration(NamedTuple):
-    """`pdd` and `network` are to be folded into the models. `blend` takes their logits after that."""
+    """`pdd` and `network` are folded into the models. `blend` takes their logits after that."""
 
     pdd: Scaling
     network: Scaling
@@ -64,21 +46,34 @@ def calibrate(
     """
     traits = [_traits(fold.support, fold.worded, exclusive) for fold in folds]
     final_traits = _traits(support, worded, exclusive)
-    scalings, thresholds = [], []
-    for models in (["pdd"], ["network"], ["pdd", "network"]):
-        logits = [[getattr(fold, model) for model in models] for fold in folds]
-        coefficients = _fit(folds, logits, traits, (len(models) + 1, len(final_traits)), exclusive)
-        probabilities = [
-            to_probabilities(_scaling(coefficients, own).apply(*scores), exclusive)
-            for scores, own in zip(logits, traits, strict=True)
-        ]
-        scalings.append(_scaling(coefficients, final_traits))
-        choose = _balanced_thresholds if exclusive else _best_thresholds
-        thresholds.append(choose(folds, probabilities, support))
-    pdd, network, both = scalings
+
+    def scale(*models: str) -> tuple[Scaling, list[Floats]]:
+        inputs = [[getattr(fold, model) for model in models] for fold in folds]
+        start = np.zeros((len(models) + 1, len(final_traits)))
+        start[:-1, 0] = 1 / len(models)
+        fitted = _fit(folds, inputs, traits, start, exclusive)
+        scaled = [_scaling(fitted, own).apply(*z) for z, own in zip(inputs, traits, strict=True)]
+        return _scaling(fitted, final_traits), scaled
+
+    def thresholds(logits: Sequence[Floats]) -> Floats:
+        probabilities = [to_probabilities(each, exclusive) for each in logits]
+        return choose_thresholds(folds, probabilities, support, exclusive)
+
+    pdd, pdd_logits = scale("pdd")
+    network, network_logits = scale("network")
+    both, logits = scale("pdd", "network")
+    curve = KNOTS if exclusive else _curve(folds, logits)
     pdd_weights, network_weights = both.scales / np.vstack([pdd.scales, network.scales])
-    shifts = both.shifts - pdd_weights * pdd.shifts - network_weights * network.shifts
-    blend = Blend(pdd_weights, network_weights, shifts, thresholds[2], *thresholds[:2], exclusive)  # type: ignore
+    blend = Blend(
+        pdd_weights,
+        network_weights,
+        both.shifts - pdd_weights * pdd.shifts - network_weights * network.shifts,
+        curve,
+        thresholds([np.interp(each, KNOTS, curve) for each in logits]),
+        thresholds(pdd_logits),
+        thresholds(network_logits),
+        exclusive,
+    )
     return Calibration(pdd, network, blend)
 
 
@@ -93,60 +88,39 @@ def _scaling(coefficients: Floats, traits: Floats) -> Scaling:
     return Scaling(np.maximum(by_label[:-1], _LEAST_SCALE), by_label[-1])
 
 
+def _curve(folds: Sequence[HeldOut], logits: Sequence[Floats]) -> Floats:
+    """A rising broken line. Evidence adds up in a logit, but coders' agreement levels off."""
+
+    def pieces(values: Floats) -> list[Floats]:
+        return [values.clip(low, high) - np.clip(0, low, high) for low, high in pairwise(KNOTS)]
+
+    start = np.append(np.ones(len(KNOTS) - 1), 0)[:, None]
+    traits = [np.ones((1, len(fold.support))) for fold in folds]
+    fitted = _fit(folds, [pieces(each) for each in logits], traits, start, exclusive=False)
+    return _scaling(fitted, np.ones((1, 1))).apply(*pieces(KNOTS))
+
+
 def _fit(
     folds: Sequence[HeldOut],
-    logits: Sequence[Sequence[Floats]],
+    inputs: Sequence[Sequence[Floats]],
     traits: Sequence[Floats],
-    shape: tuple[int, int],
+    start: Floats,
     exclusive: bool,
 ) -> Floats:
-    """The coefficients, (models + 1, traits), of least log loss."""
-    start = np.zeros(shape)
-    start[:-1, 0] = 1 / (shape[0] - 1)
+    """The coefficients of least log loss: (inputs + 1, traits), the last row for the shift."""
 
     def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
-        coefficients = flat.reshape(shape)
+        coefficients = flat.reshape(start.shape)
         gradient = _PRIOR * (coefficients - start)
         loss = float((gradient * (coefficients - start)).sum() / 2)
-        for fold, scores, own in zip(folds, logits, traits, strict=True):
+        for fold, logits, own in zip(folds, inputs, traits, strict=True):
             by_label = coefficients @ own
-            scaled = Scaling(by_label[:-1], by_label[-1]).apply(*scores)
+            scaled = Scaling(by_label[:-1], by_label[-1]).apply(*logits)
             normaliser = logsumexp(scaled, axis=1) if exclusive else np.logaddexp(0, scaled)
             loss += normaliser.sum() - scaled[fold.truth].sum()
             errors = to_probabilities(scaled, exclusive) - fold.truth
-            gradient += np.array([(errors * z).sum(axis=0) for z in (*scores, 1)]) @ own.T
+            gradient += np.array([(errors * z).sum(axis=0) for z in (*logits, 1)]) @ own.T
         return loss, gradient.ravel()
 
     fitted = minimize(loss_and_gradient, start.ravel(), jac=True, method="L-BFGS-B", tol=1e-7)
-    return fitted.x.reshape(shape)
-
-
-def _best_thresholds(
-    folds: Sequence[HeldOut], probabilities: Sequence[Floats], support: NDArray[np.int64]
-) -> Floats:
-    """One threshold for all labels: with calibrated probabilities, that is best for micro-F1."""
-    hits, guesses = np.zeros((2, len(_THRESHOLDS)))
-    for fold, scores in zip(folds, probabilities, strict=True):
-        hits += (scores[fold.truth][:, None] >= _THRESHOLDS).sum(axis=0)
-        guesses += (scores[scores >= _THRESHOLDS[0]][:, None] >= _THRESHOLDS).sum(axis=0)
-    f1 = 2 * hits / np.maximum(guesses + sum(fold.truth.sum() for fold in folds), 1)
-    return np.full(len(support), _middle_of_best(_THRESHOLDS, f1) if hits.any() else 0.5)
-
-
-def _balanced_thresholds(
-    folds: Sequence[HeldOut], probabilities: Sequence[Floats], support: NDArray[np.int64]
-) -> Floats:
-    """Each label's share of the notes, raised to the power that gives the best balanced accuracy."""
-    recall = np.zeros(len(_BALANCES))
-    for fold, scores in zip(folds, probabilities, strict=True):
-        truth = fold.truth.argmax(axis=1)
-        for index, power in enumerate(_BALANCES):
-            right = (scores / fold.support**power).argmax(axis=1) == truth
-            recall[index] += (right / fold.support[truth]).sum()
-    shares = support ** _middle_of_best(_BALANCES, recall)
-    return shares / shares.sum()
-
-
-def _middle_of_best(choices: Floats, scores: Floats) -> float:
-    """The mean of the choices within 1% of the best score. The best alone is mostly noise."""
-    return float(choices[scores >= 0.99 * scores.max()].mean())
+    return fitted.x.reshape(start.shape)

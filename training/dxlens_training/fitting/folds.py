@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from dxlens_training.corpora.corpus import MIN_NOTES_A_LABEL
 from dxlens_training.featurizing import value_matrix
-from dxlens_training.fitting.calibration import HeldOut
+from dxlens_training.fitting.held_out import HeldOut
 from dxlens_training.fitting.models import Examples, fit_models
 from dxlens_training.fitting.settings import TrainingSettings
 from dxlens_training.network.descent import network_logits
@@ -20,12 +20,15 @@ FOLDS = 5
 ENOUGH_NOTES = 3000
 
 
-def plan_folds(patients: Sequence[str], seed: int) -> list[NDArray[np.bool_]]:
+def plan_folds(patients: Sequence[str], settings: TrainingSettings) -> list[NDArray[np.bool_]]:
     """Which notes each fold holds out. A patient's notes stay together."""
     names, patient_of = np.unique(patients, return_inverse=True)
     parts = max(FOLDS, len(patients) // ENOUGH_NOTES)
-    part_of = (np.random.default_rng(seed).permutation(len(names)) % parts)[patient_of]
+    part_of = (np.random.default_rng(settings.seed).permutation(len(names)) % parts)[patient_of]
     wanted = min(FOLDS, max(1, round(ENOUGH_NOTES * parts / len(patients))))
+    if settings.preset == "paper":
+        # Its network costs thirty times as much to train.
+        wanted = 1
     return [part_of == part for part in range(min(wanted, len(names)))]
 
 

@@ -19,7 +19,8 @@ from dxlens.wording.lexicon import Lexicon
 from dxlens_training.corpora import Corpus, Record
 from dxlens_training.corpora.corpus import MIN_NOTES_A_LABEL
 from dxlens_training.evaluation.seen import save_seen
-from dxlens_training.fitting.calibration import HeldOut, calibrate
+from dxlens_training.fitting.calibration import calibrate
+from dxlens_training.fitting.held_out import HeldOut
 from dxlens_training.fitting.folds import plan_folds, run_fold
 from dxlens_training.fitting.models import Examples, Models, fit_models
 from dxlens_training.fitting.settings import TrainingSettings
@@ -82,13 +83,15 @@ def fit_parts(
         codes,
         all_mentions=settings.all_mentions,
         tables_dir=settings.tables,
+        # What kind of note this is shows in what it repeats and opens with. A code does not.
+        prominence=corpus.exclusive and not corpus.icd_version and settings.preset == "default",
         advance=advance,
     )
     targets = label_matrix([record.labels for record in records], codes).toarray()
     seeds = find_seeds(candidates, code_set, codes)
     examples = Examples(candidates, counts, codes, targets, seeds, corpus.exclusive)
 
-    plan = plan_folds(patients, settings.seed)
+    plan = plan_folds(patients, settings)
     runs = [
         run_fold(examples, held, settings, share(progress, f"Fold {number} of {len(plan)}"))
         for number, held in enumerate(plan, 1)
