@@ -41,7 +41,7 @@ def scope_before(roles: Longs, flags: Ints, end: int, cue: int) -> tuple[int, in
             if nearest < 0 and not joins:
                 break
             nearest, words = first if nearest < 0 else nearest, 0
-        if role & m.CAUSE:
+        if role & m.CAUSE or (role & m.PRESUPPOSES and role & m.PREPOSITION):
             # In "a cardiac cause of the pain was excluded", the pain stands.
             if reach != m.CLAUSE or nearest >= 0:
                 break

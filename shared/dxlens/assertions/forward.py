@@ -108,6 +108,16 @@ def _item_affirms(roles: Longs, flags: Ints, token: int) -> bool:
 
 
 @helper
+def _is_adjective(roles: Longs, flags: Ints, token: int) -> bool:
+    """Whether a word such as "palpable" describes the next one, and so ends no clause."""
+    if roles[token] & (m.OBSERVED | m.FURTHER) != m.OBSERVED or roles[token + 1] & (
+        m.CUE | m.HEADING
+    ):
+        return False
+    return not flags[token + 1] & (f.BREAK | ENDS)
+
+
+@helper
 def _punctuation_ends(flags: Ints, token: int, cue: int, leading: bool) -> bool:
     flag, loose = flags[token], cue & m.REACH == m.SENTENCE
     if flag & ENDS:
@@ -145,7 +155,7 @@ def scope_end(roles: Longs, flags: Ints, first: int, cue: int, terse: bool) -> i
     found = bool(cue & m.FINDING)
     leading, closed = not found, False
     for token in range(first, limit):
-        role, flag = roles[token], flags[token]
+        role, flag = 0 if _is_adjective(roles, flags, token) else roles[token], flags[token]
         if role & m.FURTHER:
             continue
         if role & m.HEADING or (reach == m.TERM and token > first) or words > longest_item:
@@ -178,12 +188,13 @@ def scope_end(roles: Longs, flags: Ints, first: int, cue: int, terse: bool) -> i
                 and not _or_follows(roles, flags, token, False)
             ):
                 return token
-            closed |= bool(role & m.OR)
+            closed = bool(role & m.OR)
             items, words = items + 1, 0
             item, separator = token + bool(role & (m.AND | m.OR)), -1 if role & m.OR else token
 
-        if leading and role & (_NEW_CLAUSE | m.PREPOSITION):
-            # "Denies that he has", "likely due to", "not on".
+        governed = leading or (closed and token == item and role & (m.VERB | m.OBSERVED))
+        if governed and role & (_NEW_CLAUSE | m.PREPOSITION) and not role & m.PRESUPPOSES:
+            # "Denies that he has", "likely due to", "has not seen or had".
             if role & m.CONTRAST and not cue & m.VERB:
                 return token
         elif loose:

@@ -43,8 +43,14 @@ def _mark_ahead(roles: Longs, marks: Bytes, first: int, end: int, cue: int) -> N
     for token in range(first, end):
         role = roles[token]
         if not role & m.FURTHER:
-            spared = bool(spares and role & m.FINDING and roles[token - 1] & m.POSSESSIVE)
+            spared = bool(spares and role & m.FINDING and roles[token - 1] & m.PRESUPPOSES)
         marks[token] |= 0 if spared else cue & m.MARKS
+
+
+@helper
+def _leads(roles: Longs, flags: Ints, end: int) -> bool:
+    """Whether a finding comes straight after the cue."""
+    return bool(roles[end] & m.FINDING) and not flags[end] & (f.BREAK | ENDS)
 
 
 @helper
@@ -119,12 +125,14 @@ def _apply_cues(roles: Longs, flags: Ints, acting: Longs, sections: Bytes, marks
             cue = cue & ~m.REACH | (m.CLAUSE if cue & m.REACH >= m.LIST else m.PHRASE)
         if backward:
             start, stop = scope_before(roles, flags, first, cue)
+            if cue & m.REACH == m.TERM and flags[first] & f.BREAK and _leads(roles, flags, end):
+                start = stop
             # "Ten years ago he had..." dates the rest of its sentence.
             dates = (
                 cue & m.HISTORICAL and roles[end] & m.SUBJECT and not roles[first - 1] & m.FINDING
             )
             if (start == stop or dates) and cue & m.ELSE_FORWARD:
-                forward = cue & m.REACH != m.TERM or bool(roles[end] & m.FINDING)
+                forward = cue & m.REACH != m.TERM or _leads(roles, flags, end)
                 cue = cue & ~m.REACH | (m.SENTENCE if cue & (m.HISTORICAL | m.FAMILY) else m.PHRASE)
             elif start == stop:
                 start, stop = antecedent(roles, flags, marks, first, cue)

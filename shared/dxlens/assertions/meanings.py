@@ -44,7 +44,7 @@ CUE = 1 << 32  # Any phrase of the cue table.
 FINDING = 1 << 33  # A phrase that names a code.
 HEADING = 1 << 34
 FURTHER = 1 << 35  # Not the first token of its cue or finding.
-POSSESSIVE = 1 << 36
+PRESUPPOSES = 1 << 36  # What follows it exists: "her", "worsening of".
 
 # In a match only: the cue holds a whole finding.
 SWALLOWS = 1 << 37
@@ -95,7 +95,8 @@ PARTS = {
     "preposition": PREPOSITION,
     "with": PREPOSITION | WITH,
     "affirming": AFFIRMING,
-    "possessive": AFFIRMING | POSSESSIVE,
+    "possessive": AFFIRMING | PRESUPPOSES,
+    "change": PREPOSITION | PRESUPPOSES,
     "examples": EXAMPLES,
     "nothing": NOTHING,
     "adverb": ADVERB,

@@ -30,21 +30,45 @@ def unit_end(roles: Longs, token: int) -> int:
 
 
 @step
-def _longest_cues(hashes: Longs, flags: Ints, roles: Longs, cues: Longs, sieve: Longs) -> Longs:
-    """The longest cue from each token that may start one. A cue never ends inside a finding that
+def _read_words(hashes: Longs, roles: Longs, cues: Longs, sieve: Longs) -> Ints:
+    """Give each single word its role, and return those that act or may start a longer cue.
+
+    Half of a note's words have a role, so these loops take no branch.
+    """
+    count, keys, entries = len(hashes), cues[0], cues[1]
+    noted, known = np.empty(count + 1, np.int32), 0
+    for token in range(count):
+        noted[np.uint64(known)] = token
+        known += in_sieve(sieve, hashes[token])
+    kept = 0
+    for at in range(known):
+        place = np.uint64(noted[at])
+        word, held = hashes[place], roles[place]
+        entry = entries[np.uint64(slot_of(keys, word))]
+        plain = (held == 0) & (entry & m.HYPHENATED == 0)
+        roles[place] = held | entry & (m.LONGER - 1) & -np.int64(plain)
+        pair = joined(word, hashes[np.uint64(min(noted[at] + 1, count - 1))])
+        noted[np.uint64(kept)] = place
+        kept += (entry & (m.ACTS | m.EXAMPLES) != 0) | (entry & m.LONGER != 0) & in_sieve(
+            sieve, pair
+        )
+    return noted[:kept]
+
+
+@step
+def _longest_cues(
+    hashes: Longs, flags: Ints, roles: Longs, growing: Ints, cues: Longs, sieve: Longs
+) -> Longs:
+    """The longest cue from each of the tokens in `growing`. A cue never ends inside a finding that
     starts later: "no change in mental status" holds no "no change".
 
     All matches grow together, a word at a time, so that dropping one takes no branch.
     """
-    count, keys, entries = len(hashes), cues[0], cues[1]
-    growing, size = np.empty(count + 1, np.int32), 0
-    for token in range(count):
-        growing[np.uint64(size)] = token
-        size += in_sieve(sieve, hashes[token])
+    count, size, keys, entries = len(hashes), len(growing), cues[0], cues[1]
     matches = np.zeros((size, 4), np.int64)
-    for row in range(size):
-        matches[row, FIRST], matches[row, _HASH] = growing[row], hashes[np.uint64(growing[row])]
-        growing[row] = row
+    for at in range(size):
+        matches[at, FIRST], matches[at, _HASH] = growing[at], hashes[np.uint64(growing[at])]
+        growing[at] = at
     length = 1
     while size:
         kept = 0
@@ -54,7 +78,7 @@ def _longest_cues(hashes: Longs, flags: Ints, roles: Longs, cues: Longs, sieve: 
             end = matches[row, FIRST] + length
             entry = entries[np.uint64(slot_of(keys, value))]
             signed = (entry & m.HYPHENATED == 0) | (flags[first] & f.HYPHEN != 0)
-            whole = (roles[np.uint64(end)] & m.FURTHER == 0) | (roles[first] != 0)
+            whole = (roles[np.uint64(end)] & m.FURTHER == 0) | (roles[first] & m.FINDING != 0)
             fits = -np.int64((entry & m.CUE != 0) & signed & whole)
             matches[row, ROLE] = entry & (m.LONGER - 1) & fits | matches[row, ROLE] & ~fits
             matches[row, END] = end & fits | matches[row, END] & ~fits
@@ -80,14 +104,16 @@ def find_roles(
             for token in range(phrases[row, 1] + 1, phrases[row, 2]):
                 roles[token] = m.FINDING | m.FURTHER
 
-    matches = _longest_cues(hashes, flags, roles, cues, sieve)
+    matches = _longest_cues(
+        hashes, flags, roles, _read_words(hashes, roles, cues, sieve), cues, sieve
+    )
     acting = 0
     for row in range(len(matches)):
         first, end, role = matches[row, FIRST], matches[row, END], matches[row, ROLE]
         held = roles[np.uint64(first)]
         if not role or (held & m.FURTHER and (held & m.CUE or role & m.REACH != m.BRACKET)):
             continue
-        if held and end <= unit_end(roles, first):
+        if held & m.FINDING and end <= unit_end(roles, first):
             # A cue inside a finding is no cue to it. But in "history of stroke, asthma" it still
             # serves the rest of the list.
             serves = role & m.FORWARD and role & m.REACH >= m.CLAUSE and not role & m.NEGATED
@@ -100,7 +126,7 @@ def find_roles(
                 # A finding that the cue swallows, as "no known allergies" does, is marked with it.
                 held |= roles[token]
                 roles[token] = role | m.FURTHER
-            role |= m.SWALLOWS if held else 0
+            role |= m.SWALLOWS if held & m.FINDING else 0
         matches[acting, FIRST], matches[acting, END], matches[acting, ROLE] = first, end, role
         acting += role & (m.ACTS | m.EXAMPLES | m.SWALLOWS) != 0
     return roles, matches[:acting]

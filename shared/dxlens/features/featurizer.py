@@ -19,6 +19,7 @@ from dxlens.text.tokenizer import tokenize
 from dxlens.wording.lexicon import Lexicon
 
 FILE = "wording_features.npz"
+_OPENING_CHARACTERS = 400
 
 
 def stands_for(code_set: CodeSet) -> NDArray[np.int32]:
@@ -45,7 +46,8 @@ class Featurizer:
         self._context = context
         self._wording_features = wording_features
         table = build_table(vocabulary.hashes, 4)
-        self._matching = (sieve_of(vocabulary.hashes), *table, wording_features, len(vocabulary))
+        self._matching = (sieve_of(vocabulary.hashes), *table, wording_features)
+        self._counting = len(vocabulary), _OPENING_CHARACTERS if vocabulary.prominence else 0
 
     @classmethod
     def build(
@@ -88,10 +90,12 @@ class Featurizer:
         tokens = tokenize(note.text)
         phrases = self._lexicon.find(tokens)
         context = self._context.read(tokens, phrases)
-        return find_mentions(*tokens, phrases, context, *self._matching, counted(note))
+        return find_mentions(
+            *tokens, phrases, context, *self._matching, *self._counting, counted(note)
+        )
 
     def features_of(self, mentions: NDArray[np.int32], note: Note) -> Features:
         """The features that the note would have if these were all its mentions."""
         rows = np.array(mentions, np.int32, order="C")
-        ids, counts = count_features(rows, len(self.vocabulary), counted(note))
+        ids, counts = count_features(rows, *self._counting, counted(note))
         return Features(ids, self.vocabulary.values(ids, counts))

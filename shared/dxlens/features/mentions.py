@@ -1,13 +1,14 @@
 """Finds a vocabulary's features among a note's tokens."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from dxlens.features.reading import ASSERTION, END, SECTION, START, TARGET
-from dxlens.text.compiling import Bytes, Ints, Longs, kernel, step
+from dxlens.text.compiling import Bytes, Ints, Longs, kernel, step, trailing_zeros
 from dxlens.text.flags import BREAK
 from dxlens.text.hashing import in_sieve, joined, slot_of
+
+_OPENING_WEIGHT = 4
 
 
 @step
@@ -29,15 +30,18 @@ def _likely_terms(hashes: Longs, flags: Ints, sieve: Longs) -> tuple[Longs, Ints
 
 
 @kernel
-def count_features(mentions: Ints, size: int, counted: int) -> tuple[Ints, NDArray[np.float32]]:
-    """The features of the mentions whose assertion is counted, ascending, and how often."""
+def count_features(
+    mentions: Ints, size: int, opening: int, counted: int
+) -> tuple[Ints, NDArray[np.float32]]:
+    """The features of the mentions whose assertion is counted, ascending, and how often.
+    A mention that starts before `opening` counts several times."""
     seen = np.zeros(size // 64 + 1, np.int64)
     tallies = np.empty(size, np.int32)
     for row in range(len(mentions)):
         tallies[mentions[row, TARGET]] = 0
     for row in range(len(mentions)):
         feature, counts = mentions[row, TARGET], counted >> mentions[row, ASSERTION] & 1
-        tallies[feature] += counts
+        tallies[feature] += counts * (_OPENING_WEIGHT if mentions[row, START] < opening else 1)
         seen[feature >> 6] |= counts << (feature & 63)
     ids, totals = np.empty(len(mentions), np.int32), np.empty(len(mentions), np.float32)
     held = 0
@@ -64,6 +68,7 @@ def find_mentions(
     features: Ints,
     wording_features: Ints,
     size: int,
+    opening: int,
     counted: int,
 ) -> tuple[Ints, NDArray[np.float32], Ints, Ints]:
     """Feature ids, their counts, and the two tables of a `Reading`.
@@ -100,5 +105,5 @@ def find_mentions(
         mentions[count, START], mentions[count, END] = starts[first], ends[last]
         mentions[count, ASSERTION] = max(context[0, first], context[0, last])
         count += feature >= 0
-    ids, counts = count_features(mentions[:count], size, counted)
+    ids, counts = count_features(mentions[:count], size, opening, counted)
     return ids, counts, mentions[:count], wordings

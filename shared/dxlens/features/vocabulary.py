@@ -4,13 +4,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, reduce
 from typing import Self
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from dxlens.bundle import Bundle, BundleWriter
 
 FILE = "vocabulary.json"
-_Stored = tuple[list[str], list[int], dict[int, str], list[float] | None]
+MAX_COUNT = 255  # What a byte of the training matrix holds.
+
+
+class _Stored(msgspec.Struct, array_like=True):
+    names: list[str]
+    hashes: list[int]
+    wording_codes: dict[int, str]
+    idf: list[float] | None
+    prominence: bool = False
 
 
 def term_hash(term: str) -> int:
@@ -28,6 +37,8 @@ class Vocabulary:
     hashes: each term's hash; 0 for a wording.
     wording_codes: the code of each wording, by feature id.
     idf: None when values are presence, or else the weights of L2-normalised TF-IDF.
+    prominence: values are log2(1 + count), and a note's opening counts several times over. This
+        suits labels that say what a note is about; an ICD code must not depend on where it stands.
     """
 
     def __init__(
@@ -36,11 +47,13 @@ class Vocabulary:
         hashes: Sequence[int] | NDArray[np.int64],
         wording_codes: Mapping[int, str],
         idf: Sequence[float] | NDArray[np.floating] | None = None,
+        prominence: bool = False,
     ) -> None:
         self.names = list(names)
         self.hashes = np.asarray(hashes, np.int64)
         self.wording_codes = dict(wording_codes)
         self.idf = None if idf is None else np.asarray(idf, np.float32)
+        self.prominence = prominence
 
     @classmethod
     def of(cls, terms: Sequence[str], codes: Sequence[str] = ()) -> Self:
@@ -49,11 +62,12 @@ class Vocabulary:
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
-        return cls(*bundle.json(FILE, _Stored))
+        return cls(*msgspec.structs.astuple(bundle.json(FILE, _Stored)))
 
     def save(self, writer: BundleWriter) -> None:
         idf = None if self.idf is None else self.idf.tolist()
-        writer.add_json(FILE, (self.names, self.hashes.tolist(), self.wording_codes, idf))
+        hashes = self.hashes.tolist()
+        writer.add_json(FILE, _Stored(self.names, hashes, self.wording_codes, idf, self.prominence))
 
     def __len__(self) -> int:
         return len(self.names)
@@ -75,6 +89,7 @@ class Vocabulary:
             self.hashes[kept],
             {new: codes[old] for new, old in enumerate(kept) if old in codes},
             None if self.idf is None else self.idf[kept],
+            self.prominence,
         )
 
     def with_wording_of(self, codes: Sequence[str]) -> Self:
@@ -82,11 +97,14 @@ class Vocabulary:
             self.names + [f"wording of {code}" for code in codes],
             np.pad(self.hashes, (0, len(codes))),
             self.wording_codes | dict(enumerate(codes, len(self))),
+            prominence=self.prominence,
         )
 
     def values(self, ids: NDArray[np.int32], counts: NDArray[np.number]) -> NDArray[np.float32]:
         """One note's feature values, from how often it holds each of these features."""
+        if self.prominence:
+            return np.log2(1 + np.minimum(counts, MAX_COUNT).astype(np.float32))
         if self.idf is None:
-            return np.ones(len(ids), np.float32)
+            return np.sign(counts, dtype=np.float32)
         weighted = counts.astype(np.float32) * self.idf[ids]
         return weighted / np.linalg.norm(weighted)

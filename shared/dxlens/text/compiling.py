@@ -4,13 +4,20 @@ Numba's cache watches only the file of the kernel that Python calls. After chang
 another file, touch that file too.
 """
 
+from typing import Any
+
+import numba
 import numpy as np
-from numba import njit
+from numba.cpython.unsafe import numbers
 from numpy.typing import NDArray
 
 Bytes = NDArray[np.uint8]
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
+
+# Numba's stubs leave out these options, and misstate this intrinsic.
+njit: Any = numba.njit
+trailing_zeros: Any = numbers.trailing_zeros
 
 # Called from Python. It releases the GIL, so threads can read notes side by side.
 kernel = njit(cache=True, nogil=True)

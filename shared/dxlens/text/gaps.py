@@ -8,7 +8,7 @@ import numpy as np
 from dxlens.text import flags as f
 from dxlens.text.characters import FIRST_LETTER, GAP_FLAGS, class_of
 from dxlens.text.compiling import Bytes, Ints, Longs, helper
-from dxlens.text.scanning import KEEP, MARGIN
+from dxlens.text.scanning import MARGIN, PLAIN, load_word
 from dxlens.text.spelling import pack
 
 
@@ -150,7 +150,9 @@ def _gap_flags(text: Bytes, gap: int, start: int) -> int:
 
 
 @helper
-def read_gaps(text: Bytes, eights: Longs, edges: Ints, marks: Ints, noted: Ints, last: int) -> None:
+def read_gaps(
+    text: Bytes, letters: Bytes, edges: Ints, marks: Ints, noted: Ints, last: int
+) -> None:
     """Complete the flags of the noted words, the first word among them. The text ends at `last`."""
     line, opening, leading = MARGIN, f.STOP, False
     for at in range(len(noted)):
@@ -159,7 +161,7 @@ def read_gaps(text: Bytes, eights: Longs, edges: Ints, marks: Ints, noted: Ints,
         gap, before, behind = MARGIN, 0, max(word - 1, 0)
         if word:
             gap = edges[2 * word - 1]
-            before = eights[edges[2 * behind]] & KEEP[min(gap - edges[2 * behind], 8), 0]
+            before = load_word(letters, edges[2 * behind], gap)[0] & PLAIN
         mark = marks[word] | _gap_flags(text, gap, start)
         if mark & f.DOT:
             mark |= _read_dot(mark, end - start, before)

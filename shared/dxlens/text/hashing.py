@@ -1,9 +1,8 @@
 """Hashes of words and phrases, and a table that looks them up."""
 
 import numpy as np
-from numba import njit
 
-from dxlens.text.compiling import Ints, Longs, kernel
+from dxlens.text.compiling import Ints, Longs, kernel, njit
 
 _SIEVE_SHIFT = 32
 

@@ -1,123 +1,138 @@
 """The tokenizer's passes over every character and every word, eight bytes at a time.
 
-Places count from MARGIN bytes before the text. An array of "eights" holds, for each place, the
-eight bytes from there as one number. `edges` holds each word's start and end in turn.
+Places count from MARGIN bytes before the text. `edges` holds each word's start and end in turn.
 """
 
+from typing import Any
+
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from dxlens.text import characters as c
 from dxlens.text import flags as f
-from dxlens.text.compiling import Bytes, Ints, Longs, helper
+from dxlens.text.compiling import Bytes, Ints, Longs, helper, trailing_zeros
 from dxlens.text.hashing import joined
 from dxlens.text.spelling import first_rule
 
 MARGIN = 8  # So that any word's last eight bytes can be loaded.
 SHORT = 16
-# A character's traits. _ODD asks for a closer look: the "ae" of "haem", the "Is" of "UTIs".
-_EDGE, _UPPER, _LOWER, _ODD = 1, 2, 4, 8
+# A place's traits are the flags of a word that starts there, and these.
+_FLAGS = f.CAPITALS | f.CAPITALISED | f.NUMBER | f.SPACE | f.COMMA
+_PUNCTUATED, _EDGE = 1 << 6, 1 << 7
 _EACH = 0x0101010101010101
-ANY_ODD = _ODD * _EACH
 _GATHER = 0x0102040810204080
+# The high bit of a letter asks for a closer look: the "ae" of "haem", the "Is" of "UTIs".
+_ODD = 0x80
+PLAIN = 0x7F * _EACH
 # By a word's length, the masks of its first and second eight bytes.
-KEEP = (np.tri(SHORT + 1, SHORT, -1, np.uint8) * 0xFF).view(np.int64)
-_PLAIN = f.SPACE | f.COMMA | f.COLON | f.SEMICOLON | f.SLASH | f.OPEN | f.CLOSE
+_KEEP = (np.tri(SHORT + 1, SHORT, -1, np.uint8) * 0xFF).view(np.int64)
 _A, _C, _E, _O, _S, _U, _NINE = b"aceosu9"
+_BLANK, _COMMA = map(c.class_of, " ,")
+
+
+@intrinsic
+def eight(_: Any, array: Any, place: Any) -> Any:
+    """The eight bytes from a place on, as one number. NumPy's views cannot start at any byte."""
+
+    def load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.gep(data, [arguments[1]])
+        return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
+
+    return types.int64(array, types.int64), load
+
+
+@helper
+def is_small(kind: int) -> bool:
+    return (kind >= _A) & (kind < c.IRREGULAR)
+
+
+@helper
+def _in_word(kind: int) -> bool:
+    return np.uint8(kind & 0x7F) >= c.FIRST_LETTER  # type: ignore[return-value]
 
 
 @helper
 def classify(
     text: NDArray[np.uint32], table: Bytes, classes: Bytes, letters: Bytes, traits: Bytes
 ) -> None:
+    """All but the first loop compile to vector instructions."""
     for at in range(len(text)):
         classes[at + MARGIN] = table[text[at]]
-    letters[0] = traits[0] = 0
-    for at in range(len(traits) - 1):
+    for at in range(len(traits)):
         last, this = classes[at], classes[at + 1]
         left, right = np.uint8(last & 0x7F), np.uint8(this & 0x7F)
-        edge = (left >= c.FIRST_LETTER) ^ (right >= c.FIRST_LETTER)
         odd = ((left == _A) | (left == _O)) & (right == _E) | (left == _U) & (right == _C)
         odd |= (right == c.IRREGULAR) | (last >= c.CAPITAL) & (this == _S)
-        lower = (this >= _A) & (this < c.IRREGULAR)
-        letters[at + 1] = right
-        traits[at + 1] = edge * _EDGE | (this >= c.CAPITAL) * _UPPER | lower * _LOWER | odd * _ODD
+        letters[at + 1] = right | odd * _ODD
+    for at in range(len(traits) - 3):
+        third, second, last, this = classes[at], classes[at + 1], classes[at + 2], classes[at + 3]
+        following, beyond = classes[at + 4], classes[at + 5]
+        capital, blank = this >= c.CAPITAL, last == _BLANK
+        small = is_small(following) | _in_word(following) & is_small(beyond)
+        comma = blank & (second == _COMMA)
+        plain = blank & _in_word(second) | comma & _in_word(third)
+        written = (capital & ~small) * f.CAPITALS | capital * f.CAPITALISED
+        written |= (this <= _NINE) * f.NUMBER | blank * f.SPACE | comma * f.COMMA
+        traits[at + 3] = written | ~plain * _PUNCTUATED | (_in_word(last) ^ _in_word(this)) * _EDGE
 
 
 @helper
-def find_edges(traits: Longs, edges: Ints) -> int:
-    """Where words start and end, in turn."""
+def find_edges(traits: Bytes, edges: Ints) -> int:
     count = 0
-    for block in range(len(traits) // 8):
-        bits = 0
-        for part in range(8):
-            eight = np.uint64(traits[8 * block + part] & _EACH) * np.uint64(_GATHER)
-            bits |= np.int64(eight >> np.uint64(56)) << 8 * part
+    for block in range(0, len(traits), 64):
+        bits = np.int64(0)
+        for part in range(0, 64, 8):
+            spread = np.uint64(eight(traits, block + part) >> 7 & _EACH)
+            bits |= np.int64(spread * np.uint64(_GATHER) >> np.uint64(56)) << part
         while bits:
-            edges[np.uint64(count)] = 64 * block + trailing_zeros(bits)
+            edges[np.uint64(count)] = block + trailing_zeros(bits)
             count += 1
             bits &= bits - 1
     return count
 
 
 @helper
-def traits_of(eight_traits: Longs, start: int, end: int) -> int:
-    """The traits of a word's first sixteen characters, spread over eight bytes."""
-    size = np.uint64(min(end - start, SHORT))
-    first, second = eight_traits[np.uint64(start)], eight_traits[np.uint64(start + 8)]
-    return first & KEEP[size, 0] | second & KEEP[size, 1]
-
-
-@helper
-def written(classes: Bytes, eight_traits: Longs, start: int, end: int) -> int:
-    """The flags that say how a word is written."""
-    seen, initial = traits_of(eight_traits, start, end), classes[np.uint64(start)]
-    capitals = (seen & _LOWER * _EACH == 0) & (seen & _UPPER * _EACH != 0)
-    capitalised, number = initial >= c.CAPITAL, initial <= _NINE
-    return capitals * f.CAPITALS | capitalised * f.CAPITALISED | number * f.NUMBER
-
-
-@helper
-def read_flags(classes: Bytes, eight_traits: Longs, edges: Ints, marks: Ints, noted: Ints) -> int:
-    """Flag each word, and note those that follow more than a blank or a comma."""
-    count, gap = 0, -MARGIN
-    for word in range(len(marks)):
-        start, end = edges[2 * word], edges[2 * word + 1]
-        # The word before has no flags, so a gap of one may be read as two.
-        mark = (
-            c.GAP_FLAGS[classes[np.uint64(start - 1)]] | c.GAP_FLAGS[classes[np.uint64(start - 2)]]
-        )
-        marks[word] = mark | written(classes, eight_traits, start, end)
-        noted[np.uint64(count)] = word
-        count += (start - gap > 2) | (mark & ~_PLAIN != 0)
-        gap = end
-    return count
-
-
-@helper
-def _short_hash(eights: Longs, first: int, last: int) -> int:
+def load_word(letters: Bytes, first: int, last: int) -> tuple[int, int]:
+    """A word's first sixteen letters, as two numbers."""
     size = np.uint64(min(last - first, SHORT))
-    head, rest = eights[np.uint64(first)], eights[np.uint64(first + 8)]
-    return joined(head & KEEP[size, 0], rest & KEEP[size, 1])
+    return eight(letters, first) & _KEEP[size, 0], eight(letters, first + 8) & _KEEP[size, 1]
 
 
 @helper
-def word_hash(eights: Longs, first: int, last: int) -> int:
-    value = _short_hash(eights, first, last)
+def is_odd(head: int, rest: int, size: int) -> bool:
+    return ((head | rest) & ~PLAIN != 0) | (size > SHORT)
+
+
+@helper
+def word_hash(letters: Bytes, first: int, last: int) -> int:
+    value = joined(*load_word(letters, first, last))
     for at in range(first + SHORT, last, 8):
-        value = joined(value, eights[at] & KEEP[min(last - at, 8), 0])
+        value = joined(value, load_word(letters, at, last)[0])
     return value
 
 
 @helper
-def read_hashes(eights: Longs, eight_traits: Longs, edges: Ints, hashes: Longs, noted: Ints) -> int:
+def read_flags(traits: Bytes, edges: Ints, marks: Ints, noted: Ints) -> int:
+    """Flag each word, and note those that follow more than a blank or a comma."""
+    count = 0
+    for word in range(len(marks)):
+        trait = traits[np.uint64(edges[2 * word])]
+        marks[word], noted[np.uint64(count)] = trait & _FLAGS, word
+        count += trait & _PUNCTUATED != 0
+    return count
+
+
+@helper
+def read_hashes(letters: Bytes, edges: Ints, hashes: Longs, noted: Ints) -> int:
     """Hash each word as it stands, and note those whose spelling may fold."""
     count = 0
     for word in range(len(hashes)):
         start, end = edges[2 * word], edges[2 * word + 1]
-        hashes[word] = _short_hash(eights, start, end)
-        odd = (traits_of(eight_traits, start, end) & ANY_ODD != 0) | (end - start > SHORT)
-        noted[np.uint64(count)] = word
-        count += odd | (first_rule(eights[np.uint64(end - 8)]) >= 0)
+        head, rest = load_word(letters, start, end)
+        hashes[word], noted[np.uint64(count)] = joined(head, rest), word
+        count += is_odd(head, rest, end - start) | (first_rule(eight(letters, end - 8)) >= 0)
     return count

@@ -7,7 +7,6 @@ and all words have no branch, and only note the few words and gaps that need a c
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from dxlens.text import characters as c
@@ -83,44 +82,50 @@ def _drop_empty(hashes: Longs, starts: Ints, ends: Ints, marks: Ints) -> int:
     return count
 
 
+@helper
+def _ends_in_plural(classes: Bytes, start: int, end: int) -> bool:
+    """Whether the word is capitals and then a small s, as "TIAs" is."""
+    plural = end - start > 2 and classes[end - 1] == _S and classes[end - 2] >= c.CAPITAL
+    for at in range(start, end - 2 if plural else start):
+        plural &= not s.is_small(classes[at])
+    return plural
+
+
 @kernel
 def _tokenize(text: Points, table: Bytes, spellings: Ints) -> tuple[Longs, Ints, Ints, Ints]:
     room = (len(text) + s.MARGIN + 24) // 64 * 64 + 64
-    classes, traits = np.zeros(room, np.uint8), np.empty(room, np.uint8)
+    classes, traits = np.zeros(room + s.MARGIN, np.uint8), np.zeros(room, np.uint8)
     # After the text's own letters comes room to spell out one word.
     letters = np.empty(4 * room, np.uint8)
     s.classify(text, table, classes, letters, traits)
     edges = np.empty(room, np.int32)
-    count = s.find_edges(traits.view(np.int64), edges) // 2
-    eights = as_strided(letters.view(np.int64), (len(letters) - 7,), (1,))
-    eight_traits = as_strided(traits.view(np.int64), (room - 7,), (1,))
+    count = s.find_edges(traits, edges) // 2
 
     hashes, marks = np.empty(count, np.int64), np.empty(count, np.int32)
     starts, ends = np.empty(count, np.int32), np.empty(count, np.int32)
     for word in range(count):
         starts[word], ends[word] = edges[2 * word] - s.MARGIN, edges[2 * word + 1] - s.MARGIN
     noted = np.empty(count + 1, np.int32)
-    gaps = s.read_flags(classes, eight_traits, edges, marks, noted)
-    read_gaps(classes, eights, edges, marks, noted[:gaps], len(text) + s.MARGIN)
+    gaps = s.read_flags(traits, edges, marks, noted)
+    read_gaps(classes, letters, edges, marks, noted[:gaps], len(text) + s.MARGIN)
 
     empty = False
-    for word in noted[: s.read_hashes(eights, eight_traits, edges, hashes, noted)]:
-        first, last = np.int64(edges[2 * word]), np.int64(edges[2 * word + 1])
-        if s.traits_of(eight_traits, first, last) & s.ANY_ODD or last - first > s.SHORT:
+    for at in range(s.read_hashes(letters, edges, hashes, noted)):
+        word = np.uint64(noted[at])
+        first, last = starts[word] + s.MARGIN, ends[word] + s.MARGIN
+        head, rest = s.load_word(letters, first, last)
+        if s.is_odd(head, rest, last - first):
             first = room
             start, end, last = _spell_out(text, spellings, starts[word], ends[word], letters, first)
             starts[word], ends[word] = start, end
             empty |= start == end
-            start, end = start + s.MARGIN, end + s.MARGIN
-            # The s of "TIAs" is a plural, and that of "PE's" no small letter.
-            small_s = end - start > 2 and classes[end - 1] == _S
-            written = s.written(classes, eight_traits, start, end - small_s)
-            last -= small_s and written & f.CAPITALS != 0 and classes[end - 2] >= c.CAPITAL
+            plural = _ends_in_plural(classes, start + s.MARGIN, end + s.MARGIN)
+            written = traits[start + s.MARGIN] & _WORD_FLAGS | plural * f.CAPITALS
             marks[word] = marks[word] & ~_WORD_FLAGS | written
-            last = fold_pairs(letters, first, last)
-        tail = eights[last - 8]
+            last = fold_pairs(letters, first, last - plural)
+        tail = s.eight(letters, last - 8)
         last = fold_ending(letters, first, last, tail, first_rule(tail))
-        hashes[word] = s.word_hash(eights, first, last)
+        hashes[word] = s.word_hash(letters, first, last)
     if empty:
         count = _drop_empty(hashes, starts, ends, marks)
     return hashes[:count], starts[:count], ends[:count], marks[:count]
