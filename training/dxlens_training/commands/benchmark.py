@@ -1,0 +1,87 @@
+"""`dxlens benchmark`: the paper's study, on your notes."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dxlens.cli.options import option
+from dxlens.errors import InvalidInputError
+from dxlens_training.commands.train import PAPER_LABELS
+from dxlens_training.corpora import CorpusOptions, corpus_options, load_corpus
+from dxlens_training.study.settings import StudySettings
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@option(
+    "--out",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Where the report and its CSV files go. Run the same command again to resume.",
+)
+@corpus_options
+@option(
+    "--preset",
+    type=click.Choice(["default", "paper"]),
+    default="default",
+    help="`paper`: the networks' full widths, which want a GPU.",
+)
+@option("--all-mentions", is_flag=True, help="The labels count negated and other such mentions.")
+@option(
+    "--epochs",
+    type=click.IntRange(min=1),
+    default=StudySettings.epochs,
+    help="The most that a network trains for.",
+)
+@option(
+    "--explained",
+    type=click.IntRange(min=1),
+    default=StudySettings.explained,
+    help="How many test notes of each code to explain.",
+)
+@option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Same seed, same scores.")
+@option("--device", type=click.Choice(["cpu", "cuda"]), default="cpu", help="Where networks train.")
+@option(
+    "--topic-endpoint",
+    metavar="URL",
+    help="An OpenAI-compatible API to name the topics. It is sent their top terms only. "
+    "Its key is read from DXLENS_TOPIC_KEY.",
+)
+@option("--topic-model", metavar="NAME", help="The model to ask at that endpoint.")
+def benchmark(
+    data: Path,
+    out: Path,
+    corpus_options: CorpusOptions,
+    topic_endpoint: str | None,
+    topic_model: str | None,
+    **chosen: Any,
+) -> None:
+    """Run the study of Zhou et al. (2025) on labelled notes, and write a report.
+
+    DATA is what `dxlens train` takes. As in the paper, a note has one label: its first among the
+    ten commonest, or among the --top N.
+    """
+    if bool(topic_endpoint) != bool(topic_model):
+        raise InvalidInputError("--topic-endpoint and --topic-model go together.")
+
+    from dxlens_training.progress import progress_bars
+    from dxlens_training.study.report import REPORT, write_report
+    from dxlens_training.study.run import run_study
+    from dxlens_training.study.topic_names import Endpoint
+
+    top = corpus_options.top or PAPER_LABELS
+    corpus = load_corpus(data, replace(corpus_options, one_label=True, top=top))
+    click.echo("\n".join(corpus.summary()), err=True)
+    chosen["all_mentions"] |= corpus.labels_every_mention
+    endpoint = None
+    if topic_endpoint and topic_model:
+        endpoint = Endpoint(topic_endpoint, topic_model, os.environ.get("DXLENS_TOPIC_KEY", ""))
+    with progress_bars() as progress:
+        study = run_study(corpus, out, StudySettings(**chosen), progress, endpoint)
+    for claim, verdict, *_ in write_report(study, out)["claims"].rows:
+        click.echo(f"{verdict:<13} {claim}")
+    click.echo(f"The report is {out / REPORT}.")
