@@ -62,12 +62,25 @@ def test_html_keeps_the_lines_that_a_browser_shows():
         in mother</li><li>no<br/>gout <del>asthma</del></li></ul>
         <table><tr><th>Fever</th><td>No</td></tr></table><pre>a\n  b</pre><!-- c --></body>"""
     assert text_of(page, XHTML) == (
-        "Family history:\n\nhypertension in mother\n\nno\ngout \n\nFever\tNo\t\n\na\n  b"
+        "Family history:\n- hypertension in mother\n- no\ngout \n\nFever: No\n\na\n  b"
     )
 
 
+@pytest.mark.parametrize(
+    ("markup", "content_type"),
+    [
+        ("<table><tr><td><p>Gout</p><td><p>No</p><tr><td>Asthma:<td><td>Yes</table>", XHTML),
+        ("<p>Denies:</p><ul><li><p>fever</p><li><p>gout</p></ul><p>Has asthma.</p>", XHTML),
+        (r"{\rtf1 \trowd Gout\cell No\cell\row Asthma\cell Yes\cell\row}", "text/rtf"),
+    ],
+)
+def test_a_denial_in_a_table_or_a_list_keeps_its_reach(coder, markup, content_type):
+    answer = coder.predict(text_of(markup, content_type), top_k=0)
+    assert [code.code for code in answer.codes] == ["J45.909"]
+
+
 def test_deeply_nested_html_loses_no_text():
-    assert text_of("<div>" * 5000 + "asthma" + "</div>" * 5000 + "gout", XHTML) == "asthma\n\ngout"
+    assert text_of("<div>" * 5000 + "asthma" + "</div>" * 5000 + "gout", XHTML) == "asthma\ngout"
 
 
 def test_xml_entities_are_neither_expanded_nor_fetched(tmp_path):

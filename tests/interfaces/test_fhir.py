@@ -142,6 +142,11 @@ def test_a_report_gives_its_conclusion_and_its_forms(post):
     assert mention(conditions(reply)["J18.9"]["evidence"][0])["element"] == "conclusion"
     assert "I10" in conditions(reply)
     assert warnings(reply)[0]["expression"] == ["DiagnosticReport.presentedForm[1]"]
+    narrative = {"text": {"status": "additional", "div": "<div>Asthma.</div>"}}
+    assert "J45.909" not in conditions(post(report | narrative))
+    assert "J45.909" in conditions(
+        post(report | narrative | {"conclusion": "", "presentedForm": []})
+    )
 
 
 def test_a_compositions_section_titles_decide_what_its_text_means(post):
@@ -245,6 +250,7 @@ def test_metadata_defines_the_operation(single):
     (operation,) = statement["rest"][0]["operation"]
     assert operation["definition"] == "#" + statement["contained"][0]["id"]
     assert statement["fhirVersion"] == "4.0.1"
+    assert single.http.get("/fhir/Patient/1").json()["issue"][0]["code"] == "not-found"
 
 
 def test_every_published_example_is_coded_or_holds_only_a_url(post, real_data):

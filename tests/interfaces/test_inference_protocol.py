@@ -49,6 +49,7 @@ def test_nested_data_ids_and_a_named_version(single, coder):
     assert answer["id"] == "r"
     assert [json.loads(each)["id"] for each in answer["outputs"][0]["data"]] == ["a", "b"]
     assert single.http.post("/v2/models/dxlens/versions/0/infer", json={}).status_code == 404
+    assert "core protocol" in single.http.get("/v2/models/dxlens/config").json()["error"]
 
 
 def test_grpc_answers_typed_contents_in_kind(single):

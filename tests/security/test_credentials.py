@@ -1,4 +1,5 @@
 import asyncio
+import base64
 import time
 
 import grpc
@@ -107,11 +108,13 @@ def test_access_tokens(secured, oidc, ehr):
         "asymmetric": oidc.token(key="s" * 32, algorithm="HS256"),
         "algorithm": oidc.token(key="", algorithm="none"),
         "malformed": "a.b.c",
+        "is malformed": base64.urlsafe_b64encode(b"[" * 3000).decode() + ".e30.c2ln",
         "refused": ehr.token(aud="dxlens", iss=oidc.name, sub="ann"),
     }
     for cause, token in refusals.items():
         reply = predict(secured, token)
         assert reply.status_code == 401 and cause in reply.json()["error"]["message"], cause
+        assert invoke(secured, token).status_code == 401
     assert set(oidc.fetched) == {"/.well-known/openid-configuration", "/keys"}
 
 

@@ -14,7 +14,7 @@ import pytest
 
 from tests.security.marked_traffic import DIAGNOSIS, FAULTS, MARKER, send_everything
 from tests.support.redis import RedisServer
-from tests.support.servers import Server, eventually
+from tests.support.servers import Server
 
 # strace also sees what native code does, such as gRPC's resolver and ONNX Runtime's telemetry.
 TRACED = """
@@ -44,7 +44,6 @@ def watched(request, tmp_path_factory):
         # Captum imports matplotlib, which would take seconds to list the fonts for a new home.
         env["MPLCONFIGDIR"] = Path.home() / ".cache" / "matplotlib"
         with Server(folder, *arguments, env=env, prelude=TRACED + FAULTS) as server:
-            eventually(lambda: server.http.get(f"/v1/explanations/{'0' * 32}").status_code == 404)
             seen.failures = send_everything(server, f"http://127.0.0.1:{seen.decoy_port}/")
             seen.metrics = server.http.get("/metrics").content
             seen.stored = contents(server.state) + contents(folder / "redis")
@@ -96,7 +95,7 @@ def test_stored_jobs_hold_no_text_and_the_broker_only_ids(watched):
     assert bool(watched.messages) == watched.split
     assert not holds(watched.messages, DIAGNOSIS)
     for message in watched.messages.splitlines():
-        (job_id,), keywords, _ = json.loads(base64.b64decode(json.loads(message)["body"]))
+        (job_id,), keywords, _ = json.loads(base64.b64decode(message.split(b'"')[3]))
         assert re.fullmatch("[0-9a-f]+", job_id) and not keywords
 
 

@@ -113,6 +113,7 @@ class Conversations:
             job: Explanation = yield from self.job(methods.WAIT, id, deadline - time.monotonic())
             if job.state in FINAL_STATES:
                 return job
+            yield 0.05  # Near its deadline, a long poll answers at once.
 
     def explain(
         self, text: str, options: ExplanationOptions, timeout: float | None

@@ -1,6 +1,5 @@
 """Where a gateway is, and how to prove oneself to it."""
 
-import ipaddress
 import os
 import re
 import ssl
@@ -9,6 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from dxlens.errors import DeadlineError, DxlensError, InvalidInputError, UnavailableError
+from dxlens.loopback import is_loopback
 
 _ADDRESS_FORMS = (
     "The address must be host:port or grpcs://host:port for gRPC, or an http:// or https:// URL."
@@ -45,7 +45,7 @@ class Endpoint:
             tls,
             url.netloc,
             url.path.rstrip("/"),
-            _is_loopback(url.hostname),
+            is_loopback(url.hostname),
             _checked_authorities(Path(ca_file)) if ca_file else None,
             _credentials(api_key or os.environ.get("DXLENS_API_KEY")),
         )
@@ -71,10 +71,3 @@ def _checked_authorities(path: Path) -> Path:
     except OSError:
         raise InvalidInputError(f"{path} cannot be read as PEM certificates.") from None
     return path
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -75,7 +75,6 @@ def _open_channel(api: Any, endpoint: Endpoint) -> Any:
         ("grpc.initial_reconnect_backoff_ms", 100),
         ("grpc.max_reconnect_backoff_ms", 1000),
         ("grpc.enable_http_proxy", int(not endpoint.local)),
-        ("grpc.enable_retries", 0),
     ]
     if not endpoint.tls:
         return api.insecure_channel(endpoint.authority, options)

@@ -11,6 +11,7 @@ import httpx
 import jwt
 
 from dxlens.errors import SetupError, UnauthenticatedError, UnavailableError
+from dxlens.loopback import is_loopback
 
 # Asymmetric only: with a shared secret, whoever can check a token can make one.
 ALGORITHMS = [f"{kind}{bits}" for kind in ("RS", "PS", "ES") for bits in (256, 384, 512)]
@@ -110,7 +111,7 @@ def _key_client(url: str) -> jwt.PyJWKClient:
 
 def _check_url(url: str) -> None:
     parts = urlsplit(url)
-    on_loopback = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
+    on_loopback = parts.scheme == "http" and is_loopback(parts.hostname or "")
     if parts.scheme != "https" and not on_loopback:
         raise SetupError(f"Signing keys are fetched over https only, and {url} is not.")
 

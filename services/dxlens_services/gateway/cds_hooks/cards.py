@@ -71,7 +71,7 @@ def _detail(finding: Finding, answer: Prediction) -> str:
         finder = "a coding rule" if code.basis == "rule" else "its wording"
         basis = f"Found by {finder}; no model scored it."
     else:
-        basis = f"Probability {code.probability:.0%}."
+        basis = f"Probability {min(code.probability, 0.99):.0%}."
     mentions = [(source.text, each) for source, found in finding.support for each in found.evidence]
     quotes = [_quote(text, mention) for text, mention in mentions[:_QUOTES]]
     notices = cautions(code) + ([DEMO_NOTICE] if answer.demo else [])

@@ -9,7 +9,7 @@ from dxlens import limits
 from dxlens.api.notes import Setting
 from dxlens.errors import DxlensError, InvalidInputError, TooLargeError
 from dxlens_services.gateway.fhir import resources as r4
-from dxlens_services.gateway.fhir.record import Entry, Record, Target
+from dxlens_services.gateway.fhir.record import Entry, Record
 from dxlens_services.gateway.json_requests import decode
 
 DOCUMENT_KINDS = ("DocumentReference", "DiagnosticReport", "Composition")
@@ -121,10 +121,9 @@ def _replaced(record: Record, documents: list[Document]) -> set[Document]:
     }
 
     def is_replaced(document: Document) -> bool:
-        own: Target = record.target_of(document.entry)
-        if any(
-            named.get(key, document) is not document for key in (own.name, *document.identifiers)
-        ):
+        keys: list[str | r4.Identifier] = [record.target_of(document.entry).name]
+        keys += document.identifiers
+        if any(named.get(key, document) is not document for key in keys):
             return True
         superseded = document.fields.status == "superseded"
         return superseded and (document.visit, document.fields.type) in current

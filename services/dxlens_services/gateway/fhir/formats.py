@@ -1,13 +1,13 @@
 """The text of an attachment, by its content type."""
 
 import codecs
-import re
 from collections.abc import Callable
 from email.message import Message
 from typing import NamedTuple
 
 from dxlens import limits
 from dxlens.errors import InvalidInputError, TooLargeError, UnsupportedMediaError
+from dxlens_services.gateway.fhir.layout import HtmlText, rtf_rows
 
 # Python knows these as encodings, but they are no charsets, and two take quadratic time.
 _NOT_CHARSETS = ("idna", "punycode", "raw-unicode-escape", "unicode-escape", "undefined")
@@ -38,7 +38,7 @@ def read_html(data: bytes, content_type: str) -> Extract:
 
     _, markup = html_to_unicode(content_type, data)
     # The HTML parser reads no DTD, so it neither expands nor fetches an entity.
-    parser = etree.HTMLParser(target=_HtmlText(), encoding="utf-8", huge_tree=True)
+    parser = etree.HTMLParser(target=HtmlText(), encoding="utf-8", huge_tree=True)
     return Extract(etree.fromstring(markup.encode(), parser))
 
 
@@ -47,7 +47,7 @@ def read_rtf(data: bytes, content_type: str) -> Extract:
 
     if not data.lstrip().startswith(b"{\\rtf"):
         raise InvalidInputError("The attachment is not RTF.")
-    text = rtf_to_text(data.decode("cp1252", "replace"), errors="replace")
+    text = rtf_rows(rtf_to_text(data.decode("cp1252", "replace"), errors="replace"))
     # RTF writes a character beyond the basic plane as two surrogates.
     return Extract(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
@@ -106,47 +106,3 @@ def _parsed(content_type: str) -> Message:
     header = Message()
     header["content-type"] = content_type[:200]
     return header
-
-
-class _HtmlText:
-    """Keeps the lines that a browser would show: headings and negation depend on them."""
-
-    _BLOCK = re.compile(r"p|div|hr|h[1-6]|li|[uod]l|d[td]|tr|table|caption|pre|section|article")
-    # Struck-out text is what the author took back.
-    _HIDDEN = ("head", "script", "style", "template", "del", "s", "strike")
-    _SPACES = re.compile(r"[ \t\r\n]+")
-
-    def __init__(self) -> None:
-        self._parts = ["\n"]
-        self._hidden = 0
-        self._preformatted = 0
-
-    def start(self, tag: str, attributes: object) -> None:
-        self._hidden += tag in self._HIDDEN
-        self._preformatted += tag == "pre"
-        if tag == "br":
-            self._parts.append("\n")
-        self._separate(tag)
-
-    def end(self, tag: str) -> None:
-        self._hidden -= tag in self._HIDDEN
-        self._preformatted -= tag == "pre"
-        self._separate(tag)
-
-    def data(self, text: str) -> None:
-        if not self._preformatted:
-            text = self._SPACES.sub(" ", text)
-            text = text.lstrip(" ") if self._parts[-1][-1] in " \t\n" else text
-        if text and not self._hidden:
-            self._parts.append(text)
-
-    def close(self) -> str:
-        return "".join(self._parts).strip()
-
-    def _separate(self, tag: str) -> None:
-        last = self._parts[-1]
-        if self._BLOCK.fullmatch(tag) and last != "\n\n":
-            # A blank line, since a single break can be a hard wrap inside a sentence.
-            self._parts.append("\n\n")
-        elif tag in ("td", "th") and last[-1] not in "\t\n":
-            self._parts.append("\t")

@@ -5,6 +5,7 @@ stopped. Run as a program, this module is that child. It ends when its input clo
 """
 
 import asyncio
+import os
 import resource
 import signal
 import struct
@@ -62,8 +63,10 @@ class ReaderProcesses:
             if (child := self._idle.pop()).returncode is None:
                 return child
         # Parsers quote their input in warnings, so the child's stderr goes nowhere.
+        command = (sys.executable, "-P", "-m", __name__)
+        no_secrets = {name: value for name, value in os.environ.items() if "DXLENS" not in name}
         return await asyncio.create_subprocess_exec(
-            sys.executable, "-P", "-m", __name__, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+            *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=no_secrets
         )
 
 

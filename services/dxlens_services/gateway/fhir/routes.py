@@ -6,7 +6,7 @@ import msgspec
 from starlette.responses import Response
 
 from dxlens.api.notes import SETTINGS, Setting
-from dxlens.errors import DxlensError, InvalidInputError, UnsupportedMediaError
+from dxlens.errors import DxlensError, InvalidInputError, NotFoundError, UnsupportedMediaError
 from dxlens_services.gateway.fhir import answers
 from dxlens_services.gateway.fhir import resources as r4
 from dxlens_services.gateway.fhir.capabilities import capability_statement
@@ -42,16 +42,17 @@ def fhir_routes(coder: DocumentCoder) -> list[Route]:
         content = await runner_for(coded.characters)(_write, coded)
         return Response(content, media_type=FHIR_JSON)
 
-    return [
-        Route("GET", "/fhir/metadata", "FhirMetadata", metadata, True, render_error=_render_error),
-        Route(
-            "POST",
-            "/fhir/$suggest-codes",
-            "SuggestCodes",
-            suggest_codes,
-            render_error=_render_error,
-        ),
+    async def unknown(request: Request, call: Call) -> Response:
+        raise NotFoundError(
+            "This server has only POST /fhir/$suggest-codes and GET /fhir/metadata."
+        )
+
+    found = [
+        Route("GET", "/fhir/metadata", "FhirMetadata", metadata, public=True),
+        Route("POST", "/fhir/$suggest-codes", "SuggestCodes", suggest_codes),
+        *(Route(verb, "/fhir{rest:path}", "unknown", unknown, True) for verb in ("GET", "POST")),
     ]
+    return [route._replace(render_error=_render_error) for route in found]
 
 
 def _read(body: bytes, setting: str | None) -> tuple[Record, Setting | None]:

@@ -67,7 +67,9 @@ class SourceReader:
         parts += ((f"presentedForm[{i}]", form) for i, form in enumerate(fields.presented_form))
         if fields.conclusion:
             parts.append(("conclusion", fields.conclusion))
-        if document.entry.kind == "Composition" and (markup := "".join(_narrative(fields))):
+        # A DocumentReference's narrative describes the document, and is none of its text.
+        narrated = not parts and document.entry.kind != "DocumentReference"
+        if narrated and (markup := "".join(_narrative(fields))):
             parts.append(("section" if fields.section else "text", r4.Narrative(div=markup)))
         if not parts:
             error = InvalidInputError("The document has no attachment, conclusion or narrative.")
@@ -132,17 +134,16 @@ class SourceReader:
             )
 
 
-def _narrative(part: r4.Document | r4.Section) -> Iterator[str]:
+def _narrative(document: r4.Document) -> Iterator[str]:
     """One page, with each title as a heading: "Family history" decides what its section means."""
-    if isinstance(part, r4.Section) and part.title:
-        yield f"<h2>{html.escape(part.title.rstrip(': '))}:</h2>"
-    # A Composition's generated narrative only repeats its header fields.
-    repeats = isinstance(part, r4.Document) and part.section and part.text
-    if (
-        part.text
-        and part.text.status != "empty"
-        and not (repeats and part.text.status == "generated")
-    ):
-        yield part.text.div
-    for section in part.section:
-        yield from _narrative(section)
+    # Beside sections, a generated narrative only repeats the header fields.
+    if document.text and not (document.section and document.text.status == "generated"):
+        yield document.text.div
+    waiting = list(reversed(document.section))
+    while waiting:
+        section = waiting.pop()
+        if section.title:
+            yield f"<h2>{html.escape(section.title.rstrip(': '))}:</h2>"
+        if section.text:
+            yield section.text.div
+        waiting += reversed(section.section)

@@ -31,7 +31,7 @@ class InferenceModel:
     def __init__(self, gateway: Gateway) -> None:
         self.gateway = gateway
         self.version = gateway.bundle.version
-        self.server = {
+        self.server: dict[str, Any] = {
             "name": NAME,
             "version": version("dxlens"),
             "extensions": ["binary_tensor_data"],
@@ -72,7 +72,7 @@ class InferenceModel:
         """The protocol has no error for one element, so a bad note fails the request."""
         if len(wanted) > len(_OUTPUTS) or not _OUTPUTS.keys() >= set(wanted):
             raise InvalidInputError(f"The outputs are {', '.join(_OUTPUTS)}.")
-        predictions = []
+        predictions: list[Prediction] = []
         for result in await self.gateway.predict_batch(
             _notes(inputs, request_id, parameters), call
         ):

@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from dxlens import limits
 from dxlens.api.predictions import Prediction
-from dxlens.errors import DxlensError, InvalidInputError, UnavailableError
+from dxlens.errors import DxlensError, InvalidInputError, NotFoundError, UnavailableError
 from dxlens_services.gateway.inference import tensors
 from dxlens_services.gateway.inference.model import NAME, InferenceModel, check_inputs, outputs_of
 from dxlens_services.gateway.inference.tensors import Tensor
@@ -69,6 +69,9 @@ def inference_routes(model: InferenceModel) -> list[Route]:
         )
         return await run(_answer, asked, predictions, wanted, model.version)
 
+    async def unknown(request: Request, call: Call) -> Response:
+        raise NotFoundError("Only the core protocol and the binary tensor extension are served.")
+
     found = [
         Route("GET", "/v2", "ServerMetadata", server, public=True),
         Route("GET", "/v2/health/live", "ServerLive", live, public=True),
@@ -80,6 +83,7 @@ def inference_routes(model: InferenceModel) -> list[Route]:
             Route("GET", f"{path}/ready", "ModelReady", ready, public=True),
             Route("POST", f"{path}/infer", "ModelInfer", infer),
         ]
+    found += (Route(verb, "/v2/{rest:path}", "unknown", unknown, True) for verb in ("GET", "POST"))
     return [route._replace(render_error=_render_error) for route in found]
 
 
