@@ -49,7 +49,10 @@ def _heading(
         # Without a colon, a heading must fill its line, and be no item of a list.
         item = opening & (f.BULLET | f.PARAGRAPH) == f.BULLET and first and not capitals
         stands_out = opening & (ENDS | f.COLON) and opening & f.CAPITALISED
-        if item or not clean or not stands_out or (flags[end] & f.DOT and not capitals):
+        wraps = (
+            flags[end] & (f.NEW_LINE | f.ITEM) == f.NEW_LINE and first and not opening & f.NEW_LINE
+        )
+        if item or wraps or not clean or not stands_out or (flags[end] & f.DOT and not capitals):
             return 0, end
     best = start = size = 0
     for token in range(first, end):

@@ -48,7 +48,7 @@ def _read_dot(mark: int, size: int, before: int) -> int:
         return 0 if inside else f.STOP
     if _among(before, _TITLES):
         return 0
-    if mark & (f.CAPITALISED | f.NEW_LINE) or (mark & f.NUMBER and not mark & f.SPACE):
+    if mark & f.CAPITALISED or (mark & f.NUMBER and mark & (f.SPACE | f.NEW_LINE) != f.SPACE):
         return f.STOP
     return 0 if initial or _among(before, _SHORTENED) else f.STOP
 

@@ -33,8 +33,7 @@ _A, _C, _E, _O, _S, _U, _NINE = b"aceosu9"
 _BLANK, _COMMA = map(c.class_of, " ,")
 
 
-@intrinsic
-def eight(_: Any, array: Any, place: Any) -> Any:
+def _eight(_: Any, array: Any, place: Any) -> Any:
     """The eight bytes from a place on, as one number. NumPy's views cannot start at any byte."""
 
     def load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -43,6 +42,9 @@ def eight(_: Any, array: Any, place: Any) -> Any:
         return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
 
     return types.int64(array, types.int64), load
+
+
+eight: Any = intrinsic(_eight)
 
 
 @helper

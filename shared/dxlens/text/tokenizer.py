@@ -103,8 +103,8 @@ def _tokenize(text: Points, table: Bytes, spellings: Ints) -> tuple[Longs, Ints,
 
     hashes, marks = np.empty(count, np.int64), np.empty(count, np.int32)
     starts, ends = np.empty(count, np.int32), np.empty(count, np.int32)
-    for word in range(count):
-        starts[word], ends[word] = edges[2 * word] - s.MARGIN, edges[2 * word + 1] - s.MARGIN
+    for at in range(count):
+        starts[at], ends[at] = edges[2 * at] - s.MARGIN, edges[2 * at + 1] - s.MARGIN
     noted = np.empty(count + 1, np.int32)
     gaps = s.read_flags(traits, edges, marks, noted)
     read_gaps(classes, letters, edges, marks, noted[:gaps], len(text) + s.MARGIN)

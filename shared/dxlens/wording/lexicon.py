@@ -21,8 +21,8 @@ class Lexicon:
     def __init__(self, arrays: dict[str, NDArray[Any]]) -> None:
         self._arrays = arrays
         self._glossary = glossary_of(arrays)
-        table = build_table(arrays["phrase_keys"], 2)
-        self._phrases = Phrases(*table, arrays["targets"], arrays["traits"], arrays["sieve"])
+        keys, rows = build_table(arrays["phrase_keys"], 2)
+        self._phrases = Phrases(keys, rows, arrays["targets"], arrays["traits"], arrays["sieve"])
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
