@@ -1,12 +1,16 @@
 import base64
 import json
+from types import SimpleNamespace
 
 import pytest
 from fhir.resources.R4B.bundle import Bundle
 from fhir.resources.R4B.capabilitystatement import CapabilityStatement
 from fhir.resources.R4B.operationoutcome import OperationOutcome
+from msgspec.structs import replace
 
 from dxlens import limits
+from dxlens_services.gateway.fhir.conditions import condition
+from dxlens_services.gateway.fhir.findings import Finding
 from tests.support.documents import NOTE, SUGGEST, attachment, bundle, document, pdf
 
 UNCERTAIN = "Assessment: probable pneumonia."
@@ -52,8 +56,8 @@ def mention(evidence):
     return {part.pop("url"): part.popitem()[1] for part in parts}
 
 
-def status(condition):
-    return condition["verificationStatus"]["coding"][0]["code"]
+def status(resource):
+    return resource["verificationStatus"]["coding"][0]["code"]
 
 
 def test_a_condition_for_each_suggested_code_with_its_provenance(post, coder):
@@ -64,13 +68,13 @@ def test_a_condition_for_each_suggested_code_with_its_provenance(post, coder):
     assert reply.json()["meta"]["tag"][0]["code"] == "demo"
     assert list(found) == [code.code for code in expected.codes if code.suggested]
     assert {"E11.9", "I10"} <= found.keys() and "R50.9" not in found
-    for condition in found.values():
-        assert status(condition) == "unconfirmed"
-        assert condition["category"][0]["coding"][0]["code"] == "encounter-diagnosis"
-        assert condition["code"]["coding"][0]["system"] == "http://hl7.org/fhir/sid/icd-10-cm"
-        assert condition["subject"] == {"reference": "Patient/p1"}
-        assert condition["encounter"] == {"reference": "Encounter/e1"}
-        for evidence in condition["evidence"]:
+    for each in found.values():
+        assert status(each) == "unconfirmed"
+        assert each["category"][0]["coding"][0]["code"] == "encounter-diagnosis"
+        assert each["code"]["coding"][0]["system"] == "http://hl7.org/fhir/sid/icd-10-cm"
+        assert each["subject"] == {"reference": "Patient/p1"}
+        assert each["encounter"] == {"reference": "Encounter/e1"}
+        for evidence in each["evidence"]:
             place = mention(evidence)
             assert text[place["start"] : place["end"]] == evidence["code"][0]["text"]
             assert evidence["detail"] == [{"reference": "DocumentReference/d1"}]
@@ -200,6 +204,28 @@ def test_a_note_with_nothing_to_code_says_so(post):
     reply = post(document("Seen today."))
     assert not conditions(reply) and resources(reply, "Provenance")
     assert warnings(reply)[0]["severity"] == "information"
+
+
+@pytest.mark.parametrize(
+    ("system", "concept"),
+    [
+        (None, {"text": "401.9"}),
+        (
+            "ICD-9-CM",
+            {
+                "coding": [{"system": "http://hl7.org/fhir/sid/icd-9-cm", "code": "401.9"}],
+                "text": "401.9",
+            },
+        ),
+    ],
+)
+def test_other_kinds_of_label(coder, system, concept):
+    answer = replace(coder.predict(NOTE), demo=False, code_set_version=None)
+    code = replace(answer.codes[0], system=system, code="401.9", title="", evidence=[])
+    source = SimpleNamespace(document=SimpleNamespace(subject={"display": "A"}, encounter=None))
+    resource = condition(Finding([(source, code)]), answer, {})
+    assert resource["code"] == concept and "meta" not in resource
+    assert_nothing_empty(resource)
 
 
 def about(reference):

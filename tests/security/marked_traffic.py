@@ -44,7 +44,7 @@ Task.queued = queued
 
 def send_everything(server, url):
     """Gives each failure as its status and its bytes. `url` goes wherever a URL can."""
-    failures = _jobs(server)
+    failures = []
     for text in (TEXT, TEXT + " BREAK-READING", TEXT + " BREAK-COMPOSING", TEXT + "\0"):
         for path, body in _requests(text, url):
             failures += _http(server, "POST", path, json=body)
@@ -52,7 +52,7 @@ def send_everything(server, url):
     for path, body in _requests(TEXT, url):
         for content in _damaged(body):
             failures += _http(server, "POST", path, content=content)
-    return failures + _attachments(server, url) + _envelopes(server)
+    return failures + _attachments(server, url) + _envelopes(server) + _jobs(server)
 
 
 def _requests(text, url):

@@ -13,7 +13,7 @@ from dxlens_services.gateway.auth.settings import AccessSettings
 from dxlens_services.gateway.cds_hooks.used_tokens import TokensInRedis, TokensInSqlite
 from tests.support.documents import DISCHARGE, NOTE, SUGGEST, document, hook_request
 from tests.support.redis import RedisServer
-from tests.support.servers import free_port
+from tests.support.servers import eventually, free_port
 
 TENSOR = {"name": "text", "datatype": "BYTES", "shape": [1], "data": [NOTE]}
 PREDICTING = [
@@ -135,11 +135,15 @@ def test_an_issuer_that_is_down_gives_a_retryable_error(oidc):
 
 def test_an_ehrs_token_works_once_across_processes(secured, ehr):
     token = ehr.token(aud=[AUDIENCE])
-    first, *replays = [invoke(secured, token) for _ in range(30)]
-    assert first.status_code == 200
-    assert all("jti has been used" in reply.text for reply in replays)
-    pids = {entry["pid"] for entry in secured.log_entries() if entry.get("call") == "CdsHook"}
-    assert len(pids) == 2
+    assert invoke(secured, token).status_code == 200
+
+    def refused_by_both():
+        assert "jti has been used" in invoke(secured, token, **{"x-request-id": "replay"}).text
+        return (
+            len({e["pid"] for e in secured.log_entries() if e.get("request_id") == "replay"}) == 2
+        )
+
+    eventually(refused_by_both)
 
 
 def test_an_ehrs_token_must_name_the_exact_endpoint(secured, ehr):

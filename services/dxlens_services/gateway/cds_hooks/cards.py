@@ -52,7 +52,7 @@ def code_card(finding: Finding, answer: Prediction) -> Json:
 
 def unread_card(skipped: list[Skipped]) -> Json:
     """Without it, a short list of codes would pass for a complete one."""
-    causes = dict.fromkeys(str(error) for _, error in skipped)
+    causes = dict.fromkeys(each.message for each in skipped)
     return {
         "summary": "Some of the notes were not coded",
         "detail": "\n".join(f"- {_escaped(cause)}" for cause in causes),

@@ -37,9 +37,9 @@ def cds_routes(gateway: Gateway, coder: DocumentCoder) -> list[Route]:
         record = await runner_for(len(body))(read_request, body, service)
         coded = await coder.code(call, record)
         if coded.answer is None:
-            for _, error in coded.skipped:
-                if isinstance(error, PreconditionError):
-                    raise error
+            for skipped in coded.skipped:
+                if skipped.kind == PreconditionError.kind:
+                    raise PreconditionError(skipped.message)
         return await runner_for(len(body) + coded.characters)(_answer, coded, record)
 
     async def count(request: Request, call: Call) -> Response:

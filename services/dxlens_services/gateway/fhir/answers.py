@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from dxlens.api.predictions import Prediction
 from dxlens.errors import DxlensError, InvalidInputError, PreconditionError
+from dxlens.statuses import error_of
 from dxlens_services.gateway.fhir.conditions import DEMO_META, Json, concept, condition
 from dxlens_services.gateway.fhir.documents import Skipped
 from dxlens_services.gateway.fhir.findings import Findings
@@ -35,7 +36,7 @@ def answer_bundle(coded: Findings, answer: Prediction) -> Json:
     quoted = (source for finding in coded.findings for source, _ in finding.support)
     text_urls = {source: _new_url() for source in quoted if source.converted}
     results = {_new_url(): condition(each, answer, text_urls) for each in coded.findings}
-    issues = [issue(error, "warning", place) for place, error in coded.skipped]
+    issues = [issue(each.kind, each.message, "warning", each.place) for each in coded.skipped]
     if not results:
         # A Provenance needs a target, and "nothing found" is a result too.
         results, issues = {_new_url(): outcome([_NO_CODE, *issues])}, []
@@ -58,21 +59,21 @@ def outcome(issues: list[Json]) -> Json:
     return {"resourceType": "OperationOutcome", "issue": issues}
 
 
-def issue(error: DxlensError, severity: str = "error", place: str = "") -> Json:
+def issue(kind: str, message: str, severity: str = "error", place: str = "") -> Json:
     return {
         "severity": severity,
-        "code": _ISSUE_TYPES.get(error.kind, "exception"),
-        "diagnostics": str(error),
+        "code": _ISSUE_TYPES.get(kind, "exception"),
+        "diagnostics": message,
         **({"expression": [place]} if place else {}),
     }
 
 
 def refusal(skipped: list[Skipped]) -> DxlensError:
     """Why nothing was coded. To a FHIR client, 412 would mean a version conflict."""
-    place, error = skipped[-1]
-    kind = InvalidInputError if isinstance(error, PreconditionError) else type(error)
+    place, message, kind = skipped[-1]
+    kind = InvalidInputError.kind if kind == PreconditionError.kind else kind
     others = f" {len(skipped) - 1} more could not be coded either." if len(skipped) > 1 else ""
-    return kind(f"{place}: {error}{others}")
+    return error_of(kind, f"{place}: {message}{others}")
 
 
 def _provenance(urls: list[str], sources: list[Source], answer: Prediction, now: datetime) -> Json:

@@ -7,7 +7,7 @@ import msgspec
 
 from dxlens import limits
 from dxlens.api.notes import Setting
-from dxlens.errors import DxlensError, InvalidInputError, TooLargeError
+from dxlens.errors import InvalidInputError, TooLargeError
 from dxlens_services.gateway.fhir import resources as r4
 from dxlens_services.gateway.fhir.record import Entry, Record
 from dxlens_services.gateway.json_requests import decode
@@ -20,10 +20,11 @@ _OUTPATIENT = ("AMB", "EMER", "FLD", "HH", "OBSENC", "VR")
 
 
 class Skipped(NamedTuple):
-    """Something in the request that was not coded, and why."""
+    """What was not coded, and why. An exception would keep the request alive in a cycle."""
 
     place: str
-    error: DxlensError
+    message: str
+    kind: str = InvalidInputError.kind
 
 
 @dataclass(eq=False)
@@ -62,11 +63,11 @@ def select_documents(record: Record, skipped: list[Skipped]) -> list[Document]:
             elif entry.kind == "Bundle":
                 raise InvalidInputError("A Bundle inside a Bundle is not read. Send it by itself.")
         except InvalidInputError as error:
-            skipped.append(Skipped(entry.place, error))
+            skipped.append(Skipped(entry.place, str(error)))
     record.check_one_patient(record.target(each.subject, each.entry) for each in documents)
 
     replaced = _replaced(record, documents)
-    reason = InvalidInputError("The document is superseded by another in this request.")
+    reason = "The document is superseded by another in this request."
     skipped += (Skipped(each.entry.place, reason) for each in documents if each in replaced)
     return [document for document in documents if document not in replaced]
 

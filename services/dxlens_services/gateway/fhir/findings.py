@@ -7,7 +7,6 @@ from dxlens import limits
 from dxlens.api.notes import Note, Setting
 from dxlens.api.predictions import Code, NoteError, Prediction
 from dxlens.errors import TooLargeError
-from dxlens.statuses import error_of
 from dxlens_services.gateway.core import Gateway
 from dxlens_services.gateway.fhir.documents import (
     DOCUMENT_KINDS,
@@ -77,10 +76,9 @@ def _gather(coded: Findings, results: Iterable[tuple[Source, Prediction | NoteEr
     by_code: dict[tuple[str, str], Finding] = {}
     for source, result in results:
         if isinstance(result, NoteError):
-            error = error_of(result.error.code, result.error.message)
-            if isinstance(error, TooLargeError):
-                raise error
-            coded.skipped.append(Skipped(source.place, error))
+            if result.error.code == TooLargeError.kind:
+                raise TooLargeError(result.error.message)
+            coded.skipped.append(Skipped(source.place, result.error.message, result.error.code))
             continue
         coded.answer = result
         coded.sources.append(source)

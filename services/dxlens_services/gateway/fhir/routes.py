@@ -84,4 +84,4 @@ def _write(coded: Findings) -> bytes:
 
 
 def _render_error(error: DxlensError) -> tuple[bytes, str]:
-    return msgspec.json.encode(answers.outcome([answers.issue(error)])), FHIR_JSON
+    return msgspec.json.encode(answers.outcome([answers.issue(error.kind, str(error))])), FHIR_JSON

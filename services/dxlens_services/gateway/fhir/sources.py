@@ -53,10 +53,10 @@ class SourceReader:
             except TooLargeError:
                 raise
             except DxlensError as error:
-                self._skipped.append(Skipped(place, error))
+                self._skipped.append(Skipped(place, str(error), error.kind))
                 continue
             if extract.warning:
-                self._skipped.append(Skipped(place, InvalidInputError(extract.warning)))
+                self._skipped.append(Skipped(place, extract.warning))
             sources.append(Source(document, element, extract.text, converted))
         return sources
 
@@ -72,8 +72,8 @@ class SourceReader:
         if narrated and (markup := "".join(_narrative(fields))):
             parts.append(("section" if fields.section else "text", r4.Narrative(div=markup)))
         if not parts:
-            error = InvalidInputError("The document has no attachment, conclusion or narrative.")
-            self._skipped.append(Skipped(document.entry.place, error))
+            reason = "The document has no attachment, conclusion or narrative."
+            self._skipped.append(Skipped(document.entry.place, reason))
         return parts
 
     async def _extract(
