@@ -16,6 +16,7 @@ from sklearn.preprocessing import MultiLabelBinarizer
 
 from dxlens_training.corpora import CorpusOptions, load_corpus
 from dxlens_training.corpora.corpus import MIN_NOTES_A_LABEL
+from dxlens_training.featurizing import value_matrix
 from dxlens_training.icd import build_code_set, build_lexicon
 from dxlens_training.pdd.fitting import fit_pdd
 from dxlens_training.pdd.seeds import find_seeds, narrow_seeds
@@ -38,7 +39,7 @@ def measure(path: Path, top: int | None) -> list[str]:
     code_set, exclusive = build_code_set(corpus.icd_version, codes), corpus.exclusive
     lexicon, all_mentions = build_lexicon(code_set), corpus.labels_every_mention
     terms, counts = count_terms(
-        texts, patients, code_set, lexicon, codes, all_mentions=all_mentions
+        texts, patients, code_set, lexicon, codes, all_mentions=all_mentions, prominence=exclusive
     )
 
     logits, shares = np.full((2, *targets.shape), -np.inf), []
@@ -47,7 +48,8 @@ def measure(path: Path, top: int | None) -> list[str]:
         known = targets[np.ix_(train, labels)]
         seeds = find_seeds(terms, code_set, [codes[label] for label in labels])
         ids = select_features(counts[train], known, seeds, exclusive=exclusive)
-        values, names = counts[:, ids] > 0, terms.subset(ids).names
+        vocabulary = terms.subset(ids)
+        values, names = value_matrix(vocabulary, counts[:, ids]), vocabulary.names
         pdd = fit_pdd(
             values[train], known, names, exclusive=exclusive, seeds=narrow_seeds(seeds, ids)
         )

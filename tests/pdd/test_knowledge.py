@@ -132,7 +132,7 @@ def test_groups_clusters_and_the_audit_are_listed(model):
         "Heart",
     )
     assert [row["verdict"] for row in others] == ["correct"] * 49
-    assert "99 correct, 1 mislabelled, 0 undecided, 100 outlier" in run(model, "--audit")
+    assert "97 correct, 1 mislabelled, 2 undecided, 100 outlier" in run(model, "--audit")
 
 
 def test_a_term_cannot_drive_the_terminal(model):

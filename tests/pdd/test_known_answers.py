@@ -98,6 +98,17 @@ def test_a_term_that_adds_nothing_is_not_grown_into_a_pattern():
     assert list(pdd.table.order) == [1, 1]
 
 
+def test_a_term_that_tells_only_when_repeated_gets_a_prominent_pattern():
+    mentions = np.random.default_rng(10).integers(0, 5, (300, 2))
+    seeds = [Seed(0, (1,), Source.WORDING)]
+    pdd = fit(np.log2(1 + mentions), mentions[:, :1] >= 3, seeds=seeds)
+    assert pdd.table.describe(pdd.model.weights_of(0)[0][0]) == ("f0: prominent",)
+    assert ((pdd.logits(np.log2(1 + mentions)) > 0) == (mentions[:, :1] >= 3)).all()
+    assert all(
+        pdd.table.describe(at) == ("f1: present",) for at in np.flatnonzero(pdd.table.seeded)
+    )
+
+
 def test_a_rare_code_borrows_the_weight_of_its_wording_from_the_other_codes():
     targets = np.random.default_rng(6).random((300, 21)) < 0.05
     values = targets.copy()

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
-from rich.console import Console
+from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
@@ -18,6 +18,8 @@ from dxlens.files.writer import write_csv, write_xlsx
 from dxlens.pdd import sheets
 from dxlens.pdd.knowledge import KnowledgeBase
 from dxlens.pdd.records import Verdict
+
+_ROOM_FOR_TITLES = 100
 
 
 class View:
@@ -36,7 +38,7 @@ class View:
             console.print(", ".join(f"{verdicts[v]:,} {v.name.lower()}" for v in Verdict), "\n")
         for name, (header, *rows) in self._sheets().items():
             if rows:
-                console.print(_table(header, rows[:limit]))
+                console.print(_table(header, rows[:limit], console.width))
             more = "; --limit shows more" if len(rows) > limit else ""
             count = f"{min(limit, len(rows)):,} of {len(rows):,} rows{more}."
             console.print(count if rows else f"No {name} match.", "\n", style="dim")
@@ -108,11 +110,14 @@ def _first(sheet: sheets.Sheet, limit: int | None) -> sheets.Sheet:
     return islice(sheet, limit and limit + 1)
 
 
-def _table(header: tuple[object, ...], rows: list[tuple[object, ...]]) -> Table:
+def _table(header: tuple[object, ...], rows: list[tuple[object, ...]], width: int) -> Table:
+    if width < _ROOM_FOR_TITLES and "title" in header:
+        at = header.index("title")
+        header, *rows = (row[:at] + row[at + 1 :] for row in (header, *rows))
     table = Table(box=None, pad_edge=False, header_style="bold underline")
     for heading, example in zip(header, rows[0], strict=True):
         prose = heading in ("conditions", "title", "codes", "labels")
-        justify = "left" if isinstance(example, str | bool) else "right"
+        justify: JustifyMethod = "left" if isinstance(example, str | bool) else "right"
         table.add_column(str(heading), justify=justify, no_wrap=not prose, overflow="fold")
     for row in rows:
         table.add_row(*map(_cell, row))

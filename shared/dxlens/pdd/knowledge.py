@@ -136,7 +136,9 @@ class KnowledgeBase:
         table, bare = self.table, _bare(word)
         terms = [table.parts(at)[0].casefold() for at in range(len(table.names))]
         # The extra entry is the one that the padding, -1, looks up.
-        found = np.array([*(word in term for term in terms), False])[table.conditions].any(axis=1)
+        found = (
+            np.array([*(word in term for term in terms), False])[table.conditions].sum(axis=1) > 0
+        )
         labels = np.array(
             [
                 word in title.casefold() or (bare != "" and _bare(code).startswith(bare))

@@ -10,6 +10,9 @@ from scipy import sparse
 
 from dxlens_training.pdd.bitsets import Bitsets, pack
 
+# Under the vocabulary's prominence values, log2(1 + count): three mentions, or one in the opening.
+PROMINENT = 1.75
+
 
 class Column(NamedTuple):
     """A feature. A categorical one holds positions in `categories`. NaN is an empty cell."""
@@ -57,6 +60,8 @@ def _bins(
             yield category, position - 0.5, position + 0.5
     elif bins is None:
         yield "present", 0, np.inf
+        if (values > PROMINENT).any():
+            yield "prominent", PROMINENT, np.inf
     else:
         filled = values[~np.isnan(values)]
         cuts = _cuts(filled, bins) if column.cuts is None else sorted(set(column.cuts))

@@ -41,7 +41,7 @@ def descend(
             for word in range(holders.shape[1]):
                 bits = holders[k, word]
                 while bits:
-                    record = word * 64 + np.int64(trailing_zeros(bits))
+                    record = word * 64 + np.int64(trailing_zeros(bits))  # type: ignore[call-arg]
                     bits &= bits - np.uint64(1)
                     held[size] = record
                     size += 1

@@ -15,7 +15,7 @@ from dxlens_training.pdd.units import Unit, associate, disentangle
 
 # PCA takes cubic time, so these bound the size of a matrix.
 MAX_WHOLE_VALUES = 1_000
-MAX_NEIGHBOURS = 500
+MAX_NEIGHBOURS = 800
 MIN_WHOLE_SHARE = 0.01
 # With many records a label is in many units, and the later ones mostly repeat the first.
 MAX_GROWING_UNITS = 3
@@ -71,7 +71,7 @@ class GuidedDiscovery:
         self._holders = np.vstack([values.holders, pack(targets.T)])
         self._support = count(self._holders)
         label_attribute = np.full(labels, -1) if exclusive else -1 - np.arange(labels)
-        self._attribute = np.concatenate([values.feature, label_attribute])
+        self._attribute = np.concatenate([values.feature, label_attribute], dtype=np.intp)
         self._neighbours = [self._neighbours_of(label) for label in range(labels)]
         self._sources: list[dict[Conditions, Source]] = [{} for _ in range(labels)]
         self._growing: list[int] = []
@@ -79,9 +79,11 @@ class GuidedDiscovery:
         self._labels_of_unit: dict[UnitName, list[int]] = {}
 
     def run(self, seeds: Sequence[Seed]) -> Discovery:
-        """A seed's features stand for their attribute values, as they do with presence."""
+        """A seed's features stand for their first attribute values, which say "present"."""
+        features = self._attribute[: self._first_label]
         for seed in seeds:
-            self._sources[seed.label][seed.features] = seed.source
+            conditions = tuple(features.searchsorted(seed.features).tolist())
+            self._sources[seed.label][conditions] = seed.source
         labels = range(len(self._neighbours))
         relevant = np.unique(np.concatenate([*self._neighbours, np.add(labels, self._first_label)]))
         self._growing = [MAX_GROWING_UNITS for _ in labels]

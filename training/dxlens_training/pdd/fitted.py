@@ -27,7 +27,7 @@ WEIGHT_STEP = 1 / 1024
 
 
 def on_grid(weights: ArrayLike) -> Floats:
-    return np.round(np.divide(weights, WEIGHT_STEP)) * WEIGHT_STEP
+    return np.round(np.asarray(weights, np.float64) / WEIGHT_STEP) * WEIGHT_STEP
 
 
 def as_rows(values: Any) -> sparse.csr_array:

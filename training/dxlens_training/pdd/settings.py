@@ -8,7 +8,7 @@ Rule = Literal["weights", "count"]
 
 @dataclass(frozen=True)
 class PddSettings:
-    """bins: equal-frequency bins a feature. With None, a feature's one value is "present".
+    """bins: equal-frequency bins a feature. With None, it is "present", or "prominent" too.
 
     rule: add up fitted weights, or count the matched patterns as the paper does.
     guided: labels take part in discovery. Otherwise units are mapped to labels afterwards.

@@ -80,7 +80,7 @@ def disentangle(
 def _connected(members: NDArray[np.intp], linked: NDArray[np.bool_]) -> Iterator[NDArray[np.intp]]:
     """The sets of two or more members that are linked to each other and not to the rest."""
     links = linked[members[:, None], members]
-    left = links.any(axis=1)
+    left = links.sum(axis=1) > 0
     while left.any():
         reached = np.zeros_like(left)
         fresh = np.arange(len(left)) == left.argmax()
