@@ -80,6 +80,14 @@ def test_clusters_recover_the_classes_without_seeing_them(clinic):
     assert clusterer.units_.tolist() == [[1, 1, 1], [1, 2, 1]]
 
 
+def test_a_clusterers_patterns_are_searched_and_traced_without_labels(clinic):
+    table, _ = clinic
+    knowledge = PddClusterer(2).fit(table).knowledge()
+    pattern = knowledge.query(PatternQuery(q="pain", records=True)).patterns[0]
+    assert not pattern.codes and len(pattern.records) == pattern.support
+    assert table.pain[list(map(int, pattern.records))].nunique() == 1
+
+
 def test_noise_has_no_clusters():
     assert (PddClusterer().fit_predict(np.random.default_rng(0).random((300, 6))) == -1).all()
 

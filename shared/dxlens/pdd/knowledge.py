@@ -143,7 +143,8 @@ class KnowledgeBase:
             [
                 word in title.casefold() or (bare != "" and _bare(code).startswith(bare))
                 for code, title in zip(self.codes, self.titles, strict=True)
-            ]
+            ],
+            bool,
         )
         found[table.link_pattern[labels[table.link_label]]] = True
         return found

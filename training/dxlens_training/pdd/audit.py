@@ -19,12 +19,15 @@ def audit(
 ) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
     """Each record's verdict, and for a mislabelled one the missing label that is best backed."""
     lacking = np.where(targets, 0, probabilities)
-    rival, own = lacking.max(axis=1), np.where(targets, probabilities, 0).max(axis=1)
+    rival = lacking.max(axis=1, initial=0)
+    own = probabilities.max(axis=1, initial=0, where=targets)
     convincing = CONVINCING if exclusive else CONVINCING_OF_MANY
     verdict = np.select(
         [~has_pattern, rival >= convincing, (own >= 0.5) & (own > rival)],
         [Verdict.OUTLIER, Verdict.MISLABELLED, Verdict.CORRECT],
         Verdict.UNDECIDED,
     )
-    backed = np.where(verdict == Verdict.MISLABELLED, lacking.argmax(axis=1), -1)
+    backed = np.where(
+        verdict == Verdict.MISLABELLED, lacking.argmax(axis=1) if targets.size else -1, -1
+    )
     return verdict.astype(np.int8), backed.astype(np.int32)

@@ -70,7 +70,7 @@ class _TablePdd(BaseEstimator):
         check_consistent_length(cells, targets)
         values = self.encoder_.encode(cells)
         self.pdd_ = fit_pdd(
-            values, targets, self.encoder_.columns, exclusive=True, settings=settings
+            values, targets, self.encoder_.columns, exclusive=settings.guided, settings=settings
         )
 
     def _encode(self, X: Any) -> NDArray[np.float32]:
