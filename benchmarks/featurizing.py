@@ -1,11 +1,8 @@
 """Featurizing beside scikit-learn's TfidfVectorizer, on 10 KB notes and one core.
 
-python benchmarks/featurizing.py [--notes 52000] [--model DIR]
-
-At the paper's 52,000 notes, scikit-learn's side takes some minutes and several GB.
+Run: python -m benchmarks.featurizing. At 52,000 notes, scikit-learn takes minutes and several GB.
 """
 
-import argparse
 import multiprocessing
 import resource
 import statistics
@@ -13,8 +10,10 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 
-from notes import generate
+import click
 
+from benchmarks.chart import Comparison, table
+from benchmarks.notes import NON_ASCII, generate
 from dxlens.api.notes import Note
 from dxlens.bundle import Bundle
 from dxlens.codes.code_set import CodeSet
@@ -23,7 +22,6 @@ from dxlens.labels import Labels
 from dxlens.wording.lexicon import Lexicon
 
 SERVED_NOTES, ROUNDS = 300, 7
-NON_ASCII = str.maketrans({"'": "’", "-": "–", "y": "ý", "%": "😀"})
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -32,84 +30,69 @@ def seconds(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def serving(model: str | None) -> None:
-    """The peer has the bundle's own terms. It is called for each note, as a server calls it, and
-    once for all of them."""
+def compare(ascii_only: bool = True, notes_a_call: int = 1) -> Comparison:
+    """The peer has the bundle's own terms."""
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    featurizer = Featurizer.load(Bundle(model))
-    plain = list(generate(SERVED_NOTES))
+    featurizer = Featurizer.load(Bundle())
+    texts = [text if ascii_only else text.translate(NON_ASCII) for text in generate(SERVED_NOTES)]
+    notes = [Note(text) for text in texts]
     terms = sorted({name.lower() for name in featurizer.vocabulary.names})
-    peer = TfidfVectorizer(ngram_range=(1, 2), vocabulary=terms).fit(plain[:10])
-    print(f"\nReading a note, {len(terms):,} features (median of {ROUNDS} alternating rounds)")
-    print(f"{'':12}{'dxlens':>12}{'transform':>12}{'ratio':>8}{'in one call':>14}{'ratio':>8}")
-    for name, texts in {
-        "MTSamples": plain,
-        "Non-ASCII": [text.translate(NON_ASCII) for text in plain],
-    }.items():
-        notes = [Note(text) for text in texts]
-        featurizer.read(notes[:1])
-        rounds = [
-            (
-                seconds(lambda notes=notes: [featurizer.read([note]) for note in notes]),
-                seconds(lambda texts=texts: [peer.transform([text]) for text in texts]),
-                seconds(lambda texts=texts: peer.transform(texts)),
-            )
-            for _ in range(ROUNDS)
-        ]
-        ours, each, batch = (
-            statistics.median(side) / len(texts) * 1e6 for side in zip(*rounds, strict=True)
+    peer = TfidfVectorizer(ngram_range=(1, 2), vocabulary=terms).fit(texts[:10])
+    calls = [slice(at, at + notes_a_call) for at in range(0, SERVED_NOTES, notes_a_call)]
+    rounds = [
+        (
+            seconds(lambda: [featurizer.read(notes[call]) for call in calls]),
+            seconds(lambda: [peer.transform(texts[call]) for call in calls]),
         )
-        print(
-            f"{name:12}{ours:9.0f} us{each:9.0f} us{each / ours:7.1f}x"
-            f"{batch:11.0f} us{batch / ours:7.1f}x"
-        )
+        for _ in range(ROUNDS)
+    ]
+    ours, theirs = (statistics.median(t) / SERVED_NOTES * 1e6 for t in zip(*rounds, strict=True))
+    name = "Featurizing, µs a note" + ("" if ascii_only else ", non-ASCII")
+    name += f", {notes_a_call} a call" if notes_a_call > 1 else ""
+    return Comparison(name, ours, theirs, "TfidfVectorizer.transform", lower_is_better=True)
 
 
-def fit(side: str, count: int, model: str | None) -> tuple[float, float, int]:
-    """Seconds, the process's peak memory in GB (the notes included), and features."""
+def fit(ours: bool, count: int) -> tuple[float, float]:
+    """CPU seconds, and the process's peak memory in GB with the notes."""
     texts = list(generate(count))
-    if side == "dxlens":
+    if ours:
         from dxlens_training.terms import count_terms
 
-        bundle = Bundle(model)
+        bundle = Bundle()
         labels = [label.code for label in Labels.load(bundle).labels]
         coding = CodeSet.load(bundle), Lexicon.load(bundle), labels
 
-        def run(texts: list[str]) -> int:
+        def run(texts: list[str]) -> object:
             patients = [str(number) for number in range(len(texts))]
-            return len(count_terms(texts, patients, *coding, all_mentions=False)[0])
+            return count_terms(texts, patients, *coding, all_mentions=False)
     else:
         from sklearn.feature_extraction.text import TfidfVectorizer
 
-        def run(texts: list[str]) -> int:
-            return TfidfVectorizer(ngram_range=(1, 2)).fit_transform(texts).shape[1]
+        run = TfidfVectorizer(ngram_range=(1, 2)).fit_transform
 
     # Loads the compiled kernels and the ICD tables.
     run(texts[:5])
-    features: list[int] = []
-    took = seconds(lambda: features.append(run(texts)))
-    return took, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, features[0]
+    return seconds(lambda: run(texts)), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
-def training(count: int, model: str | None) -> None:
-    print(f"\nVocabulary and features of {count:,} notes")
-    print(f"{'':14}{'CPU time':>10}{'peak':>10}{'features':>11}")
-    times = []
-    for side in ("dxlens", "fit_transform"):
-        # A process for each side, so that each has its own peak.
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-            took, peak, features = pool.submit(fit, side, count, model).result()
-        print(f"{side:14}{took:8.1f} s{peak:7.2f} GB{features:11,}", flush=True)
-        times.append(took)
-    print(f"{'ratio':14}{times[1] / times[0]:9.1f}x")
+def compare_fitting(count: int) -> list[Comparison]:
+    # A process for each side, so that each has its own peak.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+        times, peaks = zip(*pool.map(fit, (True, False), (count, count)), strict=True)
+    peer = "TfidfVectorizer.fit_transform"
+    return [
+        Comparison(f"Vocabulary and features of {count:,} notes, seconds", *times, peer, True),
+        Comparison("The same, peak GB", *peaks, peer, True),
+    ]
+
+
+@click.command(help=__doc__)
+@click.option("--notes", default=52_000, help="How many notes to build a vocabulary from.")
+def main(notes: int) -> None:
+    serving = [compare(), compare(ascii_only=False), compare(notes_a_call=SERVED_NOTES)]
+    click.echo(table(serving + compare_fitting(notes)))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--notes", type=int, default=52_000, help="notes to train on; 0 skips that")
-    parser.add_argument("--model", help="a bundle; the demo by default")
-    options = parser.parse_args()
-    serving(options.model)
-    if options.notes:
-        training(options.notes, options.model)
+    main()

@@ -8,6 +8,9 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+# For str.translate: typographic marks, accents and an emoji, in place of plain characters.
+NON_ASCII = str.maketrans({"'": "’", "-": "–", "y": "ý", "%": "😀"})
+
 
 @cache
 def samples_by_id() -> dict[str, str]:
