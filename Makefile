@@ -4,7 +4,7 @@ INSTALLED := .venv/installed
 STUBS ?= shared
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: install run test lint stubs check-stubs
+.PHONY: install run test lint stubs check-stubs demo
 
 install: $(INSTALLED)
 
@@ -26,6 +26,10 @@ lint: install check-stubs
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+demo: install
+	@test -n "$(DXLENS_DATA)" || { echo "Set DXLENS_DATA to the folder that holds codiesp/"; exit 1; }
+	$(BIN)/dxlens train "$(DXLENS_DATA)/codiesp" --refit --demo --out shared/dxlens/demo
 
 stubs:
 	$(BIN)/python -m grpc_tools.protoc -I shared/proto --python_out=$(STUBS) --pyi_out=$(STUBS) \

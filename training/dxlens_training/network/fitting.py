@@ -24,7 +24,9 @@ from dxlens_training.pdd.sources import Seed
 Tell = Callable[[float], None]
 
 _RATE = 0.002
-_MOST_EPOCHS = 25
+_EPOCHS = 30
+# With more notes, batches grow and epochs shrink.
+_MOST_STEPS = 2000
 _NOISE = Noise(unions=0.4, dropout=0.25)
 # One label for a whole note rests on many weak terms, where a code rests on a few strong ones.
 _EXCLUSIVE_NOISE = Noise(unions=0.4, dropout=0.5, smoothing=0.2)
@@ -53,7 +55,7 @@ def fit_network(
     """A frozen network on the CPU. `tell` hears the share of the work that is done."""
     notes, features = values.shape
     batch = min(max(notes // 400, BATCH), 4 * BATCH)
-    steps = math.ceil(min(15 * math.sqrt(notes), _MOST_EPOCHS * notes / batch))
+    steps = min(math.ceil(_EPOCHS * notes / batch), _MOST_STEPS)
     with _repeatable(seed, device):
         network = MultiResCNN(features, len(codes), PAPER_SHAPE if paper else Shape())
         groups = noise = None
@@ -90,7 +92,7 @@ def rescale(network: MultiResCNN, scales: Floats, shifts: Floats) -> None:
 def _groups(network: MultiResCNN, linked: LinkedEmbedding, notes: int) -> list[dict[str, Any]]:
     """Rates and decays. A decay is a prior, so it weighs less as the notes grow."""
     return [
-        {"params": [network.embedding], "lr": 0.01, "weight_decay": 3 / notes},
+        {"params": [network.embedding], "lr": 0.006, "weight_decay": 3 / notes},
         {"params": [linked.own], "lr": 0.03, "weight_decay": 1 / notes},
         {"params": [linked.shared], "lr": 0.02},
         {"params": list(network.branches.parameters()), "lr": 0.0002},
