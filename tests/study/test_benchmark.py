@@ -83,6 +83,12 @@ def test_too_few_notes_are_refused_before_any_work(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+def test_a_users_file_is_never_replaced(tmp_path):
+    arguments = [str(write_notes(tmp_path / "claims.csv")), "--out", str(tmp_path)]
+    with pytest.raises(InvalidInputError, match=r"would replace .*claims\.csv"):
+        benchmark.main(arguments, standalone_mode=False)
+
+
 def test_every_model_finds_the_planted_signs(study):
     rows = table(study.out, "models")
     assert (len(rows), len(rows[0])) == (4 * 10 + 1, 2 + 9)
@@ -136,6 +142,6 @@ def test_the_report_works_alone_and_offline(study, tmp_path):
         topics.get_by_text("Next Topic").click()
         assert topics.get_by_text("Most Relevant Terms for Topic 1").is_visible()
         assert topics.locator("circle.dot").count() == 50
-        assert page.get_by_text(MARKED_UP, exact=True).first.is_visible()
+        assert page.locator("summary", has_text=MARKED_UP).is_visible()
         assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
         assert (faults, requests) == ([], [f"file://{report}"])

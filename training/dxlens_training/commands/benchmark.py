@@ -69,10 +69,11 @@ def benchmark(
         raise InvalidInputError("--topic-endpoint and --topic-model go together.")
 
     from dxlens_training.progress import progress_bars
-    from dxlens_training.study.report import REPORT, write_report
+    from dxlens_training.study.report import REPORT, check_destination, write_report
     from dxlens_training.study.run import run_study
     from dxlens_training.study.topic_names import Endpoint
 
+    check_destination(out)
     top = corpus_options.top or PAPER_LABELS
     corpus = load_corpus(data, replace(corpus_options, one_label=True, top=top))
     click.echo("\n".join(corpus.summary()), err=True)

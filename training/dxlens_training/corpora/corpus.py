@@ -53,8 +53,9 @@ class Corpus:
         return [record for record in self.records if record.split in splits]
 
     def label_counts(self) -> dict[str, int]:
-        """The labels of the notes outside the test split, commonest first."""
-        counts = Counter(label for record in self.part("train", "dev") for label in record.labels)
+        """The labels of the notes outside the test split, if there are any, commonest first."""
+        records = self.part("train", "dev") or self.records
+        counts = Counter(label for record in records for label in record.labels)
         return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
     def summary(self) -> list[str]:

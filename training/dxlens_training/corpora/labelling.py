@@ -52,7 +52,7 @@ def spell_codes(entries: list[Entry], version: IcdVersion) -> None:
     if version == 9:
         check_zeros(entries)
     for entry in entries:
-        other = 10 if version == 9 else 9
+        other: IcdVersion = 10 if version == 9 else 9
         if not entry.icd_version and (other,) in map(_versions_of, entry.labels):
             entry.problem = f"coded in ICD-{other}"
             continue

@@ -56,7 +56,7 @@ def _find(folder: Path, table: str) -> Path | None:
 def _stays(path: Path) -> dict[str, list[_Diagnosis]]:
     stays = defaultdict(list)
     # Six million rows repeat the same few diagnoses, so each is parsed and held once.
-    known: dict[tuple[str, str, str], _Diagnosis] = {}
+    known: dict[tuple[str, ...], _Diagnosis] = {}
     for row in read_rows(path, _DIAGNOSES):
         key = rank, code, version = tuple(
             row.cells.get(name, "").strip() for name in ("seq_num", "icd_code", "icd_version")

@@ -2,6 +2,7 @@
 
 import base64
 import io
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -16,7 +17,7 @@ from dxlens_training.study.tables import MODEL_TITLES
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 _BLUE, _ORANGE, _GREEN, _GREY = "#0072b2", "#d55e00", "#009e73", "#666666"
-_STYLE = {
+_STYLE: dict[Any, object] = {
     "font.size": 9,
     "svg.fonttype": "none",
     "svg.hashsalt": "dxlens",

@@ -76,7 +76,8 @@ def fit_from_scratch(
         epoch, rest = divmod(step, steps_an_epoch)
         if rest:
             continue
-        snapshot = copy.deepcopy(network).requires_grad_(False).eval()
+        # `to` packs a copy's recurrent weights together again, as cuDNN wants them.
+        snapshot = copy.deepcopy(network).to(settings.device).requires_grad_(False).eval()
         loss = -log_softmax(network_logits(snapshot, values["dev"]), axis=1)[targets["dev"]].mean()
         if loss < least_loss:
             least_loss, best_epoch, best = loss, epoch, snapshot

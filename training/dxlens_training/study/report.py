@@ -4,33 +4,44 @@ from pathlib import Path
 
 import numpy as np
 
+from dxlens.errors import InvalidInputError
+from dxlens.files.run_folder import RUN_FILE
 from dxlens.files.writer import write_csv
 from dxlens.web.page import render_page, templates
 from dxlens_training.study import figures, models, networks, topics
 from dxlens_training.study.features import FEATURE_SETS
 from dxlens_training.study.run import Study
-from dxlens_training.study.tables import Table, study_tables
+from dxlens_training.study.tables import TABLES, Table
 
 REPORT = "report.html"
+TOPICS_PAGE = "topics.html"
 _DECIMALS = 4
 
 
+def check_destination(out: Path) -> None:
+    """Refuse to write over a file that no study wrote."""
+    for name in (REPORT, TOPICS_PAGE, *(f"{table}.csv" for table in TABLES)):
+        if (out / name).exists() and not (out / RUN_FILE).exists():
+            raise InvalidInputError(f"The study would replace {out / name}. Name another --out.")
+
+
 def write_report(study: Study, out: Path) -> dict[str, Table]:
-    tables = study_tables(study)
+    tables = {name: build(study) for name, build in TABLES.items()}
     for name, (header, rows) in tables.items():
         rounded = (
             [round(c, _DECIMALS) if isinstance(c, float) else c for c in row] for row in rows
         )
         write_csv(out / f"{name}.csv", [header, *rounded])
     topics_page = study.topics.page()
-    (out / "topics.html").write_text(topics_page, "utf-8")
+    (out / TOPICS_PAGE).write_text(topics_page, "utf-8")
 
     names, curves = study.cohort.names(), {at: e.curves for at, e in study.explained.items()}
     body = (
         templates("dxlens_training.study")
         .get_template(REPORT)
         .render(
-            summary=study.corpus.summary(),
+            summary=study.corpus.summary()[0],
+            skipped=study.corpus.skipped,
             settings=study.settings,
             tables=tables,
             feature_counts={FEATURE_SETS[key]: len(f.names) for key, f in study.features.items()},

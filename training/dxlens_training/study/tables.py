@@ -22,22 +22,6 @@ class Table(NamedTuple):
     rows: list[list[str | int | float]]
 
 
-def study_tables(study: Study) -> dict[str, Table]:
-    """By the name of each one's CSV file."""
-    return {
-        "claims": _claims(study),
-        "codes": _codes(study),
-        "models": _models(study),
-        "pdd_controls": _pdd_controls(study),
-        "faithfulness": _faithfulness(study),
-        "top_features": _top_features(study),
-        "windows": _windows(study),
-        "explanation_cost": _explanation_cost(study),
-        "fitting_cost": _fitting_cost(study),
-        "topics": _topics(study),
-    }
-
-
 def _titles(entry: Entry) -> list[str]:
     return [FEATURE_SETS[entry[0]], MODEL_TITLES[entry[1]]]
 
@@ -159,3 +143,18 @@ def _topics(study: Study) -> Table:
             for at, name in enumerate(study.topic_names)
         ],
     )
+
+
+# By the name of each one's CSV file.
+TABLES = {
+    "claims": _claims,
+    "codes": _codes,
+    "models": _models,
+    "pdd_controls": _pdd_controls,
+    "faithfulness": _faithfulness,
+    "top_features": _top_features,
+    "windows": _windows,
+    "explanation_cost": _explanation_cost,
+    "fitting_cost": _fitting_cost,
+    "topics": _topics,
+}
