@@ -45,6 +45,11 @@ class Corpus:
     first_skipped: dict[str, str] = field(default_factory=dict)
     description: str = ""
 
+    @property
+    def sorts_notes(self) -> bool:
+        """The labels say what kind of note each one is, such as its specialty."""
+        return self.exclusive and not self.icd_version
+
     def skip(self, reason: str, place: str) -> None:
         self.skipped[reason] = self.skipped.get(reason, 0) + 1
         self.first_skipped.setdefault(reason, place)

@@ -28,18 +28,18 @@ _TOPIC_WORDS = 5000
 
 @dataclass
 class FeatureSet:
-    """Values by split. `presence` says that they are all 1, and so need no bins."""
+    """Values by split. `binned` is false where they say only "present" or "prominent"."""
 
     names: list[str]
     values: dict[Split, csr_matrix]
-    presence: bool = False
+    binned: bool = True
     seeds: Sequence[Seed] = ()
 
 
 class Terms:
     """Every candidate term of the train split, counted in each note."""
 
-    def __init__(self, cohort: Cohort, all_mentions: bool) -> None:
+    def __init__(self, cohort: Cohort, all_mentions: bool, prominence: bool = False) -> None:
         self._cohort = cohort
         code_set, lexicon = cohort.code_set, build_lexicon(cohort.code_set)
         patients = [record.patient for record in cohort.records["train"]]
@@ -50,6 +50,7 @@ class Terms:
             lexicon,
             cohort.codes,
             all_mentions=all_mentions,
+            prominence=prominence,
         )
         featurizer = Featurizer.build(self._candidates, code_set, lexicon)
         self._counts: dict[Split, csr_matrix] = {
@@ -74,7 +75,7 @@ class Terms:
         ids = select_features(self._counts["train"], cohort.targets["train"], seeds, exclusive=True)
         vocabulary = self._candidates.subset(_enough(ids.tolist()))
         values = self._values(vocabulary, ids.tolist())
-        return FeatureSet(vocabulary.names, values, True, narrow_seeds(seeds, ids))
+        return FeatureSet(vocabulary.names, values, False, narrow_seeds(seeds, ids))
 
     def _commonest(self, bigrams: bool, **size: int) -> tuple[Vocabulary, list[int]]:
         terms, ids = paper_terms(self._candidates, self._counts["train"], bigrams=bigrams, **size)

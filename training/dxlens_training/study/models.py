@@ -125,7 +125,7 @@ def _run_pdd(name: str, features: FeatureSet, cohort: Cohort, seed: int) -> Outc
         features.values["test"],
         cohort.targets["train"],
     )
-    settings = replace(_PDD_SETTINGS[name], bins=None) if features.presence else _PDD_SETTINGS[name]
+    settings = _PDD_SETTINGS[name] if features.binned else replace(_PDD_SETTINGS[name], bins=None)
 
     def fit(targets: np.ndarray, seeded: bool) -> FittedPdd:
         seeds = features.seeds if seeded else ()

@@ -73,11 +73,12 @@ def run_study(
     topics = steps.run("topics", Topics, lambda: fit_topics(terms.word_counts(), settings.seed))
     advance()
     names = _name_topics(topics, endpoint, steps)
+    ours = Terms(cohort, settings.all_mentions, prominence=True) if corpus.sorts_notes else terms
     features = {
         "topics": topics.feature_set([name_from_terms(words) for words in topics.terms]),
         "unigrams": terms.tf_idf(bigrams=False),
         "bigrams": terms.tf_idf(bigrams=True),
-        "dxlens": terms.default(),
+        "dxlens": ours.default(),
     }
     advance()
 
