@@ -3,10 +3,10 @@
 import unicodedata
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from dxlens.features.vocabulary import Vocabulary
+from dxlens.text.compiling import kernel
 from dxlens.text.flags import BREAK, NUMBER
 from dxlens.text.hashing import build_table, joined, slot_of
 from dxlens.text.tokenizer import Tokens, tokenize
@@ -52,7 +52,7 @@ def _name(written: str) -> str:
     return name if name.isprintable() else "".join(filter(str.isprintable, name))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add(
     hashes: NDArray[np.int64],
     starts: NDArray[np.int32],
@@ -87,7 +87,7 @@ def _add(
     return new
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _doubled(
     keys: NDArray[np.int64], records: NDArray[np.int32]
 ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:

@@ -18,8 +18,8 @@ from dxlens_training.term_census import TermCensus
 # A rarer term may be a name or a number that points to a patient.
 SEVERAL_PATIENTS = 3
 MAX_TERMS = 100_000
-# Codes that are not labels are looked for in this many notes, spread over the patients.
-SAMPLED_NOTES = 4_000
+# Enough notes to find that many of the commonest terms. It bounds the census's memory.
+SAMPLED_NOTES = 12_000
 PAPER_TERMS = 250
 
 
@@ -51,18 +51,15 @@ def count_terms(
     named: dict[int, set[int]] = {}
     seen: set[str] = set()
     numbers = np.unique(np.asarray(patients), return_inverse=True)[1]
-    stride = 1 + len(texts) // SAMPLED_NOTES
-    for note in np.argsort(numbers, kind="stable").tolist():
+    for place, note in enumerate(np.argsort(numbers, kind="stable").tolist()):
         text, patient = texts[note], int(numbers[note])
         advance()
         # A copy of a note is no second patient, whatever its row says.
-        if text in seen:
+        if place * SAMPLED_NOTES % len(texts) >= SAMPLED_NOTES or text in seen:
             continue
         seen.add(text)
         tokens = tokenize(text)
         census.add(text, tokens, patient)
-        if len(seen) % stride:
-            continue
         targets = lexicon.find(tokens)[:, 0]
         for position in set(counted_as[targets[targets >= 0]].tolist()):
             if len(holders := named.setdefault(position, set())) < SEVERAL_PATIENTS:

@@ -14,7 +14,8 @@ _CLAUSE_START = m.CONTRAST | m.SUBJECT | m.HEADING
 def scope_before(roles: Longs, flags: Ints, end: int, cue: int) -> tuple[int, int]:
     """The tokens that the cue at `end` covers. They are none if it has no subject of its own."""
     reach = cue & m.REACH
-    if flags[end] & ENDS and not flags[end] & (f.QUESTION | f.COLON):
+    cell = flags[end] & (f.DASH | f.NEW_LINE | f.STOP) == f.DASH
+    if flags[end] & ENDS and not (cell or flags[end] & (f.QUESTION | f.COLON)):
         return end, end
     if reach == m.TERM and end:
         # "HIV: negative" answers its label, but in "sepsis: cultures negative" the sepsis stands.

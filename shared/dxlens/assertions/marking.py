@@ -54,10 +54,12 @@ def _leads(roles: Longs, flags: Ints, end: int) -> bool:
 
 
 @helper
-def _stands_last(roles: Longs, flags: Ints, end: int) -> bool:
+def _stands_last(roles: Longs, flags: Ints, first: int, end: int) -> bool:
     """Whether nothing follows the cue in its phrase, or only the next label of a form."""
     if roles[end] & m.HEADING:
         return True
+    if flags[first] & flags[end] & f.DASH and not flags[end] & f.HYPHEN:
+        return True  # It has a table's cell to itself.
     if flags[end] & (ENDS | f.COMMA | f.CLOSE | f.COLON):
         return not flags[end] & f.COLON
     after = unit_end(roles, end)
@@ -67,7 +69,7 @@ def _stands_last(roles: Longs, flags: Ints, end: int) -> bool:
 @helper
 def _points_back(roles: Longs, flags: Ints, first: int, end: int, cue: int) -> bool:
     """Whether a cue that looks forward is here said of what stands before it."""
-    if _stands_last(roles, flags, end):
+    if _stands_last(roles, flags, first, end):
         # "Fever: no" and "diabetes (mother)".
         return bool(flags[first] & _LEADS_IN or cue & m.ELSE_BACKWARD)
     following = roles[end]

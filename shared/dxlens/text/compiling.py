@@ -1,9 +1,8 @@
-"""How the text kernels are compiled.
+"""How the text kernels are compiled."""
 
-Numba's cache watches only the file of the kernel that Python calls. After changing a helper in
-another file, touch that file too.
-"""
-
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -19,9 +18,24 @@ Longs = NDArray[np.int64]
 njit: Any = numba.njit
 trailing_zeros: Any = numbers.trailing_zeros
 
-# Called from Python. It releases the GIL, so threads can read notes side by side.
-kernel = njit(cache=True, nogil=True)
 # Called from kernels only. No wrapper for Python halves the time to compile.
 step = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)
 # A step that allocates nothing, and so need not count references to its arrays on each call.
 helper = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
+
+_SOURCES = hashlib.sha256(
+    b"".join(
+        path.read_bytes()
+        for package in ("text", "wording", "assertions", "features")
+        for path in sorted((Path(__file__).parents[1] / package).glob("*.py"))
+    )
+).digest()
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Called from Python, and cached. It releases the GIL, so threads read notes side by side."""
+    compiled = njit(cache=True, nogil=True)(function)
+    # Numba watches only the kernel's own file, and would keep the old code of a changed helper.
+    index = compiled._cache._cache_file
+    index._source_stamp = index._source_stamp, _SOURCES
+    return compiled

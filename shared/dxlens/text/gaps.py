@@ -173,6 +173,7 @@ def read_gaps(
             mark = opening = mark | f.STOP
         if mark & f.NEW_LINE:
             width = gap - line
+            mark &= -1 if mark & f.HYPHEN else ~f.DASH
             found, line = _read_lines(text, gap, start, end, mark)
             mark |= found | _read_wrap(mark | found, width, before, marks[behind], opening)
             opening = mark
