@@ -16,7 +16,9 @@ from dxlens_services.explainer.jobs import LEASE_SECONDS, Jobs, Lease
 
 log = logging.getLogger(__name__)
 
-NICENESS = 10
+# On a shared core a worker takes its share in whole scheduler ticks, of up to 4 ms. At this
+# priority that delays about one prediction in 500; at 10 it would be one in 70, and move the p99.
+NICENESS = 19
 # A try that takes longer has hung. Its process ends, and another takes its place.
 LONGEST_TRY_SECONDS = 600
 _STORE_RETRY_SECONDS = 0.2

@@ -24,9 +24,6 @@ from dxlens.labels import Labels
 if TYPE_CHECKING:
     from dxlens.coder import Coder
 
-# Enough that a note whose suggestions all come from wording still lists a code that is scored.
-_TOP_K = 50
-
 
 class PackedReading(msgspec.Struct):
     """A `Reading` as little-endian bytes."""
@@ -80,7 +77,9 @@ class Task(msgspec.Struct):
 
 def note_of(request: ExplanationRequest) -> Note:
     """Check the request, and give the note whose reading and prediction its task needs."""
-    note = Note(request.text, request.id, _TOP_K, request.setting, request.all_mentions)
+    note = Note(
+        request.text, request.id, setting=request.setting, all_mentions=request.all_mentions
+    )
     check_note(note)
     _options_of(request)
     for name in ("code", "idempotency_key"):
@@ -115,7 +114,7 @@ class TaskMaker:
         scored = (code.code for code in prediction.codes if code.code in self.labels)
         wanted = request.code or next(scored, None)
         if wanted is None:
-            raise NotFoundError("The note has no code that the network scores. Name one.")
+            raise NotFoundError("The network scores none of the note's codes. Name one to explain.")
         code, title = self.find(wanted)
         if not len(reading.features.ids):
             raise NotFoundError(
