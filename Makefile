@@ -4,7 +4,7 @@ INSTALLED := .venv/installed
 STUBS ?= shared
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: install run test lint stubs check-stubs demo
+.PHONY: bench install run test lint stubs check-stubs demo
 
 install: $(INSTALLED)
 
@@ -30,6 +30,14 @@ lint: install check-stubs
 demo: install
 	@test -n "$(DXLENS_DATA)" || { echo "Set DXLENS_DATA to the folder that holds codiesp/"; exit 1; }
 	$(BIN)/dxlens train "$(DXLENS_DATA)/codiesp" --refit --demo --out shared/dxlens/demo
+
+.venv-peers/installed: benchmarks/peers/requirements.txt benchmarks/peers/constraints.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet --requirement $< --constraint $(word 2,$^)
+	touch $@
+
+bench: install .venv-peers/installed
+	$(BIN)/python -m benchmarks.serving
 
 stubs:
 	$(BIN)/python -m grpc_tools.protoc -I shared/proto --python_out=$(STUBS) --pyi_out=$(STUBS) \

@@ -78,7 +78,9 @@ def fit(ours: bool, count: int) -> tuple[float, float]:
 
 def compare_fitting(count: int) -> list[Comparison]:
     # A process for each side, so that each has its own peak.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+    with ProcessPoolExecutor(
+        1, multiprocessing.get_context("spawn"), max_tasks_per_child=1
+    ) as pool:
         times, peaks = zip(*pool.map(fit, (True, False), (count, count)), strict=True)
     peer = "TfidfVectorizer.fit_transform"
     return [
