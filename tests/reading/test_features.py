@@ -143,3 +143,4 @@ def test_prominence_weighs_counts_and_the_opening(coding):
     served = feature_matrix(Featurizer.build(vocabulary, *coding), texts, all_mentions=False)
     np.testing.assert_allclose(served.toarray()[0], np.log2([1 + 4, 1 + 3]), rtol=1e-6)
     assert (served != value_matrix(vocabulary, counts[:, ids])).nnz == 0
+    assert np.linalg.norm(vocabulary.values(np.arange(400), np.ones(400))) == pytest.approx(12)

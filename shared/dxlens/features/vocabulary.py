@@ -12,6 +12,7 @@ from dxlens.bundle import Bundle, BundleWriter
 
 FILE = "vocabulary.json"
 MAX_COUNT = 255  # What a byte of the training matrix holds.
+_LONGEST_ROW = 12  # A long note's prominence values shrink to this L2 norm.
 
 
 class _Stored(msgspec.Struct, array_like=True):
@@ -103,7 +104,8 @@ class Vocabulary:
     def values(self, ids: NDArray[np.int32], counts: NDArray[np.number]) -> NDArray[np.float32]:
         """One note's feature values, from how often it holds each of these features."""
         if self.prominence:
-            return np.log2(1 + np.minimum(counts, MAX_COUNT).astype(np.float32))
+            logs = np.log2(1 + np.minimum(counts, MAX_COUNT).astype(np.float32))
+            return logs / max(1, float(np.linalg.norm(logs)) / _LONGEST_ROW)
         if self.idf is None:
             return np.sign(counts, dtype=np.float32)
         weighted = counts.astype(np.float32) * self.idf[ids]
