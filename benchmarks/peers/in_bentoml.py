@@ -14,6 +14,6 @@ class Stock:
     def __init__(self) -> None:
         self._pipeline = Pipeline()
 
-    @bentoml.api(batchable=BATCH > 1, max_batch_size=BATCH)
+    @bentoml.api(batchable=BATCH > 1, max_batch_size=max(2, BATCH))
     async def predict(self, texts: list[str]) -> list[dict[str, float]]:
         return self._pipeline.predict(texts)
