@@ -7,8 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dxlens.answers.code_search import CodeSearch
 from dxlens.answers.composer import Composer
 from dxlens.answers.description import describe
+from dxlens.api.codes import CodePage, CodeQuery
 from dxlens.api.explanations import Explanation, ExplanationRequest
 from dxlens.api.knowledge import PatternPage, PatternQuery
 from dxlens.api.model import ModelInfo
@@ -83,12 +85,20 @@ class Coder:
         """Search the knowledge base. The filters are the fields of `PatternQuery`."""
         return self._knowledge.query(PatternQuery(**query))
 
+    def codes(self, q: str, *, limit: int = 20) -> CodePage:
+        """Search the whole code set by code, title or common name."""
+        return self._code_search.query(CodeQuery(q, limit))
+
     def _code(self, notes: Sequence[Note]) -> list[Prediction]:
         readings = self.featurizer.read(notes)
         rows = [reading.features for reading in readings]
         return self.composer.compose(
             notes, readings, self.pdd.score(rows), self.network.score(rows)
         )
+
+    @cached_property
+    def _code_search(self) -> CodeSearch:
+        return CodeSearch(self.bundle, self.composer.code_set)
 
     @cached_property
     def _knowledge(self) -> KnowledgeBase:

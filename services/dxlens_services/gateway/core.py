@@ -4,6 +4,7 @@ import re
 from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any
 
+from dxlens.api.codes import CodePage, CodeQuery
 from dxlens.api.explanations import Explanation, ExplanationRequest
 from dxlens.api.knowledge import PatternPage, PatternQuery
 from dxlens.api.model import ModelInfo
@@ -77,7 +78,7 @@ class Gateway:
         """A Prediction or a NoteError for each note. An edge passes one that it could not read."""
         call.principal.require("predict")
         check_batch(notes)
-        checked = await runner_for(call.held_bytes)(list, map(_checked, notes))
+        checked = await runner_for(call.held_bytes)(lambda: [_checked(note) for note in notes])
         for note in checked:
             if isinstance(note, NoteError):
                 call.failures[len(call.documents)] = note.error.code
@@ -95,6 +96,10 @@ class Gateway:
         if query.records:
             call.principal.require("records")
         return await off_loop(self._parts.knowledge.query, query)
+
+    async def codes(self, query: CodeQuery, call: Call) -> CodePage:
+        call.principal.require("predict")
+        return await off_loop(self._parts.codes.query, query)
 
     async def explain(self, request: ExplanationRequest, call: Call) -> Explanation:
         call.documents.append(request.id)

@@ -6,13 +6,21 @@ from typing import Any
 from google.protobuf.message import Message
 from google.protobuf.wrappers_pb2 import BytesValue
 
+from dxlens.api.codes import CodeQuery
 from dxlens.api.explanations import ExplanationRequest
 from dxlens.api.knowledge import PatternQuery
 from dxlens.api.notes import Note, check_batch
 from dxlens.api.predictions import NoteError, Problem
 from dxlens.api.wire import from_request, to_message
 from dxlens.errors import InvalidInputError
-from dxlens.v1 import explanations_pb2, knowledge_pb2, model_pb2, predictions_pb2, service_pb2
+from dxlens.v1 import (
+    codes_pb2,
+    explanations_pb2,
+    knowledge_pb2,
+    model_pb2,
+    predictions_pb2,
+    service_pb2,
+)
 from dxlens.v1.explanations_pb2 import Explanation, ExplanationId
 from dxlens_services.gateway.core import Gateway
 from dxlens_services.runtime.calls import Call
@@ -37,6 +45,7 @@ class GrpcEdge:
                 "DeleteExplanation": Rpc(self._delete),
                 "GetModel": Rpc(self._model),
                 "ListPatterns": Rpc(self._patterns),
+                "SearchCodes": Rpc(self._codes),
             },
         )
 
@@ -76,6 +85,10 @@ class GrpcEdge:
     async def _patterns(self, request: knowledge_pb2.PatternQuery, call: Call) -> Message:
         page = await self._gateway.patterns(from_request(request, PatternQuery), call)
         return to_message(page, knowledge_pb2.PatternPage)
+
+    async def _codes(self, request: codes_pb2.CodeQuery, call: Call) -> Message:
+        page = await self._gateway.codes(from_request(request, CodeQuery), call)
+        return to_message(page, codes_pb2.CodePage)
 
 
 def _notes(messages: Iterable[Any]) -> list[Note | NoteError]:

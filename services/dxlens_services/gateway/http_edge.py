@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from starlette.responses import Response
 
+from dxlens.api.codes import CodeQuery
 from dxlens.api.explanations import ExplanationRequest
 from dxlens.api.knowledge import PatternQuery
 from dxlens.api.notes import Note
@@ -37,6 +38,7 @@ class HttpEdge:
             Route("DELETE", _JOB, "DeleteExplanation", self._delete),
             Route("GET", "/v1/model", "GetModel", self._model),
             Route("GET", "/v1/patterns", "ListPatterns", self._patterns),
+            Route("GET", "/v1/codes", "SearchCodes", self._codes),
         ]
 
     async def _predict(self, request: Request, call: Call) -> Response:
@@ -78,6 +80,9 @@ class HttpEdge:
 
     async def _patterns(self, request: Request, call: Call) -> Response:
         return json_response(await self._gateway.patterns(_query(request, PatternQuery), call))
+
+    async def _codes(self, request: Request, call: Call) -> Response:
+        return json_response(await self._gateway.codes(_query(request, CodeQuery), call))
 
 
 class _Poll(msgspec.Struct, forbid_unknown_fields=True):

@@ -7,6 +7,8 @@ import msgspec
 from starlette.responses import Response
 
 from dxlens import limits
+from dxlens.answers.code_search import MAX_PAGE_CODES, MAX_QUERY_CHARACTERS
+from dxlens.api.codes import CodePage, CodeQuery
 from dxlens.api.explanations import Explanation, ExplanationRequest
 from dxlens.api.knowledge import PatternPage, PatternQuery
 from dxlens.api.model import ModelInfo
@@ -53,6 +55,10 @@ _RULES: dict[str, dict[str, Json]] = {
             "description": "A retry with the same key gives the same job.",
             **_SHORT,
         },
+    },
+    "CodeQuery": {
+        "q": {"examples": ["heart failure"], "maxLength": MAX_QUERY_CHARACTERS},
+        "limit": {"minimum": 0, "maximum": MAX_PAGE_CODES},
     },
     "PatternQuery": {
         "q": {"examples": ["diabetes"], **_FILTER},
@@ -102,6 +108,7 @@ _OPERATIONS = {
     "DeleteExplanation": _Operation("Delete a job", None, status=204),
     "GetModel": _Operation("Describe the model", ModelInfo),
     "ListPatterns": _Operation("Search the knowledge base", PatternPage),
+    "SearchCodes": _Operation("Search the code set", CodePage),
 }
 
 
@@ -116,9 +123,12 @@ def openapi_route(routes: list[Route], *, secured: bool) -> Route:
 
 def describe(routes: list[Route], *, secured: bool) -> Json:
     schemas = _schemas()
-    filters = schemas.pop("PatternQuery")["properties"]
     wait = {"type": "number", "minimum": 0, "description": "Seconds to wait for a final state."}
-    queries = {"ListPatterns": filters, "GetExplanation": {"wait": wait}}
+    queries = {
+        "ListPatterns": schemas.pop("PatternQuery")["properties"],
+        "SearchCodes": schemas.pop("CodeQuery")["properties"],
+        "GetExplanation": {"wait": wait},
+    }
     paths: dict[str, Json] = {}
     for route in routes:
         operation = _operation(route, queries.get(route.name, {}))
@@ -136,7 +146,8 @@ def describe(routes: list[Route], *, secured: bool) -> Json:
 def _schemas() -> Json:
     kinds = [kind for each in _OPERATIONS.values() for kind in (each.body, each.answer) if kind]
     _, schemas = msgspec.json.schema_components(
-        [*kinds, NoteError, Failure, PatternQuery], ref_template="#/components/schemas/{name}"
+        [*kinds, NoteError, Failure, PatternQuery, CodeQuery],
+        ref_template="#/components/schemas/{name}",
     )
     for name, fields in _RULES.items():
         for field, rules in fields.items():

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from dxlens.answers.code_search import CodeSearch
 from dxlens.answers.composer import Composer
 from dxlens.answers.description import describe
 from dxlens.api.model import ModelInfo
@@ -20,6 +21,7 @@ class Parts(NamedTuple):
     composer: Composer
     model: ModelInfo
     knowledge: KnowledgeBase
+    codes: CodeSearch
     tasks: TaskMaker
     prevalence: NDArray[np.float32]
 
@@ -30,6 +32,7 @@ class Parts(NamedTuple):
             composer,
             describe(bundle),
             KnowledgeBase.load(bundle),
+            CodeSearch(bundle, composer.code_set),
             TaskMaker(bundle, composer.code_set, composer.labels),
             Background.load(bundle).prevalence,
         )

@@ -43,7 +43,7 @@ class Unit(msgspec.Struct):
 
 
 class PatternPage(msgspec.Struct):
-    """One page of the matching patterns, and the units that they come from."""
+    """One page of the matching patterns, and their units: with `limit` 0, those of all matches."""
 
     model_version: str
     total: int

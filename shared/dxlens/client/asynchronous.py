@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self, Unpack
 
+from dxlens.api.codes import CodePage
 from dxlens.api.explanations import Explanation
 from dxlens.api.knowledge import PatternPage
 from dxlens.api.model import ModelInfo
@@ -82,6 +83,9 @@ class AsyncClient:
         self, *, timeout: float | None = None, **filters: Unpack[PatternFilters]
     ) -> PatternPage:
         return await self._run(self._say.patterns(filters, timeout))
+
+    async def codes(self, q: str, *, limit: int = 20, timeout: float | None = None) -> CodePage:
+        return await self._run(self._say.codes(q, limit, timeout))
 
     async def close(self) -> None:
         await self._transport.close()

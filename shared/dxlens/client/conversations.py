@@ -15,6 +15,7 @@ from typing import Any, TypedDict, TypeVar
 import msgspec
 
 from dxlens import errors, limits
+from dxlens.api.codes import CodePage, CodeQuery
 from dxlens.api.explanations import FINAL_STATES, Explanation, ExplanationRequest, MethodName
 from dxlens.api.knowledge import PatternPage, PatternQuery
 from dxlens.api.model import ModelInfo
@@ -133,6 +134,10 @@ class Conversations:
     def patterns(self, filters: PatternFilters, timeout: float | None) -> Conversation[PatternPage]:
         query = _converted(filters, PatternQuery)
         return self._call(methods.PATTERNS, query, self._deadline(timeout))
+
+    def codes(self, q: str, limit: int, timeout: float | None) -> Conversation[CodePage]:
+        query = _converted({"q": q, "limit": limit}, CodeQuery)
+        return self._call(methods.CODES, query, self._deadline(timeout))
 
     def _deadline(self, timeout: float | None) -> float:
         return time.monotonic() + (self.timeout if timeout is None else timeout)

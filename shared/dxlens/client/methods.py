@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from dxlens.api.codes import CodePage
 from dxlens.api.explanations import Explanation
 from dxlens.api.knowledge import PatternPage
 from dxlens.api.model import ModelInfo
@@ -51,3 +52,4 @@ CANCEL = Method("CancelExplanation", "POST", "/v1/explanations/{id}:cancel", Exp
 DELETE = Method("DeleteExplanation", "DELETE", "/v1/explanations/{id}", Nothing)
 MODEL = Method("GetModel", "GET", "/v1/model", ModelInfo)
 PATTERNS = Method("ListPatterns", "GET", "/v1/patterns", PatternPage)
+CODES = Method("SearchCodes", "GET", "/v1/codes", CodePage)

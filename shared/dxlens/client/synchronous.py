@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self, Unpack
 
+from dxlens.api.codes import CodePage
 from dxlens.api.explanations import Explanation
 from dxlens.api.knowledge import PatternPage
 from dxlens.api.model import ModelInfo
@@ -89,6 +90,9 @@ class Client:
         self, *, timeout: float | None = None, **filters: Unpack[PatternFilters]
     ) -> PatternPage:
         return self._run(self._say.patterns(filters, timeout))
+
+    def codes(self, q: str, *, limit: int = 20, timeout: float | None = None) -> CodePage:
+        return self._run(self._say.codes(q, limit, timeout))
 
     def close(self) -> None:
         self._transport.close()

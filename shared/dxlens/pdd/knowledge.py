@@ -67,7 +67,8 @@ class KnowledgeBase:
     def page(self, found: NDArray[np.intp], offset: int, limit: int, records: bool) -> PatternPage:
         shown = found[offset : offset + limit]
         patterns = [self.pattern(pattern, records) for pattern in shown.tolist()]
-        return PatternPage(self.version, len(found), self.units_of(shown), patterns)
+        units = self.units_of(shown if limit else found)
+        return PatternPage(self.version, len(found), units, patterns)
 
     def find(self, query: PatternQuery) -> NDArray[np.intp]:
         """The ids of all patterns that pass the filters: by unit, or by weight for one code."""

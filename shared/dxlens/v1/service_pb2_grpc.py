@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from dxlens.v1 import codes_pb2 as dxlens_dot_v1_dot_codes__pb2
 from dxlens.v1 import explanations_pb2 as dxlens_dot_v1_dot_explanations__pb2
 from dxlens.v1 import knowledge_pb2 as dxlens_dot_v1_dot_knowledge__pb2
 from dxlens.v1 import model_pb2 as dxlens_dot_v1_dot_model__pb2
@@ -82,6 +83,11 @@ class DxlensStub:
                 request_serializer=dxlens_dot_v1_dot_knowledge__pb2.PatternQuery.SerializeToString,
                 response_deserializer=dxlens_dot_v1_dot_knowledge__pb2.PatternPage.FromString,
                 _registered_method=True)
+        self.SearchCodes = channel.unary_unary(
+                '/dxlens.v1.Dxlens/SearchCodes',
+                request_serializer=dxlens_dot_v1_dot_codes__pb2.CodeQuery.SerializeToString,
+                response_deserializer=dxlens_dot_v1_dot_codes__pb2.CodePage.FromString,
+                _registered_method=True)
 
 
 class DxlensServicer:
@@ -142,6 +148,12 @@ class DxlensServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SearchCodes(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_DxlensServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -189,6 +201,11 @@ def add_DxlensServicer_to_server(servicer, server):
                     servicer.ListPatterns,
                     request_deserializer=dxlens_dot_v1_dot_knowledge__pb2.PatternQuery.FromString,
                     response_serializer=dxlens_dot_v1_dot_knowledge__pb2.PatternPage.SerializeToString,
+            ),
+            'SearchCodes': grpc.unary_unary_rpc_method_handler(
+                    servicer.SearchCodes,
+                    request_deserializer=dxlens_dot_v1_dot_codes__pb2.CodeQuery.FromString,
+                    response_serializer=dxlens_dot_v1_dot_codes__pb2.CodePage.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -434,6 +451,33 @@ class Dxlens:
             '/dxlens.v1.Dxlens/ListPatterns',
             dxlens_dot_v1_dot_knowledge__pb2.PatternQuery.SerializeToString,
             dxlens_dot_v1_dot_knowledge__pb2.PatternPage.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SearchCodes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dxlens.v1.Dxlens/SearchCodes',
+            dxlens_dot_v1_dot_codes__pb2.CodeQuery.SerializeToString,
+            dxlens_dot_v1_dot_codes__pb2.CodePage.FromString,
             options,
             channel_credentials,
             insecure,

@@ -1,0 +1,27 @@
+"""A search of the code set, which holds every code and not only those that the models score."""
+
+import msgspec
+
+
+class CodeQuery(msgspec.Struct, forbid_unknown_fields=True):
+    """`q` is the start of a code, words of a title, or a name such as CHF."""
+
+    q: str = ""
+    limit: int = 20
+
+
+class ListedCode(msgspec.Struct):
+    """`replacements` are the codes that took the place of a retired one."""
+
+    code: str
+    title: str
+    billable: bool | None
+    replacements: list[str]
+
+
+class CodePage(msgspec.Struct):
+    """The best of `total` matches."""
+
+    system: str | None
+    total: int
+    codes: list[ListedCode]

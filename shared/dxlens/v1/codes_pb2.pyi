@@ -1,0 +1,37 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class CodeQuery(_message.Message):
+    __slots__ = ("q", "limit")
+    Q_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    q: str
+    limit: int
+    def __init__(self, q: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
+
+class ListedCode(_message.Message):
+    __slots__ = ("code", "title", "billable", "replacements")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    BILLABLE_FIELD_NUMBER: _ClassVar[int]
+    REPLACEMENTS_FIELD_NUMBER: _ClassVar[int]
+    code: str
+    title: str
+    billable: bool
+    replacements: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, code: _Optional[str] = ..., title: _Optional[str] = ..., billable: _Optional[bool] = ..., replacements: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class CodePage(_message.Message):
+    __slots__ = ("system", "total", "codes")
+    SYSTEM_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_FIELD_NUMBER: _ClassVar[int]
+    CODES_FIELD_NUMBER: _ClassVar[int]
+    system: str
+    total: int
+    codes: _containers.RepeatedCompositeFieldContainer[ListedCode]
+    def __init__(self, system: _Optional[str] = ..., total: _Optional[int] = ..., codes: _Optional[_Iterable[_Union[ListedCode, _Mapping]]] = ...) -> None: ...
