@@ -10,6 +10,7 @@ from dxlens_services.gateway.inference.model import InferenceModel
 from dxlens_services.gateway.inference.over_grpc import inference_service
 from dxlens_services.gateway.inference.over_http import inference_routes
 from dxlens_services.gateway.openapi import openapi_route
+from dxlens_services.gateway.review_page import review_routes
 from dxlens_services.runtime.grpc_server import GrpcService
 from dxlens_services.runtime.http import Route
 
@@ -23,6 +24,7 @@ def http_routes(gateway: Gateway) -> list[Route]:
         *fhir_routes(documents),
         *cds_routes(gateway, documents),
         *inference_routes(InferenceModel(gateway)),
+        *review_routes(),
     ]
 
 

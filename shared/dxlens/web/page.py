@@ -1,11 +1,9 @@
 """Self-contained HTML pages, which open offline."""
 
-from pathlib import Path
-
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-STATIC = Path(__file__).parent / "static"
+from dxlens.web.assets import STATIC
 
 
 def templates(package: str) -> Environment:
@@ -20,6 +18,12 @@ def templates(package: str) -> Environment:
 
 
 def render_page(title: str, body_html: str) -> str:
-    style = (STATIC / "theme.css").read_text("utf-8")
-    page = templates("dxlens.web").get_template("page.html")
-    return page.render(title=title, style=Markup(style), body=Markup(body_html))
+    return render_template("page.html", ["report"], title=title, body=Markup(body_html))
+
+
+def render_template(name: str, styles: list[str], **values: object) -> str:
+    """`page.html` or a template that extends it, with the theme and the named style sheets."""
+    sheets = [STATIC / "styles" / f"{style}.css" for style in ("theme", *styles)]
+    style = Markup("\n".join(sheet.read_text("utf-8") for sheet in sheets))
+    logo = Markup((STATIC / "icon.svg").read_text("utf-8"))
+    return templates("dxlens.web").get_template(name).render(style=style, logo=logo, **values)
