@@ -1,0 +1,14 @@
+# What outlives a release: addresses, network policies, Redis and monitoring.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: dxlens
+resources:
+  - namespace.yaml
+  - services.yaml
+  - network-policies.yaml
+  - redis.yaml
+  - prometheus.yaml
+  - grafana.yaml
+  - ../../prometheus
+  - ../../grafana
+components: [../locked-down]
