@@ -98,6 +98,7 @@ def test_layouts_that_people_save(read, layout):
     "content",
     [
         "\ufeff" + as_csv([HEADER, *ROWS], quoting=csv.QUOTE_ALL),
+        "".join("\ufeff" + as_csv([HEADER, row]) for row in ROWS),
         "sep=;\n" + as_csv([HEADER, *ROWS], delimiter=";"),
         as_csv([HEADER, *ROWS], lineterminator="\r", quoting=csv.QUOTE_ALL),
         as_csv([HEADER, *ROWS], quoting=csv.QUOTE_ALL).replace('","', '", "').rstrip(),

@@ -103,7 +103,9 @@ def cell_text(value: object) -> str:
 
 def is_filler(cells: Sequence[str], header: Sequence[str]) -> bool:
     """An empty row, or the header again, as where two exports were joined."""
-    return cells == header or not any(cell and not cell.isspace() for cell in cells)
+    if not any(cell and not cell.isspace() for cell in cells):
+        return True
+    return [cells[0].removeprefix("\ufeff"), *cells[1:]] == header
 
 
 def _key(name: str) -> str:
