@@ -15,10 +15,12 @@ from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.gate import Gate
 from dxlens_services.runtime.offloading import off_loop, on_loop
 
-_BACKLOG_SECONDS = 0.005
+# A backlog is taken in for this long between batches, so that an overload is refused promptly.
+_BACKLOG_SECONDS = 0.05
 # No caller turns around this quickly, so a call that comes sooner was waiting already.
 _AT_ONCE_SECONDS = 0.0002
 _TURNS_OF_A_CALL = 7
+_PAUSE_A_NOTE, _LONGEST_PAUSE = 0.00001, 0.001
 _SHORT_TURN = 4
 
 
@@ -38,7 +40,7 @@ class Dispatcher:
         self._waiting: deque[_Waiting] = deque()
         self._arrived = asyncio.Event()
         self._large_lanes = asyncio.Semaphore(pipeline.steps.lanes)
-        self._arrivals = self._lent = 0
+        self._lent = 0
         self._behind = False
         self._free_since = 0.0
         self._tasks: set[asyncio.Task[None]] = set()
@@ -51,7 +53,6 @@ class Dispatcher:
         call.seconds_left()
         answer = self._loop.create_future()
         self._waiting.append(_Waiting(note, form, call, answer))
-        self._arrivals += 1
         if call.transport == "grpc" and call.started - self._free_since < _AT_ONCE_SECONDS:
             self._behind = True
         self._arrived.set()
@@ -113,13 +114,13 @@ class Dispatcher:
 
         Coding each note as it came would merge none, share none, and never see an overload.
         """
-        arrivals = self._arrivals
+        opened = self._gate.opened
         for turn in range(2 * _TURNS_OF_A_CALL):
             if turn == _TURNS_OF_A_CALL:
-                # The shortest sleep there is lets gRPC's own thread have this core.
-                time.sleep(1e-6)
+                # Lets gRPC's own thread have this core, for a sliver of the work that waits.
+                time.sleep(min(len(self._waiting) * _PAUSE_A_NOTE, _LONGEST_PAUSE))
             await asyncio.sleep(0)
-            if self._arrivals > arrivals:
+            if self._gate.opened > opened:
                 return True
         return False
 

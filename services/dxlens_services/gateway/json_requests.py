@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 
@@ -42,7 +42,7 @@ def decode(content: bytes | msgspec.Raw, kind: type[T]) -> T:
             if not str(error).startswith("Expected `int`, got `float`") or not _is_struct(kind):
                 raise
         # JSON has one kind of number, so 5.0 is the integer 5.
-        loose = msgspec.json.decode(content, type=_with_any_numbers(kind))
+        loose = msgspec.json.decode(content, type=_with_any_numbers(cast(Any, kind)))
         return msgspec.convert(msgspec.structs.asdict(loose), kind, strict=False)
     except msgspec.DecodeError as error:
         raise invalid(error) from None

@@ -48,6 +48,7 @@ class Gate:
         self._open_calls = metrics.OPEN_CALLS.labels(service)
         self._open_calls.set(0)
         self.draining = False
+        self.opened = 0
 
     @property
     def busy(self) -> bool:
@@ -62,6 +63,7 @@ class Gate:
         seconds: float | None,
         waits: bool,
     ) -> Call:
+        self.opened += 1
         longest = _LONGEST_WAIT_SECONDS if waits else self._settings.timeout
         call = Call(name, transport, headers, longest if seconds is None else min(seconds, longest))
         call.waits = waits

@@ -24,6 +24,7 @@ from dxlens_services.runtime.settings import Settings
 ERROR_KIND = "dxlens-error"
 # A message's size is known only once it is in memory, so few of a method are read at a time.
 _READS_AT_ONCE = 8
+_MOST_PENDING = 8192
 
 
 class Rpc(NamedTuple):
@@ -100,6 +101,9 @@ class GrpcServer:
             ("grpc.max_connection_age_ms", int(min(self._settings.connection_age, 2e6) * 1000)),
             # Probing widens every stream's window, so unread messages would pile up in memory.
             ("grpc.http2.bdp_probe", 0),
+            # gRPC cancels calls past its pending limit, where the gate would refuse them properly.
+            ("grpc.server.max_pending_requests", _MOST_PENDING),
+            ("grpc.server.max_pending_requests_hard_limit", _MOST_PENDING),
             ("grpc.keepalive_permit_without_calls", 1),
             ("grpc.http2.min_ping_interval_without_data_ms", 1000),
             ("grpc.enable_channelz", 0),

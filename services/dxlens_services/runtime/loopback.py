@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from starlette.types import Scope
 
 from dxlens.errors import ForbiddenError
-from dxlens_services.runtime.settings import is_loopback
+from dxlens.loopback import is_loopback
 
 
 def check_local(scope: Scope, headers: Mapping[str, str], public_url: str | None) -> None:
@@ -28,6 +28,7 @@ def check_local(scope: Scope, headers: Mapping[str, str], public_url: str | None
 
 @lru_cache(maxsize=64)
 def _is_local(host: str) -> bool:
+    host = host.lower()
     name, _, port = host.rpartition(":")
     return is_loopback(host.strip("[]")) or (port.isdigit() and is_loopback(name.strip("[]")))
 

@@ -1,8 +1,7 @@
 """Parses a caller's protobuf message within bounded memory."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import DecodeError, Message
 
 from dxlens import limits
@@ -26,7 +25,7 @@ def parse(content: bytes, kind: type[M]) -> M:
         raise InvalidInputError(f"The request is not a {kind.DESCRIPTOR.name} message.") from None
 
 
-def _count_fields(content: memoryview, kind: Descriptor, count: int) -> int:
+def _count_fields(content: memoryview, kind: Any, count: int) -> int:
     position = 0
     while position < len(content):
         tag, position = _varint(content, position)

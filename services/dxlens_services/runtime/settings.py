@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Mapping
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -10,6 +9,7 @@ import click
 import msgspec
 
 from dxlens.cli.options import Command, option
+from dxlens.loopback import is_loopback
 
 S = TypeVar("S", bound=msgspec.Struct)
 
@@ -92,13 +92,6 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
             return Path(self.state)
         home = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state"
         return Path(home) / "dxlens" / str(self.http_port)
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def join_address(host: str, port: int) -> str:
