@@ -6,13 +6,13 @@ Run: python -m benchmarks.explanations [captum] [served]
 import asyncio
 import itertools
 import statistics
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+import click
 import grpc
 import torch
 import uvloop
@@ -194,7 +194,16 @@ def as_served() -> None:
         print(f"| {name} | {figure} | {on_redis[name]} |")
 
 
-if __name__ == "__main__":
-    for part in sys.argv[1:] or ["captum", "served"]:
-        {"captum": against_captum, "served": as_served}[part]()
+PARTS = {"captum": against_captum, "served": as_served}
+
+
+@click.command(help=__doc__)
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+def main(parts: tuple[str, ...]) -> None:
+    for part in parts or PARTS:
+        PARTS[part]()
         print()
+
+
+if __name__ == "__main__":
+    main()
