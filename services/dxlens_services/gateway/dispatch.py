@@ -44,8 +44,9 @@ class Dispatcher:
         self._behind = False
         self._free_since = 0.0
         self._tasks: set[asyncio.Task[None]] = set()
-        for _ in range(pipeline.steps.lanes):
-            self._spawn(self._merge())
+        self._fewest = pipeline.steps.fewest
+        self._spare_lanes = pipeline.steps.lanes - 1
+        self._spawn(self._merge())
 
     async def answer(self, note: Note, form: Form, call: Call) -> Any:
         if work_of(note) > SMALL_NOTE:
@@ -56,6 +57,9 @@ class Dispatcher:
         if call.transport == "grpc" and call.started - self._free_since < _AT_ONCE_SECONDS:
             self._behind = True
         self._arrived.set()
+        if self._spare_lanes and len(self._waiting) > 2 * self._fewest:
+            self._spare_lanes -= 1
+            self._spawn(self._use_spare_lane(self._take(len(self._waiting))))
         return await answer
 
     async def answer_all(self, notes: Sequence[Note], form: Form, call: Call) -> list[Any]:
@@ -102,7 +106,8 @@ class Dispatcher:
                 await self._share()
             self._behind = self._lent > 0 or len(self._waiting) > 1
             # While siblings help, a short turn leaves them notes and gets back to them soon.
-            await self._settle(self._take(_SHORT_TURN if self._lent else len(self._waiting)))
+            turn = _SHORT_TURN * self._fewest if self._lent else len(self._waiting)
+            await self._settle(self._take(turn))
             self._free_since = time.monotonic()
             if self._waiting:
                 await asyncio.sleep(0)
@@ -125,7 +130,7 @@ class Dispatcher:
         return False
 
     async def _share(self) -> None:
-        helpers = self._siblings.claim(len(self._waiting) - 1)
+        helpers = self._siblings.claim(len(self._waiting) // self._fewest - 1)
         for sibling in helpers:
             self._lent += 1
             self._spawn(self._lend(sibling, self._take_share()))
@@ -135,6 +140,10 @@ class Dispatcher:
     async def _lend(self, sibling: Sibling, batch: list[_Waiting]) -> None:
         await self._settle(batch, sibling)
         self._lent -= 1
+
+    async def _use_spare_lane(self, batch: list[_Waiting]) -> None:
+        await self._settle(batch)
+        self._spare_lanes += 1
 
     def _take_share(self) -> list[_Waiting]:
         processes = len(self._siblings) + 1

@@ -29,9 +29,13 @@ class Scored(NamedTuple):
 
 
 class Steps(Protocol):
-    """`lanes` is how many batches are worth having under way at once."""
+    """lanes: how many batches are worth having under way at once.
+
+    fewest: the notes that repay the fixed cost of one more batch.
+    """
 
     lanes: int
+    fewest: int
 
     async def score(self, notes: Sequence[Note], call: Call, run: Runner) -> Scored: ...
 
@@ -42,6 +46,7 @@ class Steps(Protocol):
 
 class LocalSteps:
     lanes = 1
+    fewest = 1
 
     def __init__(self) -> None:
         self._featurizer = part(Featurizer)
@@ -67,6 +72,7 @@ class RemoteSteps:
     """If either model fails, the call fails: no answer rests on one of them."""
 
     lanes = 2
+    fewest = 8
 
     def __init__(self, settings: Settings, version: str) -> None:
         services = steps_pb2.DESCRIPTOR.services_by_name

@@ -49,6 +49,9 @@ class Supervisor:
         self._children = children
         self._clean_up = clean_up
         self._serving = False
+        for child in children:
+            # A series that first appears at 1 shows no increase.
+            metrics.RESTARTS.labels(child.role)
         # Only this process keeps the writing end, so its death, even by SIGKILL, closes the pipe.
         self._lifeline, self._lifeline_end = os.pipe()
         self._stop_asked, self._ask_stop = os.pipe()

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 _PATIENCE_SECONDS = 10
 # What an image needs to install this project. A bentofile includes the same.
-_SOURCES = ("pyproject.toml", "README.md", "LICENSE", "shared", "services", "training")
+_SOURCES = ("pyproject.toml", "README.md", "LICENSE", "NOTICE", "shared", "services", "training")
 
 # BentoML builds the instance, and hands it to neither its ASGI app nor the server.
 running: dict[str, "Service"] = {}
