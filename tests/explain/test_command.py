@@ -72,3 +72,10 @@ def test_what_cannot_be_explained_says_why(note, table, tmp_path):
     note.write_text("Zzz.")
     result = run(note)
     assert result.exit_code == 2 and "nothing to explain" in result.stderr
+
+
+def test_html_holds_the_note_as_text(note, tmp_path):
+    note.write_text("<script>alert(1)</script> Hypertension, é.", "utf-8")
+    assert run(note, "--html", tmp_path / "out.html").exit_code == 0
+    page = (tmp_path / "out.html").read_text("utf-8")
+    assert "Hypertension" in page and "<script>alert" not in page
