@@ -1,6 +1,7 @@
 """The files of the review page, by their path under `static`."""
 
 import json
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +29,12 @@ def load_assets() -> dict[str, Asset]:
         if path.suffix in _MEDIA_TYPES
     }
     notes = [
-        {"title": path.stem.replace("_", " ").capitalize(), "text": path.read_text("utf-8")}
+        {"title": path.stem.replace("_", " ").capitalize(), "text": _unwrapped(path)}
         for path in sorted(Path(samples.__file__).parent.glob("*.txt"), reverse=True)
     ]
     return {**assets, "samples.json": Asset(json.dumps(notes).encode(), "application/json")}
+
+
+def _unwrapped(sample: Path) -> str:
+    """The samples are wrapped for a terminal, which a narrower panel would make ragged."""
+    return re.sub(r"\n(?=[a-z])", " ", sample.read_text("utf-8"))

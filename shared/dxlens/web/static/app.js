@@ -66,6 +66,7 @@ function showViews(model, samples) {
   fill(main, Object.values(views).map(({ node }) => Object.assign(node, { tabIndex: -1 })));
   addEventListener("hashchange", route);
   route();
+  views.review.focus();
 }
 
 async function start() {

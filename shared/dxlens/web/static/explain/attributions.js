@@ -62,7 +62,7 @@ export function attributions(note, explanation) {
     h("div.method",
       h("header", h("h3", methodTitle(result.method)), verdict(result, explanation.most_faithful)),
       h("ul", ranked[place].slice(0, BARS).sort((a, b) => b.score - a.score).map(featureBar)),
-      result.pdd_agreement != null && h("p.footnote", `Its top features hold ${Math.round(100 * result.pdd_agreement)}% of PDD’s.`));
+      result.pdd_agreement != null && h("p.footnote", `Agreement with PDD’s patterns: ${Math.round(100 * result.pdd_agreement)}%`));
 
   requestAnimationFrame(() => showFeature(ranked[0][0].feature, false));
   return h("section.panel",

@@ -31,6 +31,8 @@ export function curves(methods, score) {
   const top = roundedUp(Math.max(0.01, ...values.flat()));
   const x = (place) => PLOT.left + ((PLOT.right - PLOT.left) * (place + 0.5)) / windows;
   const y = (value) => PLOT.bottom - ((PLOT.bottom - PLOT.top) * value) / top;
+  // The methods often agree, and would then hide each other.
+  const nudge = (at) => 4 * (at - (methods.length - 1) / 2);
   const described = methods.map(({ method }, at) => `${methodTitle(method)}: ${values[at].map((value) => decimal(value, 3)).join(", ")}`);
   const level = (value) => [
     svg("line.gridline", { x1: PLOT.left, x2: PLOT.right, y1: y(value), y2: y(value) }),
@@ -42,5 +44,5 @@ export function curves(methods, score) {
   return svg("svg.curves", { viewBox: "0 0 306 144", role: "img", "aria-label": `Curves of ${score} by window. ${described.join(". ")}` },
     [0, top / 2, top].map(level),
     values[0].map(tick),
-    methods.map(({ method }, at) => series(method, values[at].map((value, place) => [x(place), y(value)]))));
+    methods.map(({ method }, at) => series(method, values[at].map((value, place) => [x(place) + nudge(at), y(value)]))));
 }

@@ -11,11 +11,21 @@ const PAGE = 50;
 const nameOf = ({ unit }) => unit.join(".");
 const bare = (code) => code.replaceAll(".", "").toLowerCase();
 
+/** There are hundreds of units, so Tab stops only at the chosen one and the arrows do the rest. */
+function stepThroughUnits(event) {
+  const side = { ArrowDown: "nextElementSibling", ArrowUp: "previousElementSibling" }[event.key];
+  const choice = side && event.target.closest("li")?.[side]?.firstChild;
+  if (!choice) return;
+  event.preventDefault();
+  choice.focus();
+  choice.click();
+}
+
 export function knowledgeView(model) {
   const titles = new Map(model.codes.map(({ code, title }) => [code, title]));
   const latest = new Latest();
   const field = searchField("Search by code or word", find);
-  const units = h("ul.panel-body.units", { "aria-label": "Units" });
+  const units = h("ul.panel-body.units", { "aria-label": "Units", onkeydown: stepThroughUnits });
   const [unitCount, header, pager] = [h("span.muted"), h("header"), h("footer.pager")];
   const patterns = scroller("div.panel-body", "Patterns");
   const node = h("div.view.knowledge",
@@ -57,14 +67,15 @@ export function knowledgeView(model) {
   }
 
   function unitItem(unit, name, size) {
-    const choice = h("button.choice", { type: "button", onclick: () => showPage(choice, unit, 0) },
+    const choice = h("button.choice", { type: "button", tabindex: -1, onclick: () => showPage(choice, unit, 0) },
       h("span.line", h("b", name), h("small", size)),
       unit && h("span.preview", unit.codes.slice(0, 4).map((code) => titles.get(code)).join(" · ")));
     return h("li", choice);
   }
 
   function showPage(choice, unit, offset) {
-    for (const each of units.querySelectorAll("button")) each.ariaCurrent = each === choice ? "true" : null;
+    for (const each of units.querySelectorAll("[aria-current]")) Object.assign(each, { ariaCurrent: null, tabIndex: -1 });
+    Object.assign(choice, { ariaCurrent: "true", tabIndex: 0 });
     const query = { ...filter, unit: unit ? nameOf(unit) : "", offset, limit: PAGE };
     load((signal) => getPatterns(query, signal), (page) => {
       const end = offset + page.patterns.length;

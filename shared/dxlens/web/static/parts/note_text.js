@@ -3,6 +3,8 @@ import { h } from "./dom.js";
 
 const BLOCK_CHARACTERS = 2000;
 const CONTEXT_CHARACTERS = 44;
+// A line that was only wrapped goes on in small letters.
+const LINE_END = /\n(?=[^a-z])/;
 
 export class NoteText {
   #characters;
@@ -53,12 +55,13 @@ export class NoteText {
 
   /** A span between its neighbouring words, wrapped by `mark(text)`. */
   quote({ start, end }, mark) {
-    const trimmed = (text, cut, broken) => (cut ? text.replace(broken, "…") : text);
     const [from, to] = [start - CONTEXT_CHARACTERS, end + CONTEXT_CHARACTERS];
+    const before = this.#slice(from, start).split(LINE_END);
+    const after = this.#slice(end, to).split(LINE_END);
     return [
-      trimmed(this.#slice(from, start), from > 0, /^\S*\s*/),
+      from > 0 && before.length === 1 ? before[0].replace(/^\S*\s*/, "…") : before.at(-1),
       mark(this.#slice(start, end)),
-      trimmed(this.#slice(end, to), to < this.length, /\s*\S*$/),
+      to < this.length && after.length === 1 ? after[0].replace(/\s*\S*$/, "…") : after[0],
     ];
   }
 }

@@ -6,7 +6,7 @@ import { number, percent, sentenceCase, signed, titleOf } from "../parts/format.
 import { patternWords, supportWords } from "../parts/pattern_words.js";
 import { empty } from "../parts/states.js";
 import { mention } from "./note_panel.js";
-import { flagsOf, reasonName } from "./terms.js";
+import { flagsOf } from "./terms.js";
 
 const SHOWN = { mentions: 3, patterns: 5 };
 const MOST_MENTIONS = 100;
@@ -62,7 +62,7 @@ export function reasons(review, actions) {
   const overrule = entry.origin !== "suggested" && !review.verdictOf(entry);
   const body = [
     h("div.subject", h("b.code", entry.code), h("p", titleOf(entry))),
-    entry.reason && callout("neutral", h("b", `Withheld: ${reasonName(entry.reason).toLowerCase()}. `), entry.detail),
+    entry.reason && callout("neutral", h("b", "Withheld. "), entry.detail),
     flagsOf(entry).map((flag) => callout(flag.tone, flag.message)),
     entry.evidence.length > 0 && evidence(review.note, entry.evidence, actions.goTo),
     account && h("p.account", account),

@@ -38,10 +38,10 @@ export function billingFlags({ billable, replacements }) {
   return billable === false ? [{ kind: "not_billable", message: "Not billable. Use a more specific code." }] : [];
 }
 
-/** "Wording" or "Rule" where that backs a code and a probability would mislead. Else null. */
+/** What backs a code that has no probability, or one that would mislead. Else null. */
 export function backingOf({ basis, flags }) {
   const kinds = flags.map((flag) => flag.kind);
   if (basis === "model" && !kinds.includes("below_threshold")) return null;
-  if (basis === "rule" || kinds.includes("combination") || kinds.includes("history")) return "Rule";
-  return basis ? "Wording" : null;
+  if (basis === "rule" || kinds.includes("combination") || kinds.includes("history")) return "By rule";
+  return basis ? "By wording" : null;
 }

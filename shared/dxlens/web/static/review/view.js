@@ -27,7 +27,7 @@ export function reviewView(model, samples, app) {
         settingButtons.push(choice);
         return choice;
       }));
-  const listButton = () => button(["Reviewed notes", h("span.tally")], showList, { symbol: "download" });
+  const listButton = () => button(["Download reviews", h("span.tally")], showList, { symbol: "download" });
 
   const editor = noteEditor(samples, settingControl(), code);
   const work = workspace(button("Edit", () => edit(review.text), { kind: "quiet", symbol: "pencil" }), app, (changed) => {

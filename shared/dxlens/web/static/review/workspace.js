@@ -9,7 +9,7 @@ import { codeSearch } from "./code_search.js";
 import { notePanel } from "./note_panel.js";
 import { reasons } from "./reasons.js";
 
-const KEYS = [["↑↓", "move"], ["A", "accept"], ["R", "reject"], ["U", "undo"], ["E", "explain"], ["/", "add"]];
+const KEYS = [["A", "accept"], ["R", "reject"], ["U", "undo"], ["E", "explain"], ["/", "add"]];
 
 export function workspace(noteTools, app, onChange) {
   let review;

@@ -1,0 +1,166 @@
+"""Explain, the knowledge base and the model, and what holds for every view."""
+
+import subprocess
+import sys
+
+from playwright.sync_api import expect
+
+from dxlens.api.explanations import METHOD_TITLES
+from tests.support.browser import button, choose, open_file, paste
+from tests.support.servers import Server
+
+NOTE = "😀 </script><img src=x onerror=alert(1)><!--\r\nAssessment: asthma and gout. No fever.\r\n"
+KEY = "a-key-for-the-browser-tests"
+
+
+def go(page, view):
+    page.get_by_role("link", name=view).click()
+
+
+def test_an_explanation_shows_the_jobs_result_and_the_offline_page_the_same(page, single, tmp_path):
+    (tmp_path / "note.txt").write_bytes(NOTE.encode())
+    command = ["explain", "note.txt", "--code", "J45.909", "--html", "note.html"]
+    with subprocess.Popen([sys.executable, "-m", "dxlens", *command], cwd=tmp_path):
+        open_file(page, NOTE.encode())
+        choose(page, "J45.909")
+        with page.expect_response(lambda response: response.request.method == "DELETE") as deleted:
+            button(page, "Explain").click()
+    assert single.http.get(deleted.value.url).status_code == 404
+    job = single.http.post("/v1/explanations", json={"text": NOTE, "code": "J45.909"}).json()
+    job = single.http.get(f"/v1/explanations/{job['id']}?wait=60").json()
+    single.http.delete(f"/v1/explanations/{job['id']}")
+
+    expect(page.locator(".method h3")).to_have_text(list(METHOD_TITLES.values()))
+    assert page.locator(".shaded .note-text").all_text_contents() == [NOTE] * 3
+    assert page.locator('.shaded [data-level="4"]').all_text_contents() == ["asthma"] * 3
+    for place, method in enumerate(job["methods"]):
+        best = max(each["score"] for each in method["attributions"])
+        expect(page.locator(".method").nth(place).locator("b").first).to_have_text(f"{best:+.2f}")
+        faithfulness = page.locator("li.measure").nth(place)
+        expect(faithfulness).to_contain_text(f"{method['faithfulness']['comprehensiveness']:.3f}")
+    random = job["methods"][0]["random_baseline"]["sufficiency"]
+    expect(page.locator("li.measure", has_text="Random").nth(1)).to_contain_text(f"{random:.3f}")
+    expect(page.locator(".curves polyline")).to_have_count(9)
+    expect(page.locator(".counterfactual del")).to_have_text(["asthma"])
+    served = page.locator(".explanation").inner_html()
+
+    go(page, "Review")
+    button(page, "New note").click()
+    go(page, "Explain")
+    expect(page.get_by_text("Nothing to explain yet")).to_be_visible()
+
+    page.requests.clear()
+    page.context.set_offline(True)
+    page.goto((tmp_path / "note.html").as_uri())
+    assert page.locator(".explanation").inner_html() == served
+    expect(page.locator(".columns").first).to_have_css("display", "grid")
+    expect(page.get_by_text("Demo model")).to_be_visible()
+    assert {request.url.split(":")[0] for request in page.requests} <= {"file", "data"}
+
+
+def test_the_knowledge_base_is_searched_by_code_or_word(page, coder):
+    go(page, "Knowledge base")
+    units = coder.patterns(limit=0).units
+    assert sum(unit.pattern_count for unit in units) == coder.patterns().total
+    expect(page.locator(".units li")).to_have_count(len(units))
+    expect(page.locator(".chip")).to_have_text(units[0].codes)
+    page.locator(".units [aria-current]").press("ArrowDown")
+    expect(page.locator(".chip")).to_have_text(units[1].codes)
+
+    search, ids = page.get_by_label("Search by code or word"), page.locator(".patterns th small")
+    for typed, query in [("i10", {"code": "I10"}), ("pain", {"q": "pain"})]:
+        search.fill(typed)
+        expect(ids).to_contain_text(
+            [f"#{p.id} " for p in coder.patterns(**query, limit=50).patterns]
+        )
+    button(page, "Next").click()
+    expect(ids.first).to_contain_text(f"#{coder.patterns(q='pain', offset=50).patterns[0].id} ")
+    search.fill("zzzz")
+    expect(page.get_by_text("No pattern matches")).to_be_visible()
+
+
+def test_the_model_view_has_the_card_and_the_codes_and_marks_the_demo(page, coder):
+    model = coder.model()
+    expect(page.get_by_role("banner")).to_contain_text("Demo model")
+    go(page, "Model")
+    expect(page.get_by_role("heading", name="Training data")).to_be_visible()
+    expect(page.locator(".prose table")).to_contain_text(f"{model.metrics['pdd_micro_f1']:.3f}")
+    page.locator(".known thead").get_by_text("F1").click()
+    best = max(code.f1 or 0 for code in model.codes)
+    expect(page.locator(".known tbody tr").first.locator("td").last).to_have_text(f"{best:.2f}")
+    page.get_by_label("Filter by code or title").fill("primary) hypert")
+    known = next(code for code in model.codes if code.code == "I10")
+    expect(page.locator(".known tbody tr")).to_have_count(1)
+    expect(page.locator(".known td").last).to_have_text(f"{known.f1:.2f}")
+
+
+def test_every_view_fits_a_laptop_and_a_tablet_and_names_its_controls(page):
+    devtools = page.context.new_cdp_session(page)
+
+    def check(shown):
+        expect(page.locator(shown).first).to_be_visible()
+        nodes = devtools.send("Accessibility.getFullAXTree")["nodes"]
+        roles = {"button", "link", "textbox", "combobox", "image", "dialog"}
+        controls = [node for node in nodes if node.get("role", {}).get("value") in roles]
+        assert controls and all(node["name"]["value"] for node in controls)
+        too_wide = "all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.className)"
+        for width in (1280, 768):
+            page.set_viewport_size({"width": width, "height": 900})
+            assert page.locator("html, main, .panel-body").evaluate_all(too_wide) == []
+
+    check(".sample")
+    button(page, "Discharge summary").click()
+    check(".code-row")
+    page.keyboard.press("e")
+    check(".explanation")
+    go(page, "Knowledge base")
+    check(".patterns")
+    go(page, "Model")
+    check(".known")
+
+    is_light = "body => getComputedStyle(body).backgroundColor.match(/\\d+/)[0] > 128"
+    assert page.locator("body").evaluate(is_light)
+    page.emulate_media(color_scheme="dark")
+    assert not page.locator("body").evaluate(is_light)
+    button(page, "Switch between light and dark").click()
+    assert page.locator("body").evaluate(is_light)
+
+
+def test_with_a_key_the_page_works_and_the_browser_keeps_nothing(tab, tmp_path):
+    with Server(tmp_path, "gateway", "--api-key", KEY, "--processes", 1) as server:
+        tab.goto(server.url)
+        for key in ("not-the-key", KEY):
+            tab.get_by_label("API key").fill(key)
+            tab.keyboard.press("Enter")
+            if key != KEY:
+                expect(tab.get_by_role("alert")).to_contain_text("refused")
+        field = tab.get_by_label("Clinical note")
+        assert field.evaluate("f => [f.spellcheck, f.autocomplete, f.translate]") == [
+            False,
+            "off",
+            False,
+        ]
+        paste(tab, "Zebulon has asthma.")
+        button(tab, "Explain").click()
+        expect(tab.get_by_role("alert")).to_contain_text("no explainer")
+
+        assert tab.context.storage_state(indexed_db=True) == {"cookies": [], "origins": []}
+        kept = "async () => [sessionStorage.length, history.state, await caches.keys()]"
+        assert tab.evaluate(kept) == [0, None, []]
+        for text in [tab.url, tab.title(), *(request.url for request in tab.requests)]:
+            assert "Zebulon" not in text and KEY not in text
+        assert all(request.url.startswith(server.url) for request in tab.requests)
+
+        button(tab, "Forget the key").click()
+        expect(tab.get_by_label("API key")).to_be_visible()
+        assert "Zebulon" not in tab.content()
+        assert server.http.get("/v1/codes?q=gout").status_code == 401
+
+
+def test_files_come_under_a_strict_policy_and_only_from_the_page(single):
+    reply = single.http.get("/")
+    policy = reply.headers["content-security-policy"]
+    assert "default-src 'none'" in policy and "unsafe" not in policy and "*" not in policy
+    assert single.http.get("/", headers={"if-none-match": reply.headers["etag"]}).status_code == 304
+    for path in ("/static/..%2Fpage.py", "/static/", "/static/styles"):
+        assert single.http.get(path).status_code == 404
