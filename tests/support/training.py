@@ -67,7 +67,7 @@ def coded_table(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def topic_table(tmp_path_factory):
-    return write_table(tmp_path_factory.mktemp("topics") / "topics.csv", topic_rows(70))
+    return write_table(tmp_path_factory.mktemp("topics") / "topics.csv", topic_rows(50))
 
 
 @pytest.fixture(scope="session")

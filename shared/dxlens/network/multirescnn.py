@@ -79,9 +79,8 @@ class MultiResCNN(nn.Module):
 
     def embed(self, values: Tensor, ids: Tensor | None = None) -> Tensor:
         """The notes as sequences: (notes, positions, width)."""
-        embedding, position = self.embedding, self.position
-        if ids is not None:
-            embedding, position = nn.functional.embedding(ids, embedding), position[ids]
+        embedding = self.embedding if ids is None else nn.functional.embedding(ids, self.embedding)
+        position = self.position if ids is None else self.position[ids]
         slots = torch.eye(self.shape.positions, device=values.device)
         placed = nn.functional.embedding(position, slots).transpose(-1, -2)
         return (placed * values[:, None]) @ embedding
@@ -128,8 +127,9 @@ class MultiResCNN(nn.Module):
         return network.requires_grad_(False).eval()
 
     def save(self, writer: BundleWriter) -> None:
-        """Round the embeddings, which are most of the weights, to half precision, and write."""
-        halved = self.embedding.detach().half()
-        self.embedding.data.copy_(halved)
+        """Round the largest weights to half precision, here too, and write."""
+        weights = self.state_dict()
+        halved = {name: weights[name].half() for name in ("embedding", "attention", "output")}
+        self.load_state_dict(halved, strict=False)
         writer.add_json(LAYOUT, _Layout(len(self.embedding), len(self.bias), self.shape))
-        writer.add(WEIGHTS, safetensors.torch.save({**self.state_dict(), "embedding": halved}))
+        writer.add(WEIGHTS, safetensors.torch.save(weights | halved))

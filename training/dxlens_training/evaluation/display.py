@@ -5,6 +5,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from dxlens.cli.display import printable
 from dxlens_training.evaluation import report as reports
 
 
@@ -29,5 +30,5 @@ def print_codes(report: reports.Report, most: int) -> None:
 def _table(cells: reports.Table) -> Table:
     table = Table(*cells[0], box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for row in cells[1:]:
-        table.add_row(*map(Text, row))
+        table.add_row(*(Text(printable(cell)) for cell in row))
     return table

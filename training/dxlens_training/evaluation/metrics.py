@@ -1,4 +1,4 @@
-"""Scores with bootstrap intervals. Each is a function of sums over notes, so resampling is cheap."""
+"""Scores with bootstrap intervals. Each rests on sums over notes, so resampling is cheap."""
 
 from collections.abc import Sequence
 
@@ -23,17 +23,19 @@ class Estimate(msgspec.Struct):
 
 
 class Bootstrap:
-    """Resamples whole patients, since one patient's notes are not independent."""
+    """Rubin's Bayesian bootstrap, over whole patients, whose notes are not independent.
+
+    It weighs patients where the plain bootstrap draws them, so no resample loses a rare code.
+    """
 
     def __init__(self, patients: Sequence[str]) -> None:
         names, patient_of = np.unique(patients, return_inverse=True)
         notes = np.arange(len(patients))
         self._members = sparse.csr_array((np.ones(len(notes), np.float32), (patient_of, notes)))
+        shape = RESAMPLES + 1, len(names)
+        self._draws = np.random.default_rng(0).standard_exponential(shape, np.float32)
         # Row 0 is the sample itself.
-        self._draws = np.ones((RESAMPLES + 1, len(names)), np.float32)
-        generator = np.random.default_rng(0)
-        for draw in self._draws[1:]:
-            draw[:] = np.bincount(generator.integers(len(names), size=len(names)), None, len(names))
+        self._draws[0] = 1
 
     def totals(self, by_note: sparse.sparray | Floats) -> Floats:
         """Each resample's column sums of a (notes, columns) matrix."""

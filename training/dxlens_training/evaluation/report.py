@@ -91,6 +91,11 @@ class Report(msgspec.Struct):
         return [header, *rows]
 
 
+def markdown(table: Table) -> str:
+    header, *rows = table
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+
+
 def _cell(score: Estimate | None, digits: int = 3) -> str:
     if score is None:
         return ""

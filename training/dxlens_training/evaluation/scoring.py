@@ -101,8 +101,6 @@ def _by_code(
     blended = counts["blended"]
     precision, recall, f1 = blended.by_code()
     pdd_f1, network_f1 = (counts[model].by_code()[2][0] for model in ("pdd", "multirescnn"))
-    # A resample without the code says nothing of its F1.
-    f1[1:] = np.where((blended.actual + blended.guesses)[1:] > 0, f1[1:], f1[0])
     return [
         CodeScores(
             code,

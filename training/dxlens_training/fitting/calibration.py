@@ -119,7 +119,8 @@ def _fit(
             normaliser = logsumexp(scaled, axis=1) if exclusive else np.logaddexp(0, scaled)
             loss += normaliser.sum() - scaled[fold.truth].sum()
             errors = to_probabilities(scaled, exclusive) - fold.truth
-            gradient += np.array([(errors * z).sum(axis=0) for z in (*logits, 1)]) @ own.T
+            slopes = [*((errors * each).sum(axis=0) for each in logits), errors.sum(axis=0)]
+            gradient += np.array(slopes) @ own.T
         return loss, gradient.ravel()
 
     fitted = minimize(loss_and_gradient, start.ravel(), jac=True, method="L-BFGS-B", tol=1e-7)

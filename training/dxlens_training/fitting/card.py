@@ -5,7 +5,7 @@ from pathlib import Path
 import jinja2
 
 from dxlens_training.corpora import Corpus
-from dxlens_training.evaluation.report import Report
+from dxlens_training.evaluation.report import Report, markdown
 from dxlens_training.fitting.parts import Parts
 from dxlens_training.fitting.settings import TrainingSettings
 
@@ -15,7 +15,7 @@ _TEMPLATE = Path(__file__).with_name("card.md.jinja")
 def write_card(
     corpus: Corpus, settings: TrainingSettings, parts: Parts, report: Report | None
 ) -> str:
-    """Markdown. It holds no label, id or text from the data."""
+    """Markdown. It names the data's file, and holds no label, id or text from it."""
     template = jinja2.Template(
         _TEMPLATE.read_text(encoding="utf-8"),
         trim_blocks=True,
@@ -28,5 +28,6 @@ def write_card(
         report=report,
         supports=[label.support for label in parts.labels.labels],
         codiesp=corpus.description.startswith("CodiEsp"),
+        markdown=markdown,
         number="{:,}".format,
     )

@@ -47,11 +47,13 @@ def run_fold(
     own = replace(
         examples,
         counts=examples.counts[training],
-        codes=[examples.codes[label] for label in labels],
+        codes=[examples.codes[label] for label in labels.tolist()],
         targets=targets[training],
         seeds=_of_labels(examples.seeds, labels),
     )
     models = fit_models(own, settings, tell)
+    if models is None:
+        return None
     values = value_matrix(models.vocabulary, examples.counts[notes][:, models.feature_ids])
     return HeldOut(
         notes,

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from dxlens.errors import InvalidInputError
 from dxlens.features.vocabulary import Vocabulary
 from dxlens.network.multirescnn import MultiResCNN
 from dxlens_training.featurizing import value_matrix
@@ -16,8 +15,8 @@ from dxlens_training.fitting.settings import TrainingSettings
 from dxlens_training.network.fitting import Tell, fit_network
 from dxlens_training.pdd.fitting import FittedPdd, fit_pdd
 from dxlens_training.pdd.seeds import narrow_seeds
-from dxlens_training.pdd.sources import Seed
 from dxlens_training.pdd.settings import DEFAULT, PAPER
+from dxlens_training.pdd.sources import Seed
 from dxlens_training.selection import select_features
 from dxlens_training.terms import paper_terms
 
@@ -51,7 +50,8 @@ class Models:
     network: MultiResCNN
 
 
-def fit_models(examples: Examples, settings: TrainingSettings, tell: Tell) -> Models:
+def fit_models(examples: Examples, settings: TrainingSettings, tell: Tell) -> Models | None:
+    """None if no feature goes with a label."""
     counts, targets, exclusive = examples.counts, examples.targets, examples.exclusive
     paper = settings.preset == "paper"
     if paper:
@@ -61,10 +61,7 @@ def fit_models(examples: Examples, settings: TrainingSettings, tell: Tell) -> Mo
         ids = select_features(counts, targets, examples.seeds, exclusive=exclusive)
         vocabulary, seeds = examples.candidates.subset(ids), narrow_seeds(examples.seeds, ids)
     if not len(ids):
-        raise InvalidInputError(
-            "No word in these notes occurs for several patients and goes with a label, so there "
-            "is nothing to learn from. Check the text and label columns, or add notes."
-        )
+        return None
     values = value_matrix(vocabulary, counts[:, ids])
     worded = np.isin(examples.codes, list(vocabulary.wording_codes.values()))
 

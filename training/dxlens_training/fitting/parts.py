@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from rich.progress import Progress
 
 from dxlens.blend import Blend, Floats
 from dxlens.bundle import BundleWriter
 from dxlens.codes.code_set import CodeSet
+from dxlens.errors import InvalidInputError
 from dxlens.explain.background import Background
 from dxlens.features.featurizer import Featurizer
 from dxlens.labels import Label, Labels
@@ -20,8 +22,8 @@ from dxlens_training.corpora import Corpus, Record
 from dxlens_training.corpora.corpus import MIN_NOTES_A_LABEL
 from dxlens_training.evaluation.seen import save_seen
 from dxlens_training.fitting.calibration import calibrate
-from dxlens_training.fitting.held_out import HeldOut
 from dxlens_training.fitting.folds import plan_folds, run_fold
+from dxlens_training.fitting.held_out import HeldOut
 from dxlens_training.fitting.models import Examples, Models, fit_models
 from dxlens_training.fitting.settings import TrainingSettings
 from dxlens_training.icd import build_code_set, build_lexicon
@@ -30,7 +32,7 @@ from dxlens_training.network.fitting import rescale
 from dxlens_training.pdd.fitting import FittedPdd
 from dxlens_training.pdd.seeds import find_seeds
 from dxlens_training.progress import counter, share
-from dxlens_training.selection import find_anchors
+from dxlens_training.selection import find_anchors, wording_suffices
 from dxlens_training.targets import label_matrix
 from dxlens_training.terms import count_terms
 
@@ -49,7 +51,7 @@ class Parts:
     rulebook: Rulebook
     featurizer: Featurizer
     pdd: FittedPdd
-    audit_logits: Floats
+    audit_logits: NDArray[np.float64]
     network: MultiResCNN
     blend: Blend
     background: Background
@@ -83,8 +85,7 @@ def fit_parts(
         codes,
         all_mentions=settings.all_mentions,
         tables_dir=settings.tables,
-        # What kind of note this is shows in what it repeats and opens with. A code does not.
-        prominence=corpus.exclusive and not corpus.icd_version and settings.preset == "default",
+        prominence=corpus.sorts_notes and settings.preset == "default",
         advance=advance,
     )
     targets = label_matrix([record.labels for record in records], codes).toarray()
@@ -98,13 +99,23 @@ def fit_parts(
     ]
     folds = [fold for fold in runs if fold]
     models = fit_models(examples, settings, share(progress, f"Fitting {len(codes):,} labels"))
+    if models is None:
+        raise InvalidInputError(
+            "No word in these notes occurs for several patients and goes with a label, so there "
+            "is nothing to learn from. Check the text and label columns, or add notes."
+        )
     support = targets.sum(axis=0)
     calibration = calibrate(folds, support, models.worded, corpus.exclusive)
     rescale(models.network, calibration.network.scales[0], calibration.network.shifts)
 
-    anchors = find_anchors(models.values, targets, patients, models.seeds)
-    labels = [Label(*label) for label in zip(codes, support.tolist(), anchors, strict=True)]
     billed = corpus.icd_version is not None and not settings.all_mentions
+    anchors = find_anchors(models.values, targets, patients, models.seeds)
+    feature_of = {code: feature for feature, code in models.vocabulary.wording_codes.items()}
+    wording = {label: feature_of[code] for label, code in enumerate(codes) if code in feature_of}
+    # Labels of every mention make "atrial" precise for I48.91, though it diagnoses nothing.
+    if not billed and wording_suffices(models.values, targets, wording):
+        anchors = [[] for _ in codes]
+    labels = [Label(*label) for label in zip(codes, support.tolist(), anchors, strict=True)]
     return Parts(
         records,
         Labels(labels, corpus.exclusive, billed),
@@ -113,7 +124,7 @@ def fit_parts(
         rulebook,
         Featurizer.build(models.vocabulary, code_set, lexicon, settings.tables),
         models.pdd.calibrated(calibration.pdd.scales[0], calibration.pdd.shifts),
-        calibration.pdd.apply(_held_out_where_known(models, folds)),
+        np.asarray(calibration.pdd.apply(_held_out_where_known(models, folds)), np.float64),
         models.network,
         calibration.blend,
         Background.fit(models.values, settings.seed),

@@ -1,5 +1,6 @@
 """Trains, scores the test split, and writes the bundle."""
 
+import os
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from rich.progress import Progress
 
 from dxlens.bundle import CARD, check_destination, write_bundle
 from dxlens.coder import load
+from dxlens.errors import InvalidInputError
 from dxlens.labels import Labels
 from dxlens_training.corpora import Corpus
 from dxlens_training.evaluation.report import Report
@@ -28,8 +30,8 @@ def train_bundle(
     """
     progress = progress or Progress(disable=True)
     corpus.check_trainable()
-    check_destination(out)
     check_device(settings.device)
+    _check_writable(out)
     if corpus.labels_every_mention:
         settings = replace(settings, all_mentions=True)
 
@@ -46,6 +48,15 @@ def train_bundle(
         writer.manifest.metrics = report.flat() if report else {}
         writer.manifest.settings = vars(settings) | {"tables": settings.tables is not None}
     return report
+
+
+def _check_writable(out: Path) -> None:
+    """Find out now, and not after the training."""
+    check_destination(out)
+    parent = out.resolve().parent
+    parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(parent, os.W_OK):
+        raise InvalidInputError(f"Cannot write in {parent}. Name another folder with --out.")
 
 
 def _score(

@@ -33,13 +33,15 @@ def _to_onnx(network: MultiResCNN) -> bytes:
         )
     model = onnx.load_from_string(content.getvalue())
     model.graph.output[0].type.tensor_type.shape.dim[1].dim_value = len(network.bias)
-    _halve(model.graph, "embedding")
+    _halve(model.graph)
     return model.SerializeToString()
 
 
-def _halve(graph: onnx.GraphProto, name: str) -> None:
-    """Store a weight in half precision. ONNX Runtime widens it once, as it loads."""
-    (weight,) = (tensor for tensor in graph.initializer if tensor.name == name)
-    halved = numpy_helper.to_array(weight).astype(np.float16)
-    weight.CopyFrom(numpy_helper.from_array(halved, f"{name}.half"))
-    graph.node.insert(0, helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT))
+def _halve(graph: onnx.GraphProto) -> None:
+    """Store in half precision what loses nothing by it. ONNX Runtime widens it as it loads."""
+    for weight in graph.initializer:
+        name, whole = weight.name, numpy_helper.to_array(weight)
+        if whole.dtype == np.float32 and np.array_equal(whole, halved := whole.astype(np.float16)):
+            weight.CopyFrom(numpy_helper.from_array(halved, f"{name}.half"))
+            widen = helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT)
+            graph.node.insert(0, widen)

@@ -16,7 +16,7 @@ from dxlens.blend import Floats
 from dxlens.errors import SetupError
 from dxlens.network.multirescnn import MultiResCNN
 from dxlens.network.shape import PAPER_SHAPE, Shape
-from dxlens_training.network.descent import BATCH, Noise, descend, network_logits  # noqa: F401
+from dxlens_training.network.descent import BATCH, Noise, descend
 from dxlens_training.network.links import find_links
 from dxlens_training.network.start import LinkedEmbedding, align
 from dxlens_training.pdd.sources import Seed
@@ -95,7 +95,7 @@ def _groups(network: MultiResCNN, linked: LinkedEmbedding, notes: int) -> list[d
         {"params": [network.embedding], "lr": 0.006, "weight_decay": 3 / notes},
         {"params": [linked.own], "lr": 0.03, "weight_decay": 1 / notes},
         {"params": [linked.shared], "lr": 0.02},
-        {"params": list(network.branches.parameters()), "lr": 0.0002},
+        {"params": list(network.branches.parameters()), "lr": 0.0001},
         {"params": [network.attention, network.output], "lr": 0.001},
         {"params": [network.attention_bias, network.bias], "lr": 0.01},
     ]
@@ -104,7 +104,7 @@ def _groups(network: MultiResCNN, linked: LinkedEmbedding, notes: int) -> list[d
 @contextmanager
 def _repeatable(seed: int, device: str) -> Iterator[None]:
     """Seed torch, and fix the order of its sums: one thread, and no racing GPU kernels."""
-    threads = torch.get_num_threads()
+    threads, strict = torch.get_num_threads(), torch.are_deterministic_algorithms_enabled()
     torch.set_num_threads(1)
     if device == "cuda":
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
@@ -115,3 +115,5 @@ def _repeatable(seed: int, device: str) -> Iterator[None]:
             yield
     finally:
         torch.set_num_threads(threads)
+        if device == "cuda":
+            torch.use_deterministic_algorithms(strict)

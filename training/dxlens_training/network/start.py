@@ -6,6 +6,7 @@ and output look for them there. Every weight is then trained.
 """
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 import torch
@@ -18,7 +19,7 @@ from dxlens_training.pdd.sources import Source
 
 # Embeddings are this much smaller than the log odds that they stand for. That keeps tanh far from
 # saturation, where the rest of a long note would drown a code's evidence.
-_GAIN = 8.0
+_GAIN = 16.0
 _SHARPNESS = 0.4
 _HOME_BIAS = 3.0
 
@@ -71,7 +72,7 @@ def align(network: MultiResCNN, links: Links, codes: Sequence[str]) -> Tensor:
     network.embedding.zero_()
     shares = torch.eye(shape.width).split(shape.filters)
     for branch, share in zip(network.branches, shares, strict=True):
-        _pass_through(branch, share)
+        _pass_through(cast(Branch, branch), share)
     network.attention.copy_(_SHARPNESS * _GAIN * directions)
     network.attention_bias[homes, torch.arange(len(codes))] = _HOME_BIAS
     network.output.copy_(_GAIN * directions)
@@ -81,8 +82,7 @@ def align(network: MultiResCNN, links: Links, codes: Sequence[str]) -> Tensor:
 
 def _pass_through(branch: Branch, share: Tensor) -> None:
     """The branch copies its share of the embedding, and its residual block adds nothing yet."""
-    for name, weight in branch.named_parameters():
-        if name in ("convolution.weight", "convolution.bias", "residual.4.weight"):
+    for weights in (branch.convolution.parameters(), branch.residual[-1].parameters()):
+        for weight in weights:
             weight.zero_()
-    weight = branch.convolution.weight
-    weight[:, :, weight.shape[2] // 2] = share
+    branch.convolution.weight[:, :, branch.convolution.kernel_size[0] // 2] = share
