@@ -50,8 +50,9 @@ def show_errors(prediction: Prediction, text: str, wanted: set[str]) -> None:
 @click.command(help=__doc__)
 @click.argument("part", type=click.Choice(["development", "held_out"]), default="development")
 @click.option("--errors", is_flag=True, help="List each extra and missed code.")
-def main(part: str, errors: bool) -> None:
-    coder = dxlens.load()
+@click.option("--model", type=click.Path(exists=True), help="A bundle, in place of the demo.")
+def main(part: str, errors: bool, model: str | None) -> None:
+    coder = dxlens.load(model)
     pairs = []
     for row in csv.DictReader(Path(__file__).with_name(f"{part}.csv").read_text().splitlines()):
         text, wanted = samples_by_id()[row["id"]], set(row["codes"].split())

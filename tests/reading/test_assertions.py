@@ -68,7 +68,7 @@ def test_findings_carry_their_section(context):
         "MEDICATIONS:, Iron for [anemia|+].,PHYSICAL EXAMINATION,LUNGS: [Rales|+].,TOES: [Ulcer|+]."
     )
     names = [Section(section).name for _, section in read(context, note)]
-    assert names == ["NONE", "SUMMARY", "NARRATIVE", "BACKGROUND", "FINDINGS", "FINDINGS"]
+    assert names == ["NONE", "COMPLAINT", "COURSE", "MEDICATIONS", "FINDINGS", "FINDINGS"]
 
 
 def test_users_add_and_replace_rows(tmp_path):

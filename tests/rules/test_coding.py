@@ -1,8 +1,15 @@
 """What the demo model suggests and withholds. The notes are model-written."""
 
 import json
+from pathlib import Path
 
 import pytest
+
+SHORT_NOTES = [
+    line.split(" | ")
+    for line in Path(__file__).with_name("short_notes.txt").read_text("utf-8").splitlines()
+    if line and not line.startswith("#")
+]
 
 
 def suggested(prediction):
@@ -117,11 +124,30 @@ def test_all_mentions_skips_the_rules(coder):
     assert "R51.9" in retired.flags[0].codes
 
 
+def test_all_mentions_suggests_no_catch_all_that_the_models_never_learned(coder):
+    assert "C80.1" not in suggested(coder.predict("A carcinoma.", all_mentions=True))
+
+
+def test_only_unstated_diabetes_gives_way_to_type_1(coder):
+    assert suggested(coder.predict("Type 1 diabetes. His diabetes is stable.")) == ["E10.9"]
+    stated = coder.predict("Type 1 diabetes. Type 2 diabetes.")
+    assert [flag.kind for flag in find(stated, "E11.9").flags if flag.codes] == ["excludes1"]
+
+
+def check(coder, text, wanted, barred):
+    codes = suggested(coder.predict(text))
+    for choices in wanted:
+        assert any(code.startswith(tuple(choices.split("|"))) for code in codes), (text, codes)
+    for prefix in barred:
+        assert not any(code.startswith(prefix.rstrip("*")) for code in codes), (text, codes)
+
+
+@pytest.mark.parametrize(("text", "wanted", "barred"), SHORT_NOTES)
+def test_short_notes(coder, text, wanted, barred):
+    check(coder, text.replace("\\n", "\n"), wanted.strip("-").split(), barred.strip("-").split())
+
+
 def test_the_model_labelled_cases(coder, real_data):
     for line in (real_data.parent / "cases" / "assertions.jsonl").read_text().splitlines():
         case = json.loads(line)
-        codes = suggested(coder.predict(case["text"]))
-        for wanted in case["suggest"]:
-            assert any(code.startswith(tuple(wanted.split("|"))) for code in codes), (case, codes)
-        for barred in case["withhold"]:
-            assert not any(code.startswith(barred.rstrip("*")) for code in codes), (case, codes)
+        check(coder, case["text"], case["suggest"], case["withhold"])

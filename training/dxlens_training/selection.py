@@ -1,6 +1,6 @@
 """Which candidate features enter the vocabulary, and which of those anchor each label."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,8 @@ MIN_ANCHOR_LIFT = 0.4
 MAX_ANCHOR_P_VALUE = 1e-5
 # Against the term's correlation with the label that it goes with best.
 MIN_ANCHOR_LOYALTY = 0.8
+# Of the labels on the training notes, the share that must be stated in the lexicon's wording.
+MIN_WORDED_SHARE = 0.4
 
 _ROWS_AT_ONCE = 2_048
 
@@ -87,6 +89,17 @@ def find_anchors(
         ]
         for label, features in enumerate(precise)
     ]
+
+
+def wording_suffices(
+    values: sparse.csr_matrix, targets: NDArray[np.bool_], wording: Mapping[int, int]
+) -> bool:
+    """Whether the lexicon reads these notes, given each label's wording feature.
+
+    It does not read another language, where learned anchors are all that there is.
+    """
+    stated = values[:, list(wording.values())].toarray() > 0
+    return bool((stated & targets[:, list(wording)]).sum() >= MIN_WORDED_SHARE * targets.sum())
 
 
 def _frequency(counts: sparse.csr_matrix, rows: NDArray[np.intp]) -> NDArray[np.int64]:

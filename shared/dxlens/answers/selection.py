@@ -1,13 +1,17 @@
 """Which codes a note earns: those it states, and those the models choose and an anchor backs."""
 
+from operator import itemgetter
+
 import numpy as np
 
 from dxlens.answers.mentions import mentions_of
 from dxlens.api.notes import Note
-from dxlens.features.reading import TARGET, Reading
+from dxlens.features.reading import ASSERTION, SECTION, START, TARGET, Reading
 from dxlens.rules.candidates import Candidate
+from dxlens.rules.places import PLACE, places_of
 from dxlens.rules.profiles import Profiles
-from dxlens.rules.review import Review, backed
+from dxlens.rules.review import review
+from dxlens.rules.worksheet import Worksheet
 
 
 class Selector:
@@ -20,33 +24,41 @@ class Selector:
     def select(self, note: Note, reading: Reading, chosen: list[int]) -> dict[int, Candidate]:
         """The candidates by position. `chosen` are the labels that reached their thresholds."""
         with_rules = self._has_rules and not note.all_mentions
-        # A model's code stands for its subdivisions, unless a more billable one would serve better.
-        candidates = self._stated(reading, as_labels=self._billed or not with_rules)
+        candidates = self._stated(reading, with_rules)
         chosen_set = set(chosen if len(reading.features.ids) else ())
         for label in sorted(chosen_set):
-            self._anchor(label, reading, candidates, with_rules)
+            if self._profiles.label_positions[label] not in candidates:
+                self._anchor(label, reading, candidates, with_rules)
         for candidate in candidates.values() if self._billed or not with_rules else ():
             profile = candidate.profile
             if with_rules:
-                candidate.backed = backed(profile, chosen_set)
+                candidate.backed = profile.is_backed(chosen_set)
+            elif profile.label is not None:
+                candidate.backed = profile.label in chosen_set
             else:
-                candidate.backed = profile.label is None or profile.label in chosen_set
+                candidate.backed = profile.catch_all is None
         if with_rules:
-            Review(self._profiles, candidates, chosen_set).run(note.setting)
+            review(Worksheet(self._profiles, candidates, chosen_set), note)
         return candidates
 
-    def _stated(self, reading: Reading, as_labels: bool) -> dict[int, Candidate]:
+    def _stated(self, reading: Reading, with_rules: bool) -> dict[int, Candidate]:
+        # A model's code stands for its subdivisions, unless a more billable one would serve better.
+        as_labels = self._billed or not with_rules
+        profiles = self._profiles
         candidates: dict[int, Candidate] = {}
         for mention in reading.wordings.tolist():
-            position = mention[TARGET]
-            if position < 0:
+            if mention[TARGET] < 0:
                 continue
-            if as_labels:
-                position = self._profiles[position].stands_under
-            if position in candidates:
-                candidates[position].mentions.append(mention)
-            else:
-                candidates[position] = Candidate(self._profiles[position], [mention])
+            named = profiles[mention[TARGET]]
+            place = PLACE[mention[ASSERTION]][mention[SECTION]]
+            for position in named.states_labels if as_labels else named.states:
+                if candidate := candidates.get(position):
+                    candidate.mentions.append(mention)
+                    candidate.said |= place
+                else:
+                    candidates[position] = Candidate(profiles[position], [mention], place)
+                if not with_rules:
+                    break  # Only the rules add the codes that a phrase implies.
         return candidates
 
     def _anchor(
@@ -54,20 +66,23 @@ class Selector:
     ) -> None:
         """Give a chosen label that the note does not state whatever anchors it has."""
         position = self._profiles.label_positions[label]
-        if position in candidates:
-            return
-        profile = self._profiles[position]
-        mentions = []
-        if profile.billable is False:
+        candidate = candidates[position] = Candidate(self._profiles[position], [])
+        if candidate.profile.billable is False:
             below = [c for c in candidates.values() if c.profile.stands_under == position]
-            mentions = sorted((m for c in below for m in c.mentions), key=lambda m: m[1:])
-        if not mentions and len(self._anchors[label]):
+            # The last is the label itself.
+            if len(below) > 1:
+                mentions = (mention for each in below for mention in each.mentions)
+                candidate.mentions = sorted(mentions, key=itemgetter(START))
+                if with_rules:
+                    candidate.give_way_to(below[0])
+                return
+        if len(self._anchors[label]):
             may_share_span = self._billed or not with_rules
-            mentions = mentions_of(
+            candidate.mentions = mentions_of(
                 self._anchors[label], reading.mentions, reading.wordings, may_share_span
             ).tolist()
-        candidate = candidates[position] = Candidate(profile, mentions)
-        if with_rules and not mentions:
+            candidate.said = places_of(candidate.mentions)
+        if with_rules and not candidate.mentions:
             candidate.withhold(
                 "no_anchor", "The models lean to it, but no words in the note name it."
             )

@@ -21,7 +21,9 @@ _ASSERTION_OF = np.array(
     ],
     np.uint8,
 )
-_SUMMARY, _BACKGROUND = int(Section.SUMMARY), int(Section.BACKGROUND)
+_LISTS = 1 << Section.SUMMARY | 1 << Section.COMPLAINT | 1 << Section.BACKGROUND
+_STORIES = 1 << Section.NARRATIVE | 1 << Section.COURSE
+_RESULTS = int(Section.RESULTS)
 _SIGNS = f.MINUS_BEFORE | f.MINUS_AFTER | f.QUESTION_BEFORE | f.QUESTION_AFTER
 _LEADS_IN = f.COLON | f.DASH | f.OPEN | f.QUESTION
 _NO_OBJECT = m.CONTRAST | m.AND | m.OR | m.VERB | m.PREPOSITION | m.ADVERB | m.CAUSE | m.SUBJECT
@@ -90,7 +92,7 @@ def _points_back(roles: Longs, flags: Ints, first: int, end: int, cue: int) -> b
 @helper
 def _is_terse(roles: Longs, flags: Ints, marks: Bytes, first: int, cue: int, section: int) -> bool:
     """Whether a denial qualifies one diagnosis of a list: "CAD without angina, asthma, gout"."""
-    listing = section in (_SUMMARY, _BACKGROUND) or (cue & m.REACH == m.LIST and not section)
+    listing = _LISTS >> section & 1 or (cue & m.REACH == m.LIST and not section)
     if not (listing and cue & m.NEGATED and first) or flags[first] & ENDS or cue & m.VERB:
         return False
     return bool(roles[first - 1] & m.FINDING) and not marks[first - 1] & m.NEGATED
@@ -115,6 +117,11 @@ def _apply_cues(roles: Longs, flags: Ints, acting: Longs, sections: Bytes, marks
     for row in range(len(acting)):
         first, end, cue = acting[row, FIRST], acting[row, END], acting[row, ROLE]
         if roles[first] & m.HEADING:
+            continue
+        if cue & (m.FORWARD | m.MARKS) == m.FORWARD:
+            if _STORIES >> sections[first] & 1:
+                for token in range(end, scope_end(roles, flags, end, cue, False)):
+                    sections[token] = _RESULTS
             continue
         if cue & m.SWALLOWS:
             _mark(marks, first, end, m.NEGATED if cue & (m.NEGATED | m.NOTHING) else m.HYPOTHETICAL)

@@ -62,6 +62,8 @@ ASSERTIONS = {
     "family": FAMILY,
     "ruled out": NEGATED | RULED_OUT,
     "resolved": RESOLVED,
+    # It sets no mark, but moves what follows it to the results of tests.
+    "reported": FORWARD,
 }
 DIRECTIONS = {
     "forward": FORWARD,

@@ -14,7 +14,7 @@ _LONGEST_HYPOTHETICAL = 80
 _PROSE = m.SUBJECT | m.VERB | m.OBSERVED | m.CONTRAST
 _OPENS = ENDS | f.COLON | f.NEW_LINE | f.COMMA
 _UNKNOWN, _LAST = m.CUE, m.HEADING  # Entries for a heading that is not listed, and for the end.
-_FINDINGS = int(Section.FINDINGS)
+_ITEMISED = 1 << Section.FINDINGS | 1 << Section.SYSTEMS | 1 << Section.RESULTS
 _SET_ASIDE = m.FAMILY | m.HYPOTHETICAL | m.NEGATED | m.UNCERTAIN
 
 
@@ -132,7 +132,7 @@ def find_sections(
             implied[token] = m.HYPOTHETICAL if roles[token] & m.FINDING else 0
             roles[token] = m.HEADING
         minor = entry == _UNKNOWN and not flags[first] & f.PARAGRAPH
-        if minor and (current >> 8 & 0xFF == _FINDINGS or current & m.STAY):
+        if minor and (_ITEMISED >> (current >> 8 & 0xFF) & 1 or current & m.STAY):
             continue
         if entry & m.SUBHEADING and current and not current & _SET_ASIDE:
             continue

@@ -36,10 +36,11 @@ def build_cues(tables_dir: Path | None) -> NDArray[np.int64]:
     phrases = _Phrases(CUES, tables_dir)
     for row in read_rows(CUES, tables_dir):
         meaning = _choose(CUES, row, "meaning", m.ASSERTIONS | m.PARTS)
-        if meaning & m.MARKS:
+        acts = meaning & _ACTION
+        if acts:
             meaning |= _choose(CUES, row, "direction", m.DIRECTIONS)
             meaning |= _choose(CUES, row, "reach", m.REACHES)
-        replaced = _ACTION if meaning & m.MARKS else 0 if meaning else -1
+        replaced = _ACTION if acts else 0 if meaning else -1
         phrases.add(row.get("phrase", ""), meaning, replaced)
     return phrases.rows()
 

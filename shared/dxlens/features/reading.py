@@ -32,10 +32,16 @@ class Section(IntEnum):
     """The kind of heading that a mention stands under."""
 
     NONE = 0
-    SUMMARY = 1  # Diagnoses, assessment, problem list, reason for the visit.
-    NARRATIVE = 2  # Present illness, hospital course, plan.
-    BACKGROUND = 3  # Past, social and family history, medications, allergies.
-    FINDINGS = 4  # Review of systems, examination, laboratory, imaging.
+    SUMMARY = 1  # Diagnoses, assessment, problem list.
+    NARRATIVE = 2  # Present illness.
+    BACKGROUND = 3  # Past, social and family history, allergies.
+    FINDINGS = 4  # Examination.
+    COMPLAINT = 5  # Chief complaint, reason for the visit, admitting and differential diagnoses.
+    COURSE = 6  # Hospital course, procedures.
+    PLAN = 7  # Plan, discussion, instructions.
+    SYSTEMS = 8  # Review of systems.
+    RESULTS = 9  # Laboratory and imaging, and what a test "showed" in the narrative or the course.
+    MEDICATIONS = 10
 
 
 # Columns of `Reading.mentions` and `Reading.wordings`.

@@ -10,14 +10,16 @@ Mention = list[int]
 
 
 class Candidate(msgspec.Struct, gc=False):
-    """backed: false when models that learned the code from billing data turned it down.
+    """said: the places of its mentions, as in `dxlens.rules.places`.
 
+    backed: false when models that learned the code from billing data turned it down.
     by_rule: a rule offered it, and the note does not name it.
     reason: why it is withheld, or empty.
     """
 
     profile: Profile
     mentions: list[Mention]
+    said: int = 0
     backed: bool = True
     by_rule: bool = False
     flags: tuple[Flag, ...] = ()
@@ -26,3 +28,9 @@ class Candidate(msgspec.Struct, gc=False):
 
     def withhold(self, reason: str, detail: str) -> None:
         self.reason, self.detail = reason, detail
+
+    def give_way_to(self, other: "Candidate") -> None:
+        if self.profile.replacements:
+            self.withhold("retired", self.profile.flags[0].message)
+        else:
+            self.withhold("less_specific", f"{other.profile.code} is more specific.")

@@ -1,13 +1,14 @@
 """Everything that the rules ask about a code, worked out the first time that a note names it."""
 
+from collections.abc import Container
 from enum import IntEnum
 from itertools import chain
 
 from dxlens.api.predictions import Flag
 from dxlens.codes.code_set import CodeSet
-from dxlens.features.reading import Assertion
 from dxlens.labels import Labels
-from dxlens.rules.rulebook import CHRONIC, ITSELF, OVER, Rulebook, entries_for
+from dxlens.rules.places import FAMILY, HISTORICAL, PRESENT, UNCERTAIN
+from dxlens.rules.rulebook import CHRONIC, ITSELF, OVER, Combination, Rulebook, entries_for
 from dxlens.rules.specificity import Specificity
 
 # With this many billed notes, the models know better than the wording when a code is billed.
@@ -26,8 +27,13 @@ class Profile:
     """One code.
 
     label: its place among the models' outputs, or None.
-    counted: by setting, the assertions that count toward it.
+    states: the positions of the billable codes that its wording states, its own default first.
+    states_labels: the same, with each under the label that stands for it.
+    stands_under: the position of the label that stands for it, or else its default.
+    counted: by setting, the places where a mention counts toward it.
     past_code, family_code: the position of the history code that such a mention counts toward.
+    minor: a symptom or finding that is coded only where the author gives it weight.
+    needs_met: a bit for each need of a combination that it meets.
     *_categories: where to look for the codes that it can interact with.
     """
 
@@ -53,38 +59,39 @@ class Profile:
         family = next(iter(entries_for(code, rules.family)), "")
         self.past_code = code_set.position(past)
         self.family_code = code_set.position(family)
-        outpatient = {Assertion.PRESENT.value}
-        if past == CHRONIC:
-            outpatient.add(Assertion.HISTORICAL.value)
-        if family == ITSELF:
-            outpatient.add(Assertion.FAMILY.value)
-        inpatient = outpatient | {Assertion.UNCERTAIN.value}
-        self.counted = {"inpatient": inpatient, "outpatient": outpatient}
+        self.chronic = past == CHRONIC
+        outpatient = PRESENT | HISTORICAL * self.chronic | FAMILY * (family == ITSELF)
+        self.counted = {"inpatient": outpatient | UNCERTAIN, "outpatient": outpatient}
 
         symptom_entries = entries_for(code, rules.symptom_of)
         self.tier = Tier.SYMPTOM if symptom_entries else Tier.DIAGNOSIS
         if code_set.system and code[0] in ("VE" if code_set.icd_version == 9 else "VWXYZ"):
             self.tier = Tier.CIRCUMSTANCE
+        self.minor = self.tier is Tier.SYMPTOM and not code.startswith(rules.reportable)
         self.symptom_of = tuple(chain(*symptom_entries))
         self.excludes1 = tuple(code_set.excludes1(position))
         self.gives_way_to = tuple(chain(*entries_for(code, rules.gives_way_to)))
+        self.gives_way_unstated = tuple(chain(*entries_for(code, rules.gives_way_unstated)))
         category = code_set.position(self.category)
         category_title = "" if category is None else code_set.title(category)
         self.specificity = Specificity.of(code, self.title, category_title)
-        self.refining_categories = _categories(self.gives_way_to)
+        self.refining_categories = _categories(self.gives_way_to + self.gives_way_unstated)
         self.explaining_categories = _categories(self.symptom_of)
         self.conflicting_categories = _categories(self.excludes1)
-        label_position = code_set.label_for(position)
-        self.stands_under = position if label_position < 0 else label_position
-        self.needed_by = [
-            (index, group)
-            for index, combination in enumerate(rules.combinations)
-            for group, prefixes in enumerate(combination.needs)
-            if code.startswith(prefixes)
-        ]
+        stated = [position, *map(profiles.position, rules.implied.get(code, ()))]
+        self.states = [code_set.default(each) for each in stated]
+        self.states_labels = [_stands_under(each, code_set) for each in stated]
+        self.stands_under = self.states_labels[0]
+        self.needs_met = sum(
+            1 << bit for bit, prefixes in enumerate(profiles.needs) if code.startswith(prefixes)
+        )
+
+    def is_backed(self, chosen: Container[int | None]) -> bool:
+        """False where models that know when it is billed have not chosen it."""
+        return not self.model_decides or self.label in chosen
 
     def is_refined_by(self, other: "Profile") -> bool:
-        return other is not self and (
+        return other.position not in (self.position, self.stands_under) and (
             other.code.startswith(self.gives_way_to)
             or other.stands_under == self.position
             or self.specificity.is_refined_by(other.code, other.specificity)
@@ -101,12 +108,21 @@ class Profile:
 
 
 class Profiles(dict[int, Profile]):
-    """Profiles by position in the code set."""
+    """Profiles by position in the code set.
+
+    needs: the distinct groups of codes that combinations ask for.
+    combinations: each with the bits of its needs.
+    """
 
     def __init__(self, code_set: CodeSet, rules: Rulebook, labels: Labels) -> None:
         self.code_set = code_set
         self.rules = rules
         self.labels = labels
+        self.needs = list(dict.fromkeys(chain(*(rule.needs for rule in rules.combinations))))
+        self.combinations: list[tuple[Combination, int]] = [
+            (rule, sum({1 << self.needs.index(group) for group in rule.needs}))
+            for rule in rules.combinations
+        ]
         self.label_positions = [self.position(label.code) for label in labels.labels]
         self.label_at = {position: label for label, position in enumerate(self.label_positions)}
 
@@ -119,6 +135,11 @@ class Profiles(dict[int, Profile]):
         position = self.code_set.position(code)
         assert position is not None
         return position
+
+
+def _stands_under(position: int, code_set: CodeSet) -> int:
+    label_position = code_set.label_for(position)
+    return code_set.default(position) if label_position < 0 else label_position
 
 
 def _categories(prefixes: tuple[str, ...]) -> frozenset[str]:

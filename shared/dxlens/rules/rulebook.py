@@ -29,13 +29,19 @@ class Combination(msgspec.Struct):
 
 
 class Rulebook(msgspec.Struct):
-    """The keys of each mapping are code prefixes. Earlier combinations are tried first."""
+    """The keys of `implied` are whole codes, and those of the other mappings are prefixes.
+
+    Earlier combinations are tried first.
+    """
 
     catch_all: dict[str, str] = {}
     past: dict[str, str] = {}
     family: dict[str, str] = {}
     gives_way_to: dict[str, Prefixes] = {}
+    gives_way_unstated: dict[str, Prefixes] = {}
     symptom_of: dict[str, Prefixes] = {}
+    reportable: Prefixes = ()
+    implied: dict[str, list[str]] = {}
     combinations: list[Combination] = []
 
     @classmethod
@@ -53,13 +59,16 @@ class Rulebook(msgspec.Struct):
                 if cell := row.cells.get(column, "").lower():
                     meaning = cell if cell in words else row.code(column)
                     known.update(dict.fromkeys(row.prefixes("codes"), meaning))
-        for table, column, links in (
-            ("general_codes.tsv", "gives_way_to", rules.gives_way_to),
-            ("symptoms.tsv", "part_of", rules.symptom_of),
-        ):
-            for row in _rows(table, code_set, tables_dir):
-                for prefix in row.prefixes("codes"):
-                    links[prefix] = links.get(prefix, ()) + row.prefixes(column)
+        for row in _rows("general_codes.tsv", code_set, tables_dir):
+            unstated = row.says("when", "unstated")
+            row.link("gives_way_to", rules.gives_way_unstated if unstated else rules.gives_way_to)
+        for row in _rows("symptoms.tsv", code_set, tables_dir):
+            row.link("part_of", rules.symptom_of)
+            if row.says("weight", "reportable"):
+                rules.reportable += row.prefixes("codes")
+        for row in _rows("implied.tsv", code_set, tables_dir):
+            for code in row.whole_codes("code"):
+                rules.implied[code] = row.whole_codes("also")
         for row in _rows("combinations.tsv", code_set, tables_dir):
             needs = [row.expand(group) for group in row.cells["needs"].split("+")]
             rules.combinations.append(
@@ -95,8 +104,29 @@ class _Row:
             raise self._unknown(code)
         return self._code_set.code(self._code_set.default(position))
 
+    def whole_codes(self, column: str) -> list[str]:
+        codes = self.cells[column].upper().replace(",", " ").split()
+        for code in codes:
+            if self._code_set.position(code) is None:
+                raise self._unknown(code)
+        return codes
+
+    def says(self, column: str, word: str) -> bool:
+        """Whether a cell that is either this word or empty is the word."""
+        cell = self.cells[column].lower()
+        if cell not in ("", word):
+            raise InvalidInputError(
+                f"The {column} column of {self._table} must be empty or hold {word!r}."
+            )
+        return bool(cell)
+
     def prefixes(self, column: str) -> Prefixes:
         return self.expand(self.cells.get(column, ""))
+
+    def link(self, column: str, links: dict[str, Prefixes]) -> None:
+        """Add the codes in this column to those that the row's own codes are linked to."""
+        for prefix in self.prefixes("codes"):
+            links[prefix] = links.get(prefix, ()) + self.prefixes(column)
 
     def expand(self, cell: str) -> Prefixes:
         """`I10 J12-J14` stands for I10, J12, J13 and J14, each with its subdivisions."""
