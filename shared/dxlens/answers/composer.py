@@ -116,7 +116,7 @@ class Composer:
     ) -> list[Candidate]:
         """The likeliest labels that are neither suggested nor withheld."""
         found: list[Candidate] = []
-        for label in np.argsort(-scored.probabilities[0], kind="stable") if count > 0 else ():
+        for label in np.argsort(-scored.probabilities[0]) if count > 0 else ():
             profile = self._profiles[self._profiles.label_positions[label]]
             candidate = candidates.get(profile.position) or Candidate(profile, [], backed=False)
             if not candidate.backed and not candidate.reason and profile.catch_all is None:
