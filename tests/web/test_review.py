@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from dxlens_training.corpora import CorpusOptions, load_corpus
+from dxlens_training.corpora import load_corpus
 from tests.support.browser import button, choose, lit_spans, open_file, paste, row
 
 NOTE = (
@@ -100,7 +100,7 @@ def test_reviews_are_copied_and_downloaded_as_training_data(page, tmp_path):
     file = tmp_path / download.value.suggested_filename
     download.value.save_as(file)
 
-    corpus = load_corpus(file, CorpusOptions())
+    corpus = load_corpus(file)
     assert (corpus.icd_version, dict(corpus.skipped)) == (10, {})
     assert {record.text: set(record.labels) for record in corpus.records} == {
         NOTE: {"J45.909", "R07.9", "E11.22"},
@@ -122,7 +122,7 @@ def test_the_whole_review_works_by_keyboard(page):
     press("Enter")
     expect(row(page, "I50.9").locator(".choice")).to_be_focused()
     verdicts = [row(page, code).get_attribute("data-verdict") for code in [*codes[:3], "I50.9"]]
-    assert verdicts == ["accepted", "rejected", None, "accepted"]
+    assert verdicts == ["accepted", "rejected", "undecided", "accepted"]
 
     press("Tab")
     expect(button(page, "Accept I50.9")).to_be_focused()
@@ -136,7 +136,7 @@ def test_a_change_of_setting_keeps_only_the_verdicts_that_still_apply(page):
     button(page, "Accept the rest").click()
     button(page, "Outpatient").click()
     expect(page.get_by_label("Suggested codes")).not_to_contain_text("J18.9")
-    assert row(page, "J18.9").get_attribute("data-verdict") is None
+    assert row(page, "J18.9").get_attribute("data-verdict") == "undecided"
     assert row(page, "J45.909").get_attribute("data-verdict") == "accepted"
 
 

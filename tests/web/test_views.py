@@ -58,6 +58,18 @@ def test_an_explanation_shows_the_jobs_result_and_the_offline_page_the_same(page
     assert {request.url.split(":")[0] for request in page.requests} <= {"file", "data"}
 
 
+def test_a_cancelled_job_is_deleted(page):
+    paste(page, "Asthma.")
+    # The job would be over before the click, so its polls are left unanswered.
+    page.route("**/v1/explanations/*?wait=*", lambda route: None)
+    with page.expect_request("**/v1/explanations/*?wait=*"):
+        button(page, "Explain").click()
+    with page.expect_response(lambda response: response.request.method == "DELETE") as deleted:
+        button(page, "Cancel").click()
+    assert deleted.value.status == 204
+    expect(button(page, "Explain J45.909")).to_be_visible()
+
+
 def test_the_knowledge_base_is_searched_by_code_or_word(page, coder):
     go(page, "Knowledge base")
     units = coder.patterns(limit=0).units
@@ -111,6 +123,7 @@ def test_every_view_fits_a_laptop_and_a_tablet_and_names_its_controls(page):
     check(".sample")
     button(page, "Discharge summary").click()
     check(".code-row")
+    choose(page, "I48.91")
     page.keyboard.press("e")
     check(".explanation")
     go(page, "Knowledge base")
@@ -126,8 +139,9 @@ def test_every_view_fits_a_laptop_and_a_tablet_and_names_its_controls(page):
     assert page.locator("body").evaluate(is_light)
 
 
-def test_with_a_key_the_page_works_and_the_browser_keeps_nothing(tab, tmp_path):
-    with Server(tmp_path, "gateway", "--api-key", KEY, "--processes", 1) as server:
+def test_with_a_key_and_plain_labels_it_works_and_keeps_nothing(tab, tmp_path, topic_bundle):
+    options = ["--api-key", KEY, "--model", topic_bundle, "--processes", 1]
+    with Server(tmp_path, "gateway", *options) as server:
         tab.goto(server.url)
         for key in ("not-the-key", KEY):
             tab.get_by_label("API key").fill(key)
@@ -140,7 +154,9 @@ def test_with_a_key_the_page_works_and_the_browser_keeps_nothing(tab, tmp_path):
             "off",
             False,
         ]
-        paste(tab, "Zebulon has asthma.")
+        paste(tab, "Zebulon: cornea, lens and retina.")
+        expect(tab.locator(".subject")).to_have_text("Eye")
+        expect(tab.get_by_text("Demo model")).to_have_count(0)
         button(tab, "Explain").click()
         expect(tab.get_by_role("alert")).to_contain_text("no explainer")
 

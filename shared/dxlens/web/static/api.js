@@ -11,7 +11,10 @@ class ApiError extends Error {
 }
 
 const unreachable = () =>
-  new ApiError({ message: "The dxlens service did not answer. Check that it is running.", retryable: true });
+  new ApiError({
+    message: "The dxlens service did not answer. Check that it is running.",
+    retryable: true,
+  });
 
 async function call(method, path, { query, body, signal } = {}) {
   for (;;) {
@@ -31,7 +34,9 @@ async function call(method, path, { query, body, signal } = {}) {
     }
     if (response.ok) return answer;
     if (response.status === 401 && (await askForKey(credential))) continue;
-    throw answer?.error ? new ApiError(answer.error, response.headers.get("X-Request-Id")) : unreachable();
+    throw answer?.error
+      ? new ApiError(answer.error, response.headers.get("X-Request-Id"))
+      : unreachable();
   }
 }
 
@@ -50,7 +55,10 @@ export async function explain(body, signal, onState) {
     while (job.state === "queued" || job.state === "running") {
       signal.throwIfAborted();
       onState(job.state);
-      job = await call("GET", path, { query: { wait: job.state === "queued" ? 1 : WAIT_SECONDS }, signal });
+      job = await call("GET", path, {
+        query: { wait: job.state === "queued" ? 1 : WAIT_SECONDS },
+        signal,
+      });
     }
   } finally {
     // If this fails, the job still expires.

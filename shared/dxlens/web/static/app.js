@@ -14,15 +14,21 @@ const links = [...document.querySelectorAll(".masthead nav a")];
 
 function switchTheme() {
   const { dataset } = document.documentElement;
-  const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const dark = dataset.theme
+    ? dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = dark ? "light" : "dark";
 }
 
 function showTools(model) {
-  fill(document.querySelector(".tools"),
-    model?.demo && badge(h("span", "Demo model", h("span.wide", ": not for clinical use")), "warning", "alert"),
+  fill(
+    document.querySelector(".tools"),
+    model?.demo &&
+      badge(h("span", "Demo model", h("span.wide", ": not for clinical use")), "warning", "alert"),
     iconButton("Switch between light and dark", "theme", switchTheme),
-    authorization().Authorization && iconButton("Forget the key and the notes", "lock", () => location.reload()));
+    authorization().Authorization &&
+      iconButton("Forget the key and the notes", "lock", () => location.reload()),
+  );
 }
 
 function showViews(model, samples) {
@@ -63,7 +69,10 @@ function showViews(model, samples) {
     views[current.hash.slice(1)].onShow?.();
   }
 
-  fill(main, Object.values(views).map(({ node }) => Object.assign(node, { tabIndex: -1 })));
+  fill(
+    main,
+    Object.values(views).map(({ node }) => Object.assign(node, { tabIndex: -1 })),
+  );
   addEventListener("hashchange", route);
   route();
   views.review.focus();
@@ -76,6 +85,7 @@ async function start() {
   try {
     [model, samples] = await Promise.all([getModel(), getSamples()]);
   } catch (error) {
+    showTools();
     fill(main, failed("Could not open the model", error, start));
     return;
   }

@@ -23,12 +23,22 @@ function ask(wasRefused) {
     title: "A key has only ASCII characters, and no spaces.",
     ...PRIVATE_FIELD,
   });
-  const dialog = openDialog("This service needs a key",
-    h("form.stack", { method: "dialog" },
+  const dialog = openDialog(
+    "This service needs a key",
+    h(
+      "form.stack",
+      { method: "dialog" },
       h("p.muted", "Enter an API key or a token. It is kept until you close or reload this tab."),
-      wasRefused && h("div", { role: "alert" }, callout("danger", "That key was refused. It may be mistyped or expired.")),
+      wasRefused &&
+        h(
+          "div",
+          { role: "alert" },
+          callout("danger", "That key was refused. It may be mistyped or expired."),
+        ),
       h("label.field", "API key", input),
-      h("button.button.primary", { value: "entered" }, "Continue")));
+      h("button.button.primary", { value: "entered" }, "Continue"),
+    ),
+  );
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => {
       key = dialog.returnValue ? input.value.trim() : "";

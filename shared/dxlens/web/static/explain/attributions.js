@@ -12,7 +12,8 @@ const SHADES = 4;
 // A feature with less than this share of the heaviest one's score is not shaded.
 const FAINTEST = 0.04;
 
-const byWeight = (attributions) => attributions.toSorted((a, b) => Math.abs(b.score) - Math.abs(a.score));
+const byWeight = (attributions) =>
+  attributions.toSorted((a, b) => Math.abs(b.score) - Math.abs(a.score));
 const total = (spans) => spans.reduce((sum, span) => sum + span.score, 0);
 const shade = (text, score, level, attributes = {}) =>
   h(`mark.shade.${score < 0 ? "against" : "for"}`, { "data-level": level, ...attributes }, text);
@@ -23,19 +24,29 @@ function shadedNote(note, attributions, marksOf) {
   const spans = attributions
     .filter(({ score }, place) => place < BARS || Math.abs(score) > least)
     .flatMap(({ feature, score, spans }) => spans.map((span) => ({ ...span, feature, score })));
-  const heaviest = stretches(spans).reduce((most, { covering }) => Math.max(most, Math.abs(total(covering))), 0);
+  const heaviest = stretches(spans).reduce(
+    (most, { covering }) => Math.max(most, Math.abs(total(covering))),
+    0,
+  );
   return note.render(spans, (text, covering) => {
     const share = Math.abs(total(covering)) / heaviest;
-    const title = covering.map(({ feature, score }) => `${featureName(feature)} ${signed(score)}`).join("\n");
-    const mark = shade(text, total(covering), share > FAINTEST ? Math.ceil(share * SHADES) : 0, { title });
-    for (const { feature } of covering) (marksOf.get(feature) ?? marksOf.set(feature, []).get(feature)).push(mark);
+    const title = covering
+      .map(({ feature, score }) => `${featureName(feature)} ${signed(score)}`)
+      .join("\n");
+    const mark = shade(text, total(covering), share > FAINTEST ? Math.ceil(share * SHADES) : 0, {
+      title,
+    });
+    for (const { feature } of covering)
+      (marksOf.get(feature) ?? marksOf.set(feature, []).get(feature)).push(mark);
     return mark;
   });
 }
 
 function verdict(result, best) {
   if (result.method === best) return badge("Most faithful", "good", "check");
-  return result.beats_random ? badge("Beats random") : badge("No better than random", "warning", "alert");
+  return result.beats_random
+    ? badge("Beats random")
+    : badge("No better than random", "warning", "alert");
 }
 
 export function attributions(note, explanation) {
@@ -43,9 +54,17 @@ export function attributions(note, explanation) {
   const scale = scaleOf(ranked.flatMap((list) => list.slice(0, BARS)).map(({ score }) => score));
   const marksOf = new Map();
   // One viewport holds all the copies of the note, so they scroll together.
-  const viewport = scroller("div.columns.shaded", "The note, shaded by each method",
+  const viewport = scroller(
+    "div.columns.shaded",
+    "The note, shaded by each method",
     explanation.methods.map(({ method }, place) =>
-      h("div", h("h4.narrow.eyebrow", methodTitle(method)), shadedNote(note, ranked[place], marksOf))));
+      h(
+        "div",
+        h("h4.narrow.eyebrow", methodTitle(method)),
+        shadedNote(note, ranked[place], marksOf),
+      ),
+    ),
+  );
   let outlined = [];
 
   function showFeature(feature, outline) {
@@ -56,18 +75,44 @@ export function attributions(note, explanation) {
   }
 
   const featureBar = ({ feature, score }) =>
-    h("li", h("button.measure", { type: "button", title: "Show in the note", onclick: () => showFeature(feature, true) },
-      h("span", featureName(feature)), bar(score, scale), h("b.number", signed(score))));
+    h(
+      "li",
+      h(
+        "button.measure",
+        { type: "button", title: "Show in the note", onclick: () => showFeature(feature, true) },
+        h("span", featureName(feature)),
+        bar(score, scale),
+        h("b.number", signed(score)),
+      ),
+    );
   const column = (result, place) =>
-    h("div.method",
+    h(
+      "div.method",
       h("header", h("h3", methodTitle(result.method)), verdict(result, explanation.most_faithful)),
-      h("ul", ranked[place].slice(0, BARS).sort((a, b) => b.score - a.score).map(featureBar)),
-      result.pdd_agreement != null && h("p.footnote", `Agreement with PDD’s patterns: ${Math.round(100 * result.pdd_agreement)}%`));
+      h(
+        "ul",
+        ranked[place]
+          .slice(0, BARS)
+          .sort((a, b) => b.score - a.score)
+          .map(featureBar),
+      ),
+      result.pdd_agreement != null &&
+        h(
+          "p.footnote",
+          `Agreement with PDD’s patterns: ${Math.round(100 * result.pdd_agreement)}%`,
+        ),
+    );
 
   requestAnimationFrame(() => showFeature(ranked[0][0].feature, false));
-  return h("section.panel",
-    h("header", h("h2", "What the network leans on"), h("span.muted", "Scores in log-odds"),
-      h("span.legend", shade("Speaks for", 1, 3), shade("Speaks against", -1, 3))),
+  return h(
+    "section.panel",
+    h(
+      "header",
+      h("h2", "What the network leans on"),
+      h("span.muted", "Scores in log-odds"),
+      h("span.legend", shade("Speaks for", 1, 3), shade("Speaks against", -1, 3)),
+    ),
     h("div.columns", explanation.methods.map(column)),
-    viewport);
+    viewport,
+  );
 }

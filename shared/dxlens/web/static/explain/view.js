@@ -14,11 +14,22 @@ const STATES = {
 
 export function explainView(app) {
   const latest = new Latest();
-  const picker = h("select", { "aria-label": "Code to explain", onchange: () => start(shown.review, picker.value) });
+  const picker = h("select", {
+    "aria-label": "Code to explain",
+    onchange: () => start(shown.review, picker.value),
+  });
   const body = h("div");
-  const node = h("div.view.page",
-    h("div.toolbar", h("h1", "Explain"), picker, h("span.spacer"), button("Back to the review", app.backToReview)),
-    body);
+  const node = h(
+    "div.view.page",
+    h(
+      "div.toolbar",
+      h("h1", "Explain"),
+      picker,
+      h("span.spacer"),
+      button("Back to the review", app.backToReview),
+    ),
+    body,
+  );
   let shown = {};
 
   function show(content) {
@@ -32,36 +43,68 @@ export function explainView(app) {
     const scored = review?.where((entry) => entry.scores) ?? [];
     latest.abort();
     shown = { review, setting: review?.setting };
-    fill(picker, scored.map((entry) =>
-      h("option", { value: entry.code, selected: entry.code === code }, `${entry.code} ${titleOf(entry)}`)));
+    fill(
+      picker,
+      scored.map((entry) =>
+        h(
+          "option",
+          { value: entry.code, selected: entry.code === code },
+          `${entry.code} ${titleOf(entry)}`,
+        ),
+      ),
+    );
     picker.hidden = !scored.length;
-    showState(scored.length
-      ? empty("bars", "See what the network leans on",
-          "Three methods rank the note’s words for one code, and each is tested against a random ranking.",
-          button(`Explain ${picker.value}`, () => start(review, picker.value), { kind: "primary" }))
-      : empty("bars", "Nothing to explain yet", "Code a note first. Any code that the network scores can then be explained.",
-          button("Go to the review", app.backToReview, { kind: "primary" })));
+    showState(
+      scored.length
+        ? empty(
+            "bars",
+            "See what the network leans on",
+            "Three methods rank the note’s words for one code, and each is tested against a random ranking.",
+            button(`Explain ${picker.value}`, () => start(review, picker.value), {
+              kind: "primary",
+            }),
+          )
+        : empty(
+            "bars",
+            "Nothing to explain yet",
+            "Code a note first. Any code that the network scores can then be explained.",
+            button("Go to the review", app.backToReview, { kind: "primary" }),
+          ),
+    );
   }
 
   function start(review, code) {
     offer(review, code);
-    const progress = loading("Starting the job…", button("Cancel", () => offer(review, code)));
+    const progress = loading(
+      "Starting the job…",
+      button("Cancel", () => offer(review, code)),
+    );
     showState(progress);
     latest.run(
-      (signal) => explain({ text: review.text, setting: review.setting, code }, signal,
-        (state) => fill(progress.querySelector("p"), STATES[state])),
+      (signal) =>
+        explain({ text: review.text, setting: review.setting, code }, signal, (state) =>
+          fill(progress.querySelector("p"), STATES[state]),
+        ),
       (explanation) => {
         show(explanationOf(review.note, explanation));
         announce(`The explanation of ${code} is ready.`);
       },
-      (error) => showState(failed(`Could not explain ${code}`, error, error.retryable && (() => start(review, code)))),
+      (error) =>
+        showState(
+          failed(
+            `Could not explain ${code}`,
+            error,
+            error.retryable && (() => start(review, code)),
+          ),
+        ),
     );
   }
 
   // An explanation must not outlive the note that it is of.
   function onShow() {
     const review = app.currentReview();
-    if (review !== shown.review || review?.setting !== shown.setting) offer(review, review?.selected?.code);
+    if (review !== shown.review || review?.setting !== shown.setting)
+      offer(review, review?.selected?.code);
   }
 
   return { node, start, onShow };

@@ -28,13 +28,24 @@ export function knowledgeView(model) {
   const units = h("ul.panel-body.units", { "aria-label": "Units", onkeydown: stepThroughUnits });
   const [unitCount, header, pager] = [h("span.muted"), h("header"), h("footer.pager")];
   const patterns = scroller("div.panel-body", "Patterns");
-  const node = h("div.view.knowledge",
-    h("div.toolbar", h("h1", "Knowledge base"),
-      h("p.muted.wide", "What PDD learned. A unit groups related codes and the patterns that speak for them."),
-      h("span.spacer"), field.node),
-    h("div.shelves",
+  const node = h(
+    "div.view.knowledge",
+    h(
+      "div.toolbar",
+      h("h1", "Knowledge base"),
+      h(
+        "p.muted.wide",
+        "What PDD learned. A unit groups related codes and the patterns that speak for them.",
+      ),
+      h("span.spacer"),
+      field.node,
+    ),
+    h(
+      "div.shelves",
       h("section.panel", h("header", h("h2", "Units"), unitCount), units),
-      h("section.panel", header, patterns, pager)));
+      h("section.panel", header, patterns, pager),
+    ),
+  );
   let filter = null;
 
   function load(task, onAnswer) {
@@ -44,10 +55,17 @@ export function knowledgeView(model) {
       patterns.ariaBusy = null;
       then(outcome);
     };
-    latest.run(task, settle(onAnswer), settle((error) => {
-      fill(patterns, failed("Could not load the patterns", error, () => load(task, onAnswer)));
-      fill(pager);
-    }));
+    latest.run(
+      task,
+      settle(onAnswer),
+      settle((error) => {
+        fill(
+          patterns,
+          failed("Could not load the patterns", error, () => load(task, onAnswer)),
+        );
+        fill(pager);
+      }),
+    );
   }
 
   /** A whole code gives that code's patterns, heaviest first. */
@@ -55,43 +73,105 @@ export function knowledgeView(model) {
     const code = [...titles.keys()].find((known) => bare(known) === bare(q));
     filter = code ? { code } : { q };
     fill(header, h("h2", "Patterns"));
-    load((signal) => getPatterns({ ...filter, limit: 0 }, signal), (found) => {
-      unitCount.textContent = number(found.units.length);
-      fill(units, q && found.total > 0 && unitItem(null, "All matches", count(found.total, "pattern")),
-        found.units.map((unit) => unitItem(unit, `Unit ${nameOf(unit)}`, count(unit.codes.length, "code"))));
-      announce(`${count(found.total, "pattern")} found`);
-      if (found.total) return units.querySelector("button").click();
-      fill(patterns, empty("search", "No pattern matches", "Try one word, or a code that the model has learned. The Model view lists them."));
-      fill(pager);
-    });
+    load(
+      (signal) => getPatterns({ ...filter, limit: 0 }, signal),
+      (found) => {
+        unitCount.textContent = number(found.units.length);
+        fill(
+          units,
+          q && found.total > 0 && unitItem(null, "All matches", count(found.total, "pattern")),
+          found.units.map((unit) =>
+            unitItem(unit, `Unit ${nameOf(unit)}`, count(unit.codes.length, "code")),
+          ),
+        );
+        announce(`${count(found.total, "pattern")} found`);
+        if (found.total) return units.querySelector("button").click();
+        fill(
+          patterns,
+          empty(
+            "search",
+            "No pattern matches",
+            "Try one word, or a code that the model has learned. The Model view lists them.",
+          ),
+        );
+        fill(pager);
+      },
+    );
   }
 
   function unitItem(unit, name, size) {
-    const choice = h("button.choice", { type: "button", tabindex: -1, onclick: () => showPage(choice, unit, 0) },
+    const choice = h(
+      "button.choice",
+      { type: "button", tabindex: -1, onclick: () => showPage(choice, unit, 0) },
       h("span.line", h("b", name), h("small", size)),
-      unit && h("span.preview", unit.codes.slice(0, 4).map((code) => titles.get(code)).join(" · ")));
+      unit &&
+        h(
+          "span.preview",
+          unit.codes
+            .slice(0, 4)
+            .map((code) => titles.get(code))
+            .join(" · "),
+        ),
+    );
     return h("li", choice);
   }
 
   function showPage(choice, unit, offset) {
-    for (const each of units.querySelectorAll("[aria-current]")) Object.assign(each, { ariaCurrent: null, tabIndex: -1 });
+    for (const each of units.querySelectorAll("[aria-current]"))
+      Object.assign(each, { ariaCurrent: null, tabIndex: -1 });
     Object.assign(choice, { ariaCurrent: "true", tabIndex: 0 });
     const query = { ...filter, unit: unit ? nameOf(unit) : "", offset, limit: PAGE };
-    load((signal) => getPatterns(query, signal), (page) => {
-      const end = offset + page.patterns.length;
-      const turn = (label, to, disabled) => button(label, () => (patterns.focus(), showPage(choice, unit, to)), { disabled });
-      fill(header, h("h2", unit ? `Unit ${nameOf(unit)}` : "Patterns"),
-        unit && h("span.muted", `Space ${unit.unit[0]}, group ${unit.unit[1]}, subgroup ${unit.unit[2]}`));
-      fill(patterns, unit?.codes.length > 0 && codeGroup(unit), patternTable(page.patterns, filter.code));
-      fill(pager, h("span.muted", `${number(offset + 1)}–${number(end)} of ${count(page.total, "pattern")}`),
-        h("span.spacer"), turn("Previous", offset - PAGE, !offset), turn("Next", end, end >= page.total));
-      patterns.scrollTop = 0;
-    });
+    load(
+      (signal) => getPatterns(query, signal),
+      (page) => {
+        const end = offset + page.patterns.length;
+        const turn = (label, to, disabled) =>
+          button(label, () => (patterns.focus(), showPage(choice, unit, to)), { disabled });
+        fill(
+          header,
+          h("h2", unit ? `Unit ${nameOf(unit)}` : "Patterns"),
+          unit &&
+            h(
+              "span.muted",
+              `Space ${unit.unit[0]}, group ${unit.unit[1]}, subgroup ${unit.unit[2]}`,
+            ),
+        );
+        fill(
+          patterns,
+          unit?.codes.length > 0 && codeGroup(unit),
+          patternTable(page.patterns, filter.code),
+        );
+        fill(
+          pager,
+          h(
+            "span.muted",
+            `${number(offset + 1)}–${number(end)} of ${count(page.total, "pattern")}`,
+          ),
+          h("span.spacer"),
+          turn("Previous", offset - PAGE, !offset),
+          turn("Next", end, end >= page.total),
+        );
+        patterns.scrollTop = 0;
+      },
+    );
   }
 
   const codeGroup = ({ codes }) =>
-    h("div.code-group", h("h3.eyebrow", "Its group of codes"),
-      codes.map((code) => h("button.chip", { type: "button", title: titles.get(code), onclick: () => (search(code), field.input.focus()) }, code)));
+    h(
+      "div.code-group",
+      h("h3.eyebrow", "Its group of codes"),
+      codes.map((code) =>
+        h(
+          "button.chip",
+          {
+            type: "button",
+            title: titles.get(code),
+            onclick: () => (search(code), field.input.focus()),
+          },
+          code,
+        ),
+      ),
+    );
 
   function search(q) {
     field.input.value = q;

@@ -17,16 +17,34 @@ const HEADLINES = {
 const tile = (label, value) => h("div.panel", h("dt", label), h("dd", value));
 
 export function modelView(model, app) {
-  const scores = Object.entries(HEADLINES).filter(([name]) => name in model.metrics).slice(0, 3);
-  const node = h("div.view.model",
-    h("div.toolbar", h("h1", "Model"), h("code", model.model_version),
-      model.demo && badge("A demonstration, not for clinical use", "warning", "alert")),
-    h("dl.tiles",
-      tile("Code set", model.system ? [model.system, " ", h("small", model.code_set_version)] : "Plain labels"),
+  const scores = Object.entries(HEADLINES)
+    .filter(([name]) => name in model.metrics)
+    .slice(0, 3);
+  const node = h(
+    "div.view.model",
+    h(
+      "div.toolbar",
+      h("h1", "Model"),
+      h("code", model.model_version),
+      model.demo && badge("A demonstration, not for clinical use", "warning", "alert"),
+    ),
+    h(
+      "dl.tiles",
+      tile(["Code set ", model.system && model.code_set_version], model.system ?? "Plain labels"),
       tile("Codes learned", number(model.codes.length)),
-      scores.map(([name, label]) => tile(label, [decimal(model.metrics[name]), " ", h("small", "held out")]))),
-    h("div.shelves",
-      h("section.panel", h("header", h("h2", "Model card")), scroller("div.panel-body.prose", "Model card", markdown(model.card))),
-      knownCodes(model.codes, app.showPatterns)));
+      scores.map(([name, label]) =>
+        tile(label, [decimal(model.metrics[name]), " ", h("small", "held out")]),
+      ),
+    ),
+    h(
+      "div.shelves",
+      h(
+        "section.panel",
+        h("header", h("h2", "Model card")),
+        scroller("div.panel-body.prose", "Model card", markdown(model.card)),
+      ),
+      knownCodes(model.codes, app.showPatterns),
+    ),
+  );
   return { node };
 }

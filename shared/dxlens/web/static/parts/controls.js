@@ -13,7 +13,12 @@ export const PRIVATE_FIELD = {
 const TYPING_PAUSE_MS = 140;
 
 export const button = (label, onclick, { kind = "plain", symbol, ...attributes } = {}) =>
-  h(`button.button.${kind}`, { type: "button", onclick, ...attributes }, symbol && icon(symbol), label);
+  h(
+    `button.button.${kind}`,
+    { type: "button", onclick, ...attributes },
+    symbol && icon(symbol),
+    label,
+  );
 
 export const iconButton = (label, symbol, onclick, attributes) =>
   button("", onclick, { kind: "square", symbol, "aria-label": label, title: label, ...attributes });
@@ -48,10 +53,13 @@ export const scroller = (selector, label, ...content) =>
 
 /** A modal dialog that leaves the page when it closes. */
 export function openDialog(title, ...content) {
-  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() },
+  const dialog = h(
+    "dialog",
+    { "aria-label": title, onclose: () => dialog.remove() },
     h("header", h("h2", title)),
     content,
-    iconButton("Close", "cross", () => dialog.close()));
+    iconButton("Close", "cross", () => dialog.close()),
+  );
   document.body.append(dialog);
   dialog.showModal();
   return dialog;

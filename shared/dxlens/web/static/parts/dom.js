@@ -1,7 +1,6 @@
 // Strings only ever become text nodes here, so markup in a note stays text.
 
-const shown = (children) =>
-  children.flat(Infinity).filter((child) => child || child === 0);
+const shown = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
 function build(create, selector, rest) {
   const [tag, ...classes] = selector.split(".");

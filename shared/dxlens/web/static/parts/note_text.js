@@ -1,7 +1,8 @@
 // A note with marks on it. The API's offsets count code points, and strings count UTF-16 units.
 import { h } from "./dom.js";
 
-const BLOCK_CHARACTERS = 2000;
+// After how many characters a block may end at a line end or, failing that, at a space.
+const BLOCK_ENDS = { "\n": 2000, " ": 10_000 };
 const CONTEXT_CHARACTERS = 44;
 // A line that was only wrapped goes on in small letters.
 const LINE_END = /\n(?=[^a-z])/;
@@ -23,7 +24,7 @@ export class NoteText {
 
   /**
    * The whole note. `mark(text, spans, start)` gives the node for a stretch that spans cover.
-   * The note is cut into blocks at line ends, so that the browser lays out only those in view.
+   * The note is cut into blocks, so that the browser lays out only those in view.
    */
   render(spans, mark) {
     const note = h("div.note-text");
@@ -31,14 +32,15 @@ export class NoteText {
     let blockStart = 0;
     let at = 0;
     const plainUpTo = (end) => {
-      for (let next = at; next < end; ) {
+      for (let next = at; next < end;) {
         const character = this.#characters[next++];
         // CSS does not break a line at a lone CR.
         const loneReturn = character === "\r" && this.#characters[next] !== "\n";
-        if (loneReturn || (character === "\n" && next - blockStart > BLOCK_CHARACTERS)) {
+        const blockIsFull = next - blockStart > BLOCK_ENDS[loneReturn ? "\n" : character];
+        if (loneReturn || blockIsFull) {
           block.append(this.#slice(at, next), loneReturn ? h("br") : "");
           at = next;
-          if (next - blockStart > BLOCK_CHARACTERS) [block, blockStart] = [note.appendChild(h("div")), next];
+          if (blockIsFull) [block, blockStart] = [note.appendChild(h("div")), next];
         }
       }
       block.append(this.#slice(at, end));

@@ -10,9 +10,12 @@ export const loading = (text, ...actions) =>
   h("div.state", h("span.spinner"), h("p", { role: "status" }, text), actions);
 
 export const failed = (title, error, retry) =>
-  h("div.state.failed", { role: "alert" },
+  h(
+    "div.state.failed",
+    { role: "alert" },
     h("span.emblem", icon("alert")),
     h("h2", title),
     h("p", error.message),
     retry && button("Try again", retry),
-    error.requestId && h("small", `Request ${error.requestId}`));
+    error.requestId && h("small", `Request ${error.requestId}`),
+  );

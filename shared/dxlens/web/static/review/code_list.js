@@ -16,13 +16,11 @@ function strength(entry) {
   return h("span.strength", bar(entry.probability), h("b", percent(entry.probability)));
 }
 
-function badges({ assertion, origin, ...entry }) {
-  const warnings = flagsOf(entry).filter((flag) => flag.tone === "warning");
-  return [
-    origin === "suggested" && assertion !== "present" && badge(sentenceCase(assertion)),
-    warnings.map((flag) => badge(flag.name, "warning", "alert")),
-  ];
-}
+const assertionBadge = ({ origin, assertion }) =>
+  origin === "suggested" && assertion !== "present" && badge(sentenceCase(assertion));
+
+const warningBadges = (entry) =>
+  flagsOf(entry).map(({ warning }) => warning && badge(warning, "warning", "alert"));
 
 /** `actions` has choose(entry), decide(entry, verdict), explain(entry) and search(). */
 export function codeList(actions) {
@@ -32,29 +30,50 @@ export function codeList(actions) {
   let rows = new Map();
 
   function row(entry) {
-    const verdict = review.verdictOf(entry);
-    const toggle = (wanted, label, symbol) =>
-      iconButton(`${label} ${entry.code}`, symbol, () => actions.decide(entry, verdict === wanted ? null : wanted), {
-        "aria-pressed": verdict === wanted,
-        "data-part": wanted,
-      });
-    const item = h("li.code-row", { "data-code": entry.code, "data-verdict": verdict },
-      h("button.choice", { type: "button", "data-part": "choice", onclick: () => actions.choose(entry) },
-        h("span.line", h("b.code", entry.code), badges(entry), strength(entry)),
-        h("span.title", titleOf(entry))),
+    const toggle = (verdict, label, symbol) => {
+      const onclick = () =>
+        actions.decide(entry, review.verdictOf(entry) === verdict ? null : verdict);
+      return iconButton(`${label} ${entry.code}`, symbol, onclick, { "data-part": verdict });
+    };
+    const item = h(
+      "li.code-row",
+      { "data-code": entry.code },
+      h(
+        "button.choice",
+        { type: "button", "data-part": "choice", onclick: () => actions.choose(entry) },
+        h("span.line", h("b.code", entry.code), assertionBadge(entry), strength(entry)),
+        h("span.title", titleOf(entry)),
+        warningBadges(entry),
+      ),
       toggle("accepted", "Accept", "check"),
-      entry.origin === "suggested" && toggle("rejected", "Reject", "cross"));
+      entry.origin === "suggested" && toggle("rejected", "Reject", "cross"),
+    );
     rows.set(entry.code, item);
+    markVerdict(entry);
     return item;
+  }
+
+  function markVerdict(entry) {
+    const [item, verdict] = [rows.get(entry.code), review.verdictOf(entry)];
+    item.dataset.verdict = verdict ?? "undecided";
+    for (const toggle of item.querySelectorAll(".button"))
+      toggle.ariaPressed = toggle.dataset.part === verdict;
   }
 
   const heading = (title, entries) => h("h3.eyebrow", `${title} · ${number(entries.length)}`);
 
   function fold(name, entries) {
     const ontoggle = ({ target }) => unfolded[target.open ? "add" : "delete"](name);
-    return h("details.fold", { open: unfolded.has(name), ontoggle },
-      h("summary", h("span", name), h("span.preview", entries.map((entry) => entry.code).join(", "))),
-      h("ul", entries.map(row)));
+    return h(
+      "details.fold",
+      { open: unfolded.has(name), ontoggle },
+      h(
+        "summary",
+        h("span", name),
+        h("span.preview", entries.map((entry) => entry.code).join(", ")),
+      ),
+      h("ul", entries.map(row)),
+    );
   }
 
   function show(shown) {
@@ -63,23 +82,37 @@ export function codeList(actions) {
     if (shown !== review) unfolded.clear();
     [review, rows] = [shown, new Map()];
     const { suggested, added } = review;
-    const unaccepted = (origin) => review.where((entry) => entry.origin === origin && !review.verdictOf(entry));
+    const unaccepted = (origin) =>
+      review.where((entry) => entry.origin === origin && !review.verdictOf(entry));
     const [withheld, runnersUp] = [unaccepted("withheld"), unaccepted("runner-up")];
     const byReason = Map.groupBy(withheld, (entry) => reasonName(entry.reason));
-    fill(node,
+    fill(
+      node,
       suggested.length
         ? h("ul", { "aria-label": "Suggested codes" }, suggested.map(row))
-        : empty("search", "No code is suggested", "The note states nothing that this model can code. You can still add a code."),
-      added.length > 0 && [heading("Added by you", added), h("ul", { "aria-label": "Added codes" }, added.map(row))],
-      withheld.length > 0 && [heading("Withheld", withheld), [...byReason].map((group) => fold(...group))],
-      runnersUp.length > 0 && [heading("Not suggested", runnersUp), fold("Next best", runnersUp)]);
+        : empty(
+            "search",
+            "No code is suggested",
+            "The note states nothing that this model can code. You can still add a code.",
+          ),
+      added.length > 0 && [
+        heading("Added by you", added),
+        h("ul", { "aria-label": "Added codes" }, added.map(row)),
+      ],
+      withheld.length > 0 && [
+        heading("Withheld", withheld),
+        [...byReason].map((group) => fold(...group)),
+      ],
+      runnersUp.length > 0 && [heading("Not suggested", runnersUp), fold("Next best", runnersUp)],
+    );
     node.scrollTop = scrollTop;
     markChosen();
     if (focused) focus(focused.closest("li")?.dataset.code, focused.dataset.part);
   }
 
   function markChosen() {
-    for (const [code, item] of rows) item.firstChild.ariaCurrent = code === review.selected?.code ? "true" : null;
+    for (const [code, item] of rows)
+      item.firstChild.ariaCurrent = code === review.selected?.code ? "true" : null;
   }
 
   function focus(code, part = "choice") {
@@ -112,10 +145,11 @@ export function codeList(actions) {
 
   function decideAndGoOn(entry, verdict, keyIsHeld) {
     if (keyIsHeld) return;
-    if (entry.origin !== "suggested") return actions.decide(entry, verdict === "accepted" ? verdict : null);
+    if (entry.origin !== "suggested")
+      return actions.decide(entry, verdict === "accepted" ? verdict : null);
     actions.decide(entry, verdict);
     move(entry, 1);
   }
 
-  return { node, show, markChosen, focus };
+  return { node, show, markChosen, markVerdict, focus };
 }

@@ -9,10 +9,20 @@ const SHOWN = 30;
 
 export function codeSearch(onAdd) {
   const latest = new Latest();
-  const options = h("ul", { id: "found-codes", role: "listbox", "aria-label": "Matching codes", tabindex: -1 });
+  const options = h("ul", {
+    id: "found-codes",
+    role: "listbox",
+    "aria-label": "Matching codes",
+    tabindex: -1,
+  });
   const status = h("p", { role: "status" });
   // A press on the list must not take the focus from the field, which would close the list.
-  const popup = h("div.popup", { hidden: true, onmousedown: (event) => event.preventDefault() }, options, status);
+  const popup = h(
+    "div.popup",
+    { hidden: true, onmousedown: (event) => event.preventDefault() },
+    options,
+    status,
+  );
   const field = searchField("Add a missing code", search, {
     role: "combobox",
     "aria-controls": options.id,
@@ -30,8 +40,15 @@ export function codeSearch(onAdd) {
     return latest.run(
       (signal) => searchCodes({ q, limit: SHOWN }, signal),
       ({ codes, total, system }) => {
-        const some = total > codes.length ? `The first ${SHOWN} of ${number(total)} codes` : count(total, "code");
-        show(q, codes, total ? some : `No ${system ?? "known"} code matches. Try a code, or words of its title.`);
+        const some =
+          total > codes.length
+            ? `The first ${SHOWN} of ${number(total)} codes`
+            : count(total, "code");
+        show(
+          q,
+          codes,
+          total ? some : `No ${system ?? "known"} code matches. Try a code, or words of its title.`,
+        );
       },
       (error) => show("", [], error.message),
     );
@@ -39,10 +56,21 @@ export function codeSearch(onAdd) {
 
   function show(q, codes, message) {
     [query, found] = [q, codes];
-    fill(options, codes.map((listed, place) =>
-      h("li", { id: `found-${place}`, role: "option", onclick: () => pick(listed) },
-        h("b.code", listed.code),
-        h("span", titleOf(listed), billingFlags(listed).map((flag) => h("small", flag.message))))));
+    fill(
+      options,
+      codes.map((listed, place) =>
+        h(
+          "li",
+          { id: `found-${place}`, role: "option", onclick: () => pick(listed) },
+          h("b.code", listed.code),
+          h(
+            "span",
+            titleOf(listed),
+            billingFlags(listed).map((flag) => h("small", flag.message)),
+          ),
+        ),
+      ),
+    );
     status.textContent = message;
     popup.hidden = !message;
     field.input.ariaExpanded = Boolean(message);
@@ -66,10 +94,16 @@ export function codeSearch(onAdd) {
     if (listed.billable === false) {
       const under = listed.replacements.length === 1 ? listed.replacements[0] : listed.code;
       field.input.value = under;
-      return search(under).then(() => activate(Math.max(0, found.findIndex((each) => each.billable))));
+      return search(under).then(() =>
+        activate(
+          Math.max(
+            0,
+            found.findIndex((each) => each.billable),
+          ),
+        ),
+      );
     }
-    field.input.value = "";
-    close();
+    clear();
     onAdd(listed);
   }
 
@@ -85,5 +119,10 @@ export function codeSearch(onAdd) {
     else if (found.length) pick(found[active]);
   }
 
-  return { node: h("div.code-search", field.node, popup), focus: () => field.input.focus() };
+  function clear() {
+    field.input.value = "";
+    close();
+  }
+
+  return { node: h("div.code-search", field.node, popup), clear, focus: () => field.input.focus() };
 }

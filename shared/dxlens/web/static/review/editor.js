@@ -8,7 +8,8 @@ const MAX_FILE_BYTES = 4_000_000;
 
 async function readNote(files) {
   if (files.length > 1) throw new Error("Give one note at a time.");
-  if (files[0].size > MAX_FILE_BYTES) throw new Error("That file is too large: a note has at most 1,000,000 characters.");
+  if (files[0].size > MAX_FILE_BYTES)
+    throw new Error("That file is too large: a note has at most 1,000,000 characters.");
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(await files[0].arrayBuffer());
   } catch {
@@ -28,7 +29,12 @@ export function noteEditor(samples, settingControl, onNote) {
   });
   const problem = h("div", { role: "alert" });
   const send = button("Suggest codes", () => submit(), { kind: "primary", title: "Ctrl+Enter" });
-  const picker = h("input", { type: "file", accept: ".txt,.md,text/plain", hidden: true, onchange: () => openFiles(picker.files) });
+  const picker = h("input", {
+    type: "file",
+    accept: ".txt,.md,text/plain",
+    hidden: true,
+    onchange: () => openFiles(picker.files),
+  });
 
   function setText(value) {
     area.value = text = value;
@@ -56,18 +62,35 @@ export function noteEditor(samples, settingControl, onNote) {
   }
 
   const sampleCard = (sample) =>
-    h("button.sample", { type: "button", onclick: () => submit(sample.text) },
+    h(
+      "button.sample",
+      { type: "button", onclick: () => submit(sample.text) },
       h("b", icon("note"), sample.title),
-      h("span", { "aria-hidden": true }, sample.text.slice(sample.text.indexOf("\n"), 240)));
+      h("span", { "aria-hidden": true }, sample.text.slice(sample.text.indexOf("\n"), 240)),
+    );
 
-  const node = h("div.intake",
+  const node = h(
+    "div.intake",
     h("h1", "Code a note, and see why"),
-    h("p.lead", "Every suggested code comes with the words and the patterns behind it. You decide which ones stand."),
-    h("div.panel.composer", area,
-      h("footer", button("Open a file", () => picker.click(), { kind: "quiet", symbol: "note" }), picker, settingControl, send)),
+    h(
+      "p.lead",
+      "Every suggested code comes with the words and the patterns behind it. You decide which ones stand.",
+    ),
+    h(
+      "div.panel.composer",
+      area,
+      h(
+        "footer",
+        button("Open a file", () => picker.click(), { kind: "quiet", symbol: "note" }),
+        picker,
+        settingControl,
+        send,
+      ),
+    ),
     problem,
     h("h2.eyebrow", "Or try a model-written sample"),
     h("div.samples", samples.map(sampleCard)),
-    h("p.privacy", icon("lock"), "Notes stay in this tab’s memory. The browser stores none."));
+    h("p.privacy", icon("lock"), "Notes stay in this tab’s memory. The browser stores none."),
+  );
   return { node, setText, setBusy, showError, openFiles, focus: () => area.focus() };
 }

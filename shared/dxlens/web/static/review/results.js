@@ -15,14 +15,19 @@ const cell = (text) => text.replace(/^(?=[=+\-@])/, "'");
 
 export async function copyCodes({ accepted }) {
   if (!accepted.length) return toast("Accept a code first. Only accepted codes are copied.");
-  const text = accepted.map((entry) => [entry.code, titleOf(entry)].filter(Boolean).map(cell).join("\t")).join("\n");
+  const text = accepted
+    .map((entry) => [entry.code, titleOf(entry)].filter(Boolean).map(cell).join("\t"))
+    .join("\n");
   try {
     await navigator.clipboard.writeText(text);
     toast(`Copied ${count(accepted.length, "code")}`);
   } catch {
     // Browsers keep the clipboard from pages on plain HTTP, other than localhost.
     const area = h("textarea", { readonly: true, rows: 8, "aria-label": "Accepted codes" }, text);
-    openDialog("Copy the codes", h("div.stack", h("p.muted", "The browser refused the clipboard. Press Ctrl+C."), area));
+    openDialog(
+      "Copy the codes",
+      h("div.stack", h("p.muted", "The browser refused the clipboard. Press Ctrl+C."), area),
+    );
     area.select();
   }
 }
@@ -67,7 +72,9 @@ export class ReviewedNotes {
       setting: review.setting,
       model_version: review.modelVersion,
     });
-    return this.#labelled().map((review) => `${JSON.stringify(record(review))}\n`).join("");
+    return this.#labelled()
+      .map((review) => `${JSON.stringify(record(review))}\n`)
+      .join("");
   }
 
   #download() {
@@ -86,22 +93,42 @@ export class ReviewedNotes {
       dialog.querySelector("button:enabled").focus();
     };
     const item = (review, place) =>
-      h("li",
-        h("button.choice", { type: "button", onclick: () => (dialog.close(), onOpen(review)) },
+      h(
+        "li",
+        h(
+          "button.choice",
+          { type: "button", onclick: () => (dialog.close(), onOpen(review)) },
           h("b", review.text.trim().slice(0, 120)),
-          h("span", codesOf(review.accepted).join(", ") || "No accepted code, so it is left out")),
-        review.undecided.length > 0 && badge(`${review.undecided.length} undecided`, "warning", "alert"),
-        iconButton(`Remove note ${place + 1}`, "cross", () => remove(review)));
+          h("span", codesOf(review.accepted).join(", ") || "No accepted code, so it is left out"),
+        ),
+        review.undecided.length > 0 &&
+          badge(`${review.undecided.length} undecided`, "warning", "alert"),
+        iconButton(`Remove note ${place + 1}`, "cross", () => remove(review)),
+      );
     const render = () => {
       const { length } = this.#labelled();
-      fill(content, this.size
-        ? [
-            h("ul.reviewed", [...this.#reviews].map(item)),
-            h("p.muted", "The file holds each note’s full text, with its accepted codes as labels. Train on it with ",
-              h("code", `dxlens train ${FILE_NAME} --out model`), "."),
-            button(`Download ${count(length, "note")}`, () => this.#download(), { kind: "primary", symbol: "download", disabled: !length }),
-          ]
-        : empty("note", "No reviewed note yet", "Accept or reject a code, and its note is listed here until you close the tab."));
+      fill(
+        content,
+        this.size
+          ? [
+              h("ul.reviewed", [...this.#reviews].map(item)),
+              h(
+                "p.muted",
+                "The file holds each note’s full text, and only its accepted codes are labels. Train on it with:",
+              ),
+              h("code.command", `dxlens train ${FILE_NAME} --out model`),
+              button(`Download ${count(length, "note")}`, () => this.#download(), {
+                kind: "primary",
+                symbol: "download",
+                disabled: !length,
+              }),
+            ]
+          : empty(
+              "note",
+              "No reviewed note yet",
+              "Accept or reject a code, and its note is listed here until you close the tab.",
+            ),
+      );
     };
     render();
     const dialog = openDialog("Reviewed notes", content);

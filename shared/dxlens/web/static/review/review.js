@@ -2,7 +2,9 @@
 import { NoteText } from "../parts/note_text.js";
 
 const randomId = () =>
-  Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  ).join("");
 
 /**
  * Each code is an entry, whose `origin` is "suggested", "withheld", "runner-up" or "search".
@@ -28,7 +30,9 @@ export class Review {
       ...prediction.codes.filter((code) => !code.suggested).map((code) => entry(code, "runner-up")),
     ];
     this.entries = new Map(entries.map((each) => [each.code, each]));
-    this.verdicts = new Map([...this.verdicts].filter(([code]) => this.entries.get(code)?.origin === "suggested"));
+    this.verdicts = new Map(
+      [...this.verdicts].filter(([code]) => this.entries.get(code)?.origin === "suggested"),
+    );
     added.forEach((each) => this.add(each.listed));
     this.setting = setting;
     this.modelVersion = prediction.model_version;

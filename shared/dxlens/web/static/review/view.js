@@ -21,30 +21,51 @@ export function reviewView(model, samples, app) {
 
   const settingButtons = [];
   const settingControl = () =>
-    h("div.segmented", { role: "group", "aria-label": "Setting", title: "Uncertain diagnoses are coded for inpatients only" },
+    h(
+      "div.segmented",
+      {
+        role: "group",
+        "aria-label": "Setting",
+        title: "Uncertain diagnoses are coded for inpatients only",
+      },
       SETTINGS.map((value) => {
-        const choice = h("button", { type: "button", value, onclick: () => changeSetting(value) }, sentenceCase(value));
+        const choice = h(
+          "button",
+          { type: "button", value, onclick: () => changeSetting(value) },
+          sentenceCase(value),
+        );
         settingButtons.push(choice);
         return choice;
-      }));
-  const listButton = () => button(["Download reviews", h("span.tally")], showList, { symbol: "download" });
+      }),
+    );
+  const listButton = () =>
+    button(["Download reviews", h("span.tally")], showList, { symbol: "download" });
 
   const editor = noteEditor(samples, settingControl(), code);
-  const work = workspace(button("Edit", () => edit(review.text), { kind: "quiet", symbol: "pencil" }), app, (changed) => {
-    reviewed.track(changed);
-    showTally();
-  });
+  const work = workspace(
+    button("Edit", () => edit(review.text), { kind: "quiet", symbol: "pencil" }),
+    app,
+    (changed) => {
+      reviewed.track(changed);
+      showTally();
+    },
+  );
   const resume = h("div.toolbar.resume", { hidden: true }, listButton());
   const intake = h("div.intake-page", resume, editor.node);
-  const desk = h("div.desk", { hidden: true },
-    h("div.toolbar",
+  const desk = h(
+    "div.desk",
+    { hidden: true },
+    h(
+      "div.toolbar",
       h("h1", "Review"),
       settingControl(),
       h("span.spacer"),
       button("Copy codes", () => copyCodes(review), { symbol: "copy" }),
       listButton(),
-      button("New note", () => edit(""), { kind: "primary", symbol: "plus" })),
-    work.node);
+      button("New note", () => edit(""), { kind: "primary", symbol: "plus" }),
+    ),
+    work.node,
+  );
   const node = h("div.view.review", intake, desk);
 
   function code(text) {

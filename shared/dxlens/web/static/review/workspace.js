@@ -9,7 +9,13 @@ import { codeSearch } from "./code_search.js";
 import { notePanel } from "./note_panel.js";
 import { reasons } from "./reasons.js";
 
-const KEYS = [["A", "accept"], ["R", "reject"], ["U", "undo"], ["E", "explain"], ["/", "add"]];
+const KEYS = [
+  ["A", "accept"],
+  ["R", "reject"],
+  ["U", "undo"],
+  ["E", "explain"],
+  ["/", "add"],
+];
 
 export function workspace(noteTools, app, onChange) {
   let review;
@@ -17,7 +23,9 @@ export function workspace(noteTools, app, onChange) {
     choose,
     decide,
     explain: (entry) =>
-      entry.scores ? app.explain(review, entry.code) : toast(`${entry.code} has no network score to explain.`),
+      entry.scores
+        ? app.explain(review, entry.code)
+        : toast(`${entry.code} has no network score to explain.`),
     search: () => search.focus(),
     goTo: (span) => note.goTo(span),
     showPatterns: app.showPatterns,
@@ -29,12 +37,20 @@ export function workspace(noteTools, app, onChange) {
   const list = codeList(actions);
   const search = codeSearch(add);
   const progress = h("span.muted.progress");
-  const acceptRest = button("Accept the rest", () => {
-    review.undecided.forEach((entry) => review.decide(entry, "accepted"));
-    changed("Accepted the rest");
-    list.focus();
-  }, { kind: "quiet" });
-  const [why, whyFooter] = [scroller("div.panel-body.reasons", "Reasons for the chosen code"), h("footer")];
+  const acceptRest = button(
+    "Accept the rest",
+    () => {
+      review.undecided.forEach((entry) => review.decide(entry, "accepted"));
+      review.suggested.forEach(list.markVerdict);
+      changed("Accepted the rest");
+      list.focus();
+    },
+    { kind: "quiet" },
+  );
+  const [why, whyFooter] = [
+    scroller("div.panel-body.reasons", "Reasons for the chosen code"),
+    h("footer"),
+  ];
 
   function choose(entry, { scroll = true } = {}) {
     review.selected = entry;
@@ -55,6 +71,8 @@ export function workspace(noteTools, app, onChange) {
   function decide(entry, verdict) {
     if (verdict && entry.origin !== "suggested") return overrule(entry);
     review.decide(entry, verdict);
+    if (entry.origin === "suggested") list.markVerdict(entry);
+    else list.show(review);
     changed(`${entry.code} ${verdict ?? "undecided"}`);
     choose(review.entries.get(entry.code) ?? review.selected);
   }
@@ -72,6 +90,7 @@ export function workspace(noteTools, app, onChange) {
 
   function add(listed) {
     const entry = review.add(listed);
+    list.show(review);
     changed(`${entry.code} accepted`);
     choose(entry);
     list.focus(entry.code);
@@ -79,7 +98,6 @@ export function workspace(noteTools, app, onChange) {
 
   function changed(news) {
     const [all, open] = [review.suggested.length, review.undecided.length];
-    list.show(review);
     progress.textContent = all ? `${number(all - open)} of ${number(all)} decided` : "";
     acceptRest.hidden = !open;
     announce(`${news}. ${progress.textContent}`);
@@ -88,19 +106,28 @@ export function workspace(noteTools, app, onChange) {
 
   function show(shown) {
     review = shown;
+    search.clear();
     note.show(review);
+    list.show(review);
     changed("The note is coded");
     list.node.scrollTop = 0;
     choose(review.selected);
   }
 
-  const node = h("div.workspace",
+  const node = h(
+    "div.workspace",
     note.node,
-    h("section.panel.codes-panel",
+    h(
+      "section.panel.codes-panel",
       h("header", h("h2", "Codes"), progress, acceptRest),
       search.node,
       list.node,
-      h("footer.keys", KEYS.map(([key, does]) => h("span", h("kbd", key), ` ${does}`)))),
-    h("section.panel.reasons-panel", h("header", h("h2", "Why")), why, whyFooter));
+      h(
+        "footer.keys",
+        KEYS.map(([key, does]) => h("span", h("kbd", key), ` ${does}`)),
+      ),
+    ),
+    h("section.panel.reasons-panel", h("header", h("h2", "Why")), why, whyFooter),
+  );
   return { node, show, focus: () => (review.selected ? list.focus() : search.focus()) };
 }
