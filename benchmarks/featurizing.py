@@ -1,4 +1,6 @@
-"""Featurizing beside scikit-learn's TfidfVectorizer, on 10 KB notes and one core.
+"""Featurizing beside scikit-learn's TfidfVectorizer, on 10 KB notes.
+
+One note is timed in CPU time. A corpus is timed by the clock, as dxlens reads it on several cores.
 
 Run: python -m benchmarks.featurizing. At 52,000 notes, scikit-learn takes minutes and several GB.
 """
@@ -24,10 +26,10 @@ from dxlens.wording.lexicon import Lexicon
 SERVED_NOTES, ROUNDS = 300, 7
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
+def seconds(work: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
+    start = clock()
     work()
-    return time.process_time() - start
+    return clock() - start
 
 
 def compare(ascii_only: bool = True, notes_a_call: int = 1) -> Comparison:
@@ -54,7 +56,7 @@ def compare(ascii_only: bool = True, notes_a_call: int = 1) -> Comparison:
 
 
 def fit(ours: bool, count: int) -> tuple[float, float]:
-    """CPU seconds, and the process's peak memory in GB with the notes."""
+    """Seconds by the clock, and the process's peak memory in GB with the notes."""
     texts = list(generate(count))
     if ours:
         from dxlens_training.terms import count_terms
@@ -73,7 +75,8 @@ def fit(ours: bool, count: int) -> tuple[float, float]:
 
     # Loads the compiled kernels and the ICD tables.
     run(texts[:5])
-    return seconds(lambda: run(texts)), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    taken = seconds(lambda: run(texts), time.perf_counter)
+    return taken, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
 def compare_fitting(count: int) -> list[Comparison]:

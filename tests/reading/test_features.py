@@ -1,3 +1,4 @@
+import itertools
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -116,6 +117,24 @@ def test_a_term_needs_several_patients_or_icd_wording(coding):
     served = feature_matrix(Featurizer.build(vocabulary, *coding), texts, all_mentions=False)
     assert counts.dtype == np.uint8
     assert served.nnz and (served != value_matrix(vocabulary, counts)).nnz == 0
+
+
+def test_a_corpus_reads_the_same_on_any_number_of_cores(coding, monkeypatch):
+    choose = np.random.default_rng(0).choice
+    pool = ["cough", "no", "fever", "gout", "asthma", "chest", "pain", "stent", "."]
+    texts = [" ".join(choose(pool, choose(range(30)))) for _ in range(1_000)]
+    found = []
+    for cores in (1, 4):
+        monkeypatch.setattr("dxlens_training.parallel.usable_cores", lambda cores=cores: cores)
+        steps = itertools.count()
+        vocabulary, counts = count_terms(
+            texts, texts, *coding, [], all_mentions=False, advance=steps.__next__
+        )
+        assert next(steps) == 2 * len(texts)
+        found.append((vocabulary.names, [row.indices.tolist() for row in counts]))
+    assert found[0] == found[1]
+    readings = Featurizer.build(vocabulary, *coding).read([Note(text) for text in texts])
+    assert found[0][1] == [reading.features.ids.tolist() for reading in readings]
 
 
 @pytest.mark.parametrize("bigrams", [False, True])

@@ -9,6 +9,7 @@ from scipy.sparse import csr_matrix
 from dxlens.api.notes import Note
 from dxlens.features.featurizer import Featurizer
 from dxlens.features.vocabulary import MAX_COUNT, Vocabulary
+from dxlens_training.parallel import map_texts
 
 Row = tuple[NDArray[np.int32], NDArray[np.number]]
 Advance = Callable[[], object]
@@ -16,9 +17,11 @@ Advance = Callable[[], object]
 
 def feature_matrix(featurizer: Featurizer, texts: Sequence[str], all_mentions: bool) -> csr_matrix:
     """The values that the models are served, as float32 of shape (notes, features)."""
-    notes = (Note(text, all_mentions=all_mentions) for text in texts)
-    rows = (featurizer.read([note])[0].features for note in notes)
-    return _stack(rows, len(featurizer.vocabulary), np.float32)
+
+    def row(text: str) -> Row:
+        return featurizer.read([Note(text, all_mentions=all_mentions)])[0].features
+
+    return _stack(map_texts(row, texts), len(featurizer.vocabulary), np.float32)
 
 
 def count_matrix(
@@ -28,10 +31,9 @@ def count_matrix(
 
     def row(text: str) -> Row:
         ids, counts, _, _ = featurizer.count(Note(text, all_mentions=all_mentions))
-        advance()
         return ids, np.minimum(counts, MAX_COUNT)
 
-    return _stack(map(row, texts), len(featurizer.vocabulary), np.uint8)
+    return _stack(map_texts(row, texts), len(featurizer.vocabulary), np.uint8, advance)
 
 
 def value_matrix(vocabulary: Vocabulary, counts: csr_matrix) -> csr_matrix:
@@ -43,12 +45,15 @@ def value_matrix(vocabulary: Vocabulary, counts: csr_matrix) -> csr_matrix:
     return _stack(values, len(vocabulary), np.float32)
 
 
-def _stack(rows: Iterable[Row], width: int, dtype: type[np.number]) -> csr_matrix:
+def _stack(
+    rows: Iterable[Row], width: int, dtype: type[np.number], advance: Advance = int
+) -> csr_matrix:
     # A bytearray grows in place, where joining arrays would hold the matrix twice.
     indices, data, bounds = bytearray(), bytearray(), [0]
     for ids, values in rows:
         indices += ids.astype(np.int32, copy=False).data
         data += values.astype(dtype, copy=False).data
         bounds.append(bounds[-1] + len(ids))
+        advance()
     parts = np.frombuffer(data, dtype), np.frombuffer(indices, np.int32), bounds
     return csr_matrix(parts, shape=(len(bounds) - 1, width))

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
 from dxlens.codes.code_set import CodeSet
 from dxlens.features.featurizer import Featurizer, stands_for
 from dxlens.features.vocabulary import Vocabulary
-from dxlens.text.tokenizer import tokenize, words
+from dxlens.text.tokenizer import Tokens, tokenize, words
 from dxlens.wording.lexicon import Lexicon
 from dxlens_training.featurizing import Advance, count_matrix
 from dxlens_training.icd import wording_of
+from dxlens_training.parallel import map_texts
 from dxlens_training.term_census import TermCensus
 
 # A rarer term may be a name or a number that points to a patient.
@@ -48,32 +50,41 @@ def count_terms(
             census.add(phrase, tokenize(phrase), patient=-1, weight=len(texts) + SEVERAL_PATIENTS)
 
     counted_as = stands_for(code_set)
-    named: dict[int, set[int]] = {}
-    seen: set[str] = set()
-    numbers = np.unique(np.asarray(patients), return_inverse=True)[1]
-    for place, note in enumerate(np.argsort(numbers, kind="stable").tolist()):
-        text, patient = texts[note], int(numbers[note])
-        advance()
-        # A copy of a note is no second patient, whatever its row says.
-        if place * SAMPLED_NOTES % len(texts) >= SAMPLED_NOTES or text in seen:
-            continue
-        seen.add(text)
-        tokens = tokenize(text)
-        census.add(text, tokens, patient)
-        targets = lexicon.find(tokens)[:, 0]
-        for position in set(counted_as[targets[targets >= 0]].tolist()):
-            if len(holders := named.setdefault(position, set())) < SEVERAL_PATIENTS:
-                holders.add(patient)
 
-    common = {
-        code_set.code(at) for at, holders in named.items() if len(holders) == SEVERAL_PATIENTS
-    }
+    def read(text: str) -> tuple[Tokens, NDArray[np.int32]]:
+        tokens = tokenize(text)
+        targets = lexicon.find(tokens)[:, 0]
+        return tokens, counted_as[targets[targets >= 0]]
+
+    sample = _sample(texts, patients)
+    for _ in range(len(texts) - len(sample)):
+        advance()
+    holders, last_holder = np.zeros(len(code_set), np.int32), np.full(len(code_set), -1)
+    readings = map_texts(read, list(sample))
+    for (text, patient), (tokens, named) in zip(sample.items(), readings, strict=True):
+        census.add(text, tokens, patient)
+        holders[named] += last_holder[named] != patient
+        last_holder[named] = patient
+        advance()
+
+    common = {code_set.code(at) for at in np.flatnonzero(holders >= SEVERAL_PATIENTS).tolist()}
     terms = census.vocabulary(SEVERAL_PATIENTS, MAX_TERMS)
     del census
     vocabulary = terms.with_wording_of(sorted(common.union(coded)))
     vocabulary.prominence = prominence
     featurizer = Featurizer.build(vocabulary, code_set, lexicon, tables_dir)
     return vocabulary, count_matrix(featurizer, texts, all_mentions, advance)
+
+
+def _sample(texts: Sequence[str], patients: Sequence[str]) -> dict[str, int]:
+    """Evenly spread notes with their patients' numbers, one patient after another."""
+    numbers = np.unique(np.asarray(patients), return_inverse=True)[1]
+    sample: dict[str, int] = {}
+    for place, note in enumerate(np.argsort(numbers, kind="stable").tolist()):
+        if place * SAMPLED_NOTES % len(texts) < SAMPLED_NOTES:
+            # A copy of a note is no second patient, whatever its row says.
+            sample.setdefault(texts[note], int(numbers[note]))
+    return sample
 
 
 def paper_terms(
