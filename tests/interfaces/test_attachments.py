@@ -79,6 +79,22 @@ def test_a_denial_in_a_table_or_a_list_keeps_its_reach(coder, markup, content_ty
     assert [code.code for code in answer.codes] == ["J45.909"]
 
 
+@pytest.mark.parametrize(
+    ("markup", "content_type"),
+    [
+        (r"{\rtf1 Has {\strike gout {\b and} M\'e9ni\u232?re }asthma}", "text/rtf"),
+        (r"{\rtf1 Has \strike gout \strike0 asthma}", "text/rtf"),
+        (r"{\rtf1 Has \striked1 gout \plain asthma}", "text/rtf"),
+        (r"{\rtf1 Has {\deleted\strike0 gout }{\strike\strike0\revised asthma}}", "text/rtf"),
+        (r"{\rtf1{\stylesheet{\s1\strike Gone;}}Has asthma}", "text/rtf"),
+        ('Has <span style="text-decoration: line-through"><b>gout</b><img> </span>asthma', XHTML),
+        ("</i></body></html>Has <s>gout</i> </s>asthma", XHTML),
+    ],
+)
+def test_struck_out_text_is_left_out(markup, content_type):
+    assert text_of(markup, content_type) == "Has asthma"
+
+
 def test_deeply_nested_html_loses_no_text():
     assert text_of("<div>" * 5000 + "asthma" + "</div>" * 5000 + "gout", XHTML) == "asthma\ngout"
 

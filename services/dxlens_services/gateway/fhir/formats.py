@@ -45,9 +45,12 @@ def read_html(data: bytes, content_type: str) -> Extract:
 def read_rtf(data: bytes, content_type: str) -> Extract:
     from striprtf.striprtf import rtf_to_text
 
+    from dxlens_services.gateway.fhir.struck_out import without_struck_text
+
     if not data.lstrip().startswith(b"{\\rtf"):
         raise InvalidInputError("The attachment is not RTF.")
-    text = rtf_rows(rtf_to_text(data.decode("cp1252", "replace"), errors="replace"))
+    rtf = without_struck_text(data.decode("cp1252", "replace"))
+    text = rtf_rows(rtf_to_text(rtf, errors="replace"))
     # RTF writes a character beyond the basic plane as two surrogates.
     return Extract(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 

@@ -4,6 +4,7 @@ A list item becomes "- item", and a table row "Fever: No; since admission".
 """
 
 import re
+from collections.abc import Mapping
 
 _PARAGRAPHS = {"p", "pre", "hr", "blockquote", "section", "table", *(f"h{n}" for n in range(1, 7))}
 _LINES = {"div", "ul", "ol", "dl", "dt", "li", "dd", "tr", "caption", "article", "header", "footer"}
@@ -33,14 +34,17 @@ class HtmlText:
 
     def __init__(self) -> None:
         self._parts: list[str] = []
-        self._hidden = self._preformatted = self._cells = 0
+        # For each open element, whether its text is hidden.
+        self._hidden = [False]
+        self._preformatted = self._cells = 0
         self._text_in_cell = False
         # What is due before the next text. An opening, of an item or a cell, outranks line breaks.
         self._breaks = 0
         self._opening = ""
 
-    def start(self, tag: str, attributes: object) -> None:
-        self._hidden += tag in _HIDDEN
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        struck = "line-through" in attributes.get("style", "").lower()
+        self._hidden.append(self._hidden[-1] or tag in _HIDDEN or struck)
         self._preformatted += tag == "pre"
         self._break_at(tag)
         if tag == "br":
@@ -55,7 +59,7 @@ class HtmlText:
             self._opening = _after_cell(self._cells, self._parts[-1])
 
     def end(self, tag: str) -> None:
-        self._hidden -= tag in _HIDDEN
+        self._hidden.pop()
         self._preformatted -= tag == "pre"
         self._break_at(tag)
         if tag in ("li", "tr"):
@@ -67,7 +71,7 @@ class HtmlText:
             text = _SPACES.sub(" ", text)
             if gap or not self._parts or self._parts[-1].endswith(" "):
                 text = text.lstrip(" ")
-        if text and not self._hidden:
+        if text and not self._hidden[-1]:
             self._parts.append(gap + text)
             self._breaks, self._opening, self._text_in_cell = 0, "", True
 
