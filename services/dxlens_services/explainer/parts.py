@@ -2,7 +2,6 @@
 
 import gc
 from functools import partial
-from importlib.util import find_spec
 
 from dxlens.bundle import Bundle
 from dxlens_services.explainer.doorbell import Doorbell
@@ -11,14 +10,6 @@ from dxlens_services.explainer.redis_store import RedisStore
 from dxlens_services.explainer.sqlite_store import SqliteStore
 from dxlens_services.explainer.worker import Explain, Worker
 from dxlens_services.runtime.settings import Settings
-
-NEEDS_EXTRA = (
-    'Explanations need the [explain] extra. In the dxlens checkout, run: pip install ".[explain]"'
-)
-
-
-def can_explain() -> bool:
-    return all(map(find_spec, ("torch", "captum", "safetensors")))
 
 
 def open_jobs(settings: Settings, bundle: Bundle) -> tuple[Jobs, Worker]:

@@ -13,11 +13,12 @@ from dxlens.explain.task import Task
 from dxlens.internal import explainer_pb2
 from dxlens.internal.explainer_pb2 import Job, JobDeleted, JobId, Submission
 from dxlens_services.explainer import metrics
-from dxlens_services.explainer.parts import NEEDS_EXTRA, can_explain, open_jobs
+from dxlens_services.explainer.parts import open_jobs
 from dxlens_services.explainer.redis_store import RedisStore
 from dxlens_services.explainer.store import StoreDownError
 from dxlens_services.explainer.watching import Watchers
 from dxlens_services.runtime.calls import Call
+from dxlens_services.runtime.explain_extra import NEEDS_EXTRA, can_explain
 from dxlens_services.runtime.grpc_server import GrpcService, Rpc
 from dxlens_services.runtime.placement import Placement
 from dxlens_services.runtime.service import Service, bento
