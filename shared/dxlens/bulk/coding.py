@@ -14,7 +14,7 @@ from typing import NamedTuple
 import msgspec
 
 from dxlens.api.notes import Note
-from dxlens.api.predictions import NoteError, Prediction
+from dxlens.api.predictions import NoteError
 from dxlens.coder import Coder
 from dxlens.errors import DxlensError, UnavailableError
 
@@ -79,10 +79,7 @@ def code_notes(coder: Coder, notes: Iterable[Note | NoteError], workers: int) ->
 
 
 def _answer(coder: Coder, batch: Batch) -> Answers:
-    coded = iter(coder.predict_batch([note for note in batch if isinstance(note, Note)]))
-    results: list[Prediction | NoteError] = [
-        next(coded) if isinstance(note, Note) else note for note in batch
-    ]
+    results = coder.predict_batch(batch)
     errors = sum(isinstance(result, NoteError) for result in results)
     return Answers(msgspec.json.Encoder().encode_lines(results), len(results), errors)
 

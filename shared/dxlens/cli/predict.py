@@ -149,7 +149,7 @@ def _show(coder: Coder, notes: Iterable[Note | NoteError]) -> tuple[int, int]:
     console = Console()
     count = errors = 0
     for note in notes:
-        result = coder.predict_batch([note])[0] if isinstance(note, Note) else note
+        result = coder.predict_batch([note])[0]
         if isinstance(result, NoteError):
             click.echo(f"Error: {printable(result.error.message)}", err=True)
             errors += 1

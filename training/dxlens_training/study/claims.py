@@ -76,25 +76,25 @@ def judge_claims(study: Study) -> list[Claim]:
             "MultiResCNN, less the best other network, over the paper's three feature sets",
             lead("multirescnn", tuple(name for name in NETWORKS if name != "multirescnn")),
         ),
-        Claim(
-            "Feature Permutation is more faithful than Integrated Gradients",
-            "The difference in comprehensiveness, averaged over the codes",
-            _more_comprehensive(study, "feature_permutation", "integrated_gradients"),
-        ),
-        Claim(
-            "Gradient SHAP is more faithful than Integrated Gradients",
-            "The difference in comprehensiveness, averaged over the codes",
-            _more_comprehensive(study, "gradient_shap", "integrated_gradients"),
+        *(
+            Claim(
+                f"Integrated Gradients is the least faithful, by {criterion}",
+                "How much better the other two methods score on average, in probability",
+                _ahead_of_integrated_gradients(study, criterion),
+            )
+            for criterion in CRITERIA
         ),
     ]
 
 
-def _more_comprehensive(study: Study, method: str, other: str) -> Estimate:
+def _ahead_of_integrated_gradients(study: Study, criterion: str) -> Estimate:
+    """Each code weighs the same, as in the paper's Table 3."""
     samples = list(study.explained.values())
-    scores = np.vstack(
-        [each.faithfulness[..., CRITERIA.index("comprehensiveness")] for each in samples]
-    )
-    differences = scores[:, METHODS.index(method)] - scores[:, METHODS.index(other)]
+    scores = np.vstack([each.faithfulness[..., CRITERIA.index(criterion)] for each in samples])
+    others = [METHODS.index("feature_permutation"), METHODS.index("gradient_shap")]
+    differences = scores[:, others].mean(axis=1) - scores[:, METHODS.index("integrated_gradients")]
+    if criterion == "sufficiency":
+        differences = -differences
     weights = np.concatenate([np.full(len(each.notes), 1 / len(each.notes)) for each in samples])
     test = study.cohort.records["test"]
     bootstrap = Bootstrap([test[note].patient for each in samples for note in each.notes])
