@@ -10,18 +10,19 @@ from typing import TYPE_CHECKING, Any
 from dxlens.answers.code_search import CodeSearch
 from dxlens.answers.composer import Composer
 from dxlens.answers.description import describe
+from dxlens.api.batches import CheckedBatch
 from dxlens.api.codes import CodePage, CodeQuery
 from dxlens.api.explanations import Explanation, ExplanationRequest
 from dxlens.api.knowledge import PatternPage, PatternQuery
 from dxlens.api.model import ModelInfo
 from dxlens.api.notes import Note, Setting, check_note
-from dxlens.api.predictions import NoteError, Prediction, Problem
+from dxlens.api.predictions import NoteError, Prediction
 from dxlens.bundle import Bundle
-from dxlens.errors import DxlensError
 from dxlens.features.featurizer import Featurizer
 from dxlens.network.scorer import NetworkScorer
 from dxlens.pdd.knowledge import KnowledgeBase
 from dxlens.pdd.model import PddModel
+from dxlens.scoring import Scorer
 
 if TYPE_CHECKING:
     from dxlens.explain.explainer import Explainer
@@ -40,6 +41,10 @@ class Coder:
         self.network = NetworkScorer.load(bundle)
         self.composer = Composer(bundle, self.pdd)
 
+    @property
+    def scorer(self) -> Scorer:
+        return Scorer(self.featurizer, self.pdd, self.network)
+
     def predict(
         self,
         text: str,
@@ -53,23 +58,16 @@ class Coder:
         check_note(note)
         return self._code([note])[0]
 
-    def predict_batch(self, notes: Sequence[Note | str]) -> list[Prediction | NoteError]:
+    def predict_batch(
+        self, notes: Sequence[Note | NoteError | str]
+    ) -> list[Prediction | NoteError]:
         """One result a note, in order. A bad note gets a `NoteError`, and the rest go on."""
-        good: list[Note] = []
-        errors: dict[int, NoteError] = {}
-        for place, item in enumerate(notes):
-            note = item if isinstance(item, Note) else Note(item)
-            try:
-                check_note(note)
-                good.append(note)
-            except DxlensError as error:
-                errors[place] = NoteError(note.id, Problem.of(error))
-        predictions = (
+        batch = CheckedBatch(notes)
+        return batch.results(
             prediction
-            for start in range(0, len(good), _SLICE)
-            for prediction in self._code(good[start : start + _SLICE])
+            for start in range(0, len(batch.good), _SLICE)
+            for prediction in self._code(batch.good[start : start + _SLICE])
         )
-        return [errors.get(place) or next(predictions) for place in range(len(notes))]
 
     def explain(self, text: str, **options: Any) -> Explanation:
         """Explain the network's answer. The options are the fields of `ExplanationRequest`."""
@@ -90,11 +88,7 @@ class Coder:
         return self._code_search.query(CodeQuery(q, limit))
 
     def _code(self, notes: Sequence[Note]) -> list[Prediction]:
-        readings = self.featurizer.read(notes)
-        rows = [reading.features for reading in readings]
-        return self.composer.compose(
-            notes, readings, self.pdd.score(rows), self.network.score(rows)
-        )
+        return self.composer.compose(notes, *self.scorer.score(notes))
 
     @cached_property
     def _code_search(self) -> CodeSearch:

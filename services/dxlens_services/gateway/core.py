@@ -4,13 +4,14 @@ import re
 from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any
 
+from dxlens.api.batches import CheckedBatch
 from dxlens.api.codes import CodePage, CodeQuery
 from dxlens.api.explanations import Explanation, ExplanationRequest
 from dxlens.api.knowledge import PatternPage, PatternQuery
 from dxlens.api.model import ModelInfo
 from dxlens.api.notes import Note, check_batch, check_note
-from dxlens.api.predictions import NoteError, Problem
-from dxlens.errors import DxlensError, PreconditionError
+from dxlens.api.predictions import NoteError
+from dxlens.errors import PreconditionError
 from dxlens.explain.task import note_of
 from dxlens_services.gateway.auth.authenticator import Authenticator
 from dxlens_services.gateway.dispatch import Dispatcher
@@ -78,14 +79,13 @@ class Gateway:
         """A Prediction or a NoteError for each note. An edge passes one that it could not read."""
         call.principal.require("predict")
         check_batch(notes)
-        checked = await runner_for(call.held_bytes)(lambda: [_checked(note) for note in notes])
-        for note in checked:
+        batch = await runner_for(call.held_bytes)(CheckedBatch, notes)
+        for note in batch.items:
             if isinstance(note, NoteError):
                 call.failures[len(call.documents)] = note.error.code
             call.documents.append(note.id)
-        good = [note for note in checked if isinstance(note, Note)]
-        answers = iter(await self._dispatcher.answer_all(good, form, call))
-        return [next(answers) if isinstance(n, Note) else ENCODERS[form](n) for n in checked]
+        results = batch.results(await self._dispatcher.answer_all(batch.good, form, call))
+        return [ENCODERS[form](each) if isinstance(each, NoteError) else each for each in results]
 
     def model(self, call: Call) -> ModelInfo:
         call.principal.require("predict")
@@ -132,12 +132,3 @@ class Gateway:
         if self._explainer is None:
             raise PreconditionError("This gateway has no explainer. Set --explainer-address.")
         return self._explainer
-
-
-def _checked(note: Note | NoteError) -> Note | NoteError:
-    try:
-        if isinstance(note, Note):
-            check_note(note)
-    except DxlensError as error:
-        return NoteError(note.id, Problem.of(error))
-    return note

@@ -7,9 +7,10 @@ from dxlens.answers.composer import Composer
 from dxlens.api.notes import Note
 from dxlens.api.predictions import Prediction
 from dxlens.features.reading import Reading
+from dxlens.scoring import Scored
 from dxlens_services.gateway.forms import ENCODERS, Form
 from dxlens_services.gateway.quality import Quality
-from dxlens_services.gateway.steps import Scored, Steps
+from dxlens_services.gateway.steps import Steps
 from dxlens_services.runtime import metrics
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.offloading import Runner, off_loop, on_loop

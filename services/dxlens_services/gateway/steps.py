@@ -2,30 +2,23 @@
 
 import asyncio
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dxlens.api.notes import Note
 from dxlens.errors import SetupError
 from dxlens.features.featurizer import Featurizer
-from dxlens.features.reading import Reading
 from dxlens.internal import steps_pb2
 from dxlens.network.scorer import NetworkScorer
 from dxlens.pdd.model import PddModel, PddScore
+from dxlens.scoring import Scored, Scorer
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.offloading import Runner
 from dxlens_services.runtime.peer import Peer
 from dxlens_services.runtime.placement import part
 from dxlens_services.runtime.settings import Settings
 from dxlens_services.runtime.step_messages import pack_notes, unpack, unpack_readings
-
-
-class Scored(NamedTuple):
-    readings: list[Reading]
-    pdd_scores: list[PddScore]
-    network_logits: NDArray[np.float32]
 
 
 class Steps(Protocol):
@@ -49,17 +42,10 @@ class LocalSteps:
     fewest = 1
 
     def __init__(self) -> None:
-        self._featurizer = part(Featurizer)
-        self._pdd = part(PddModel)
-        self._network = part(NetworkScorer)
+        self.scorer = Scorer(part(Featurizer), part(PddModel), part(NetworkScorer))
 
     async def score(self, notes: Sequence[Note], call: Call, run: Runner) -> Scored:
-        return await run(self.score_now, notes)
-
-    def score_now(self, notes: Sequence[Note]) -> Scored:
-        readings = self._featurizer.read(notes)
-        rows = [reading.features for reading in readings]
-        return Scored(readings, self._pdd.score(rows), self._network.score(rows))
+        return await run(self.scorer.score, notes)
 
     async def ready(self) -> bool:
         return True

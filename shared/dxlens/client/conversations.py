@@ -15,12 +15,13 @@ from typing import Any, TypedDict, TypeVar
 import msgspec
 
 from dxlens import errors, limits
+from dxlens.api.batches import CheckedBatch
 from dxlens.api.codes import CodePage, CodeQuery
 from dxlens.api.explanations import FINAL_STATES, Explanation, ExplanationRequest, MethodName
 from dxlens.api.knowledge import PatternPage, PatternQuery
 from dxlens.api.model import ModelInfo
 from dxlens.api.notes import Note, Setting, check_note
-from dxlens.api.predictions import NoteError, Prediction, Problem
+from dxlens.api.predictions import NoteError, Prediction
 from dxlens.api.wire import invalid
 from dxlens.client import methods
 from dxlens.client.methods import Exchange, Method
@@ -72,27 +73,19 @@ class Conversations:
     def predict(
         self, text: str, options: NoteOptions, timeout: float | None
     ) -> Conversation[Prediction]:
-        return self._call(methods.PREDICT, _checked(Note(text, **options)), self._deadline(timeout))
+        note = Note(text, **options)
+        _check(note)
+        return self._call(methods.PREDICT, note, self._deadline(timeout))
 
     def predict_batch(
         self, notes: Sequence[Note | str], timeout: float | None
     ) -> Conversation[list[Prediction | NoteError]]:
-        if isinstance(notes, str):
-            raise errors.InvalidInputError("predict_batch takes a list of notes, not one text.")
-        good: list[Note] = []
-        refused: dict[int, NoteError] = {}
-        for place, item in enumerate(notes):
-            note = item if isinstance(item, Note) else Note(item)
-            try:
-                good.append(_checked(note))
-            except errors.DxlensError as error:
-                refused[place] = NoteError(note.id, Problem.of(error))
+        checked = CheckedBatch(notes, _check)
         results: list[Prediction | NoteError] = []
-        for batch in _batches(good):
+        for batch in _batches(checked.good):
             answer = yield from self._call(methods.PREDICT_BATCH, batch, self._deadline(timeout))
             results += answer.results
-        answers = iter(results)
-        return [refused.get(place) or next(answers) for place in range(len(notes))]
+        return checked.results(results)
 
     def submit(
         self, text: str, options: ExplanationOptions, timeout: float | None
@@ -160,13 +153,11 @@ class Conversations:
         raise errors.DeadlineError("The deadline passed before the answer came.")
 
 
-def _checked(note: Note) -> Note:
+def _check(note: Note) -> None:
     """A Struct checks no types when it is built, and protobuf would fail on a wrong one."""
-    fields = msgspec.structs.asdict(note)
     check_note(Note(note.text))
-    note = _converted(fields, Note)
+    _converted(msgspec.structs.asdict(note), Note)
     check_note(Note("-", note.id, note.top_k, note.setting))
-    return note
 
 
 def _converted(fields: Mapping[str, Any], kind: type[T]) -> T:

@@ -112,10 +112,10 @@ class Search:
         )
 
     def _outcomes(self, readings: list[Reading]) -> list[_Outcome]:
-        composer, rows = self._coder.composer, [reading.features for reading in readings]
-        of_pdd, of_network = self._coder.pdd.score(rows), self._coder.network.score(rows)
-        predictions = composer.compose([self._note] * len(rows), readings, of_pdd, of_network)
-        blended = composer.blend.probabilities(np.array([s.logits for s in of_pdd]), of_network)[0]
+        composer, scored = self._coder.composer, self._coder.scorer.score_readings(readings)
+        predictions = composer.compose([self._note] * len(readings), *scored)
+        pdd_logits = np.array([score.logits for score in scored.pdd_scores])
+        blended = composer.blend.probabilities(pdd_logits, scored.network_logits)[0]
         return [
             _Outcome(
                 next((c for c in prediction.codes if c.suggested and c.code == self._code), None),

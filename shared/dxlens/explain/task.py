@@ -161,7 +161,5 @@ def prepare(coder: Coder, request: ExplanationRequest) -> Task:
 
 
 def read_and_predict(coder: Coder, note: Note) -> tuple[Reading, Prediction]:
-    readings = coder.featurizer.read([note])
-    rows = [readings[0].features]
-    scores = coder.pdd.score(rows), coder.network.score(rows)
-    return readings[0], coder.composer.compose([note], readings, *scores)[0]
+    scored = coder.scorer.score([note])
+    return scored.readings[0], coder.composer.compose([note], *scored)[0]
