@@ -6,7 +6,7 @@ from dxlens.features.vocabulary import Vocabulary
 from dxlens_training.icd import build_code_set
 from dxlens_training.pdd.seeds import find_seeds, narrow_seeds
 from dxlens_training.pdd.sources import Seed, Source
-from dxlens_training.selection import find_anchors, select_features
+from dxlens_training.selection import find_anchors, select_features, wording_suffices
 
 DIALYSIS, GLUCOSE, PATIENT, UNSEEN = range(4)
 KIDNEY, DIABETES = range(2)
@@ -37,6 +37,12 @@ def test_many_notes_of_few_patients_make_no_anchor(ward):
     on_dialysis = ward[0].toarray()[:, DIALYSIS]
     patients = [f"regular {at % 3}" if each else str(at) for at, each in enumerate(on_dialysis)]
     assert find_anchors(*ward, patients, [])[KIDNEY] == []
+
+
+def test_wording_suffices_only_where_it_states_many_of_the_labels(ward):
+    assert wording_suffices(*ward, {KIDNEY: DIALYSIS, DIABETES: GLUCOSE})
+    assert not wording_suffices(*ward, {KIDNEY: UNSEEN, DIABETES: UNSEEN})
+    assert not wording_suffices(*ward, {})
 
 
 def test_seeds_come_from_titles_and_from_the_wording_of_related_codes():

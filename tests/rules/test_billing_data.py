@@ -8,6 +8,7 @@ from dxlens.errors import InvalidInputError
 from dxlens.labels import Label, Labels
 from dxlens.rules.profiles import Profiles
 from dxlens.rules.rulebook import Rulebook
+from dxlens_training.icd import build_code_set
 
 
 def select(coder, text, supports, chosen, rules=None):
@@ -50,3 +51,20 @@ def test_a_bad_row_names_its_table_and_the_cause(coder, tmp_path, row, cause):
     (tmp_path / "catch_all.tsv").write_text(f"icd\tcodes\tabout\n{row}\tgout\n")
     with pytest.raises(InvalidInputError, match=f"catch_all.tsv.*{cause}"):
         Rulebook.build(coder.composer.code_set, tmp_path)
+
+
+def test_a_users_row_makes_one_phrase_state_two_codes(coder, tmp_path):
+    (tmp_path / "implied.tsv").write_text("icd\tcode\talso\n10\tK70.30\tF10.20\n")
+    rules = Rulebook.build(coder.composer.code_set, tmp_path)
+    assert select(coder, "Alcoholic cirrhosis.", {"I10": 40}, [], rules) == {"K70.30", "F10.20"}
+
+
+def test_a_column_of_one_word_refuses_another(coder, tmp_path):
+    (tmp_path / "symptoms.tsv").write_text("icd\tcodes\tpart_of\tweight\n10\tR42\t\theavy\n")
+    with pytest.raises(InvalidInputError, match=r"weight column of symptoms.tsv.*reportable"):
+        Rulebook.build(coder.composer.code_set, tmp_path)
+
+
+def test_the_tables_hold_rules_for_icd9():
+    rules = Rulebook.build(build_code_set(9, ["401.9"]))
+    assert rules.implied["584"] == ["585.9"]

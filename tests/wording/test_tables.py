@@ -21,8 +21,9 @@ def test_every_listed_code_exists_and_is_billable(icd9, icd10):
     ):
         positions = {row[column]: code_set.position(row[column]) for row in read_rows(table)}
         unbillable = [c for c, at in positions.items() if at is None or not code_set.billable(at)]
-        # Diabetes of no stated type names its heading.
-        assert set(unbillable) <= {"E11", "250"}
+        # A heading is named on purpose, where a rule tells its phrases from its default code's.
+        headings = {"E11", "F17.20", "I48", "M19.9", "N17", "250", "427.3", "584"}
+        assert set(unbillable) <= headings
 
 
 def test_every_synonym_is_found_with_its_own_code(find):
@@ -36,7 +37,9 @@ def test_no_hiding_phrase_names_a_code(find):
 
 def test_every_synonym_reaches_icd9():
     icd9_for = crosswalk(None)
-    assert [row["code"] for row in read_rows("synonyms.tsv") if not icd9_for(row["code"])] == []
+    lost = {row["code"][:3] for row in read_rows("synonyms.tsv") if not icd9_for(row["code"])}
+    # ICD-9 has no weeks of gestation.
+    assert lost == {"Z3A"}
 
 
 def test_the_commonest_billed_diagnoses_have_synonyms(real_data):

@@ -113,7 +113,7 @@ class _Row:
 
     def says(self, column: str, word: str) -> bool:
         """Whether a cell that is either this word or empty is the word."""
-        cell = self.cells[column].lower()
+        cell = self.cells.get(column, "").lower()
         if cell not in ("", word):
             raise InvalidInputError(
                 f"The {column} column of {self._table} must be empty or hold {word!r}."
