@@ -16,10 +16,8 @@ _WORD = re.compile(r"\w+")
 
 
 class CodeSearch:
-    """The first search loads what it needs, so a process that only predicts pays nothing."""
-
     def __init__(self, bundle: Bundle, code_set: CodeSet) -> None:
-        self._bundle = bundle
+        self._lexicon = Lexicon.load(bundle)
         self._code_set = code_set
 
     def query(self, query: CodeQuery) -> CodePage:
@@ -70,9 +68,6 @@ class CodeSearch:
 
     @cached_property
     def _titles(self) -> list[str]:
+        """Built by the first search, so a process that only predicts does not pay for it."""
         titles = map(self._code_set.title, range(len(self._code_set)))
         return [" " + " ".join(_WORD.findall(title.casefold())) for title in titles]
-
-    @cached_property
-    def _lexicon(self) -> Lexicon:
-        return Lexicon.load(self._bundle)
