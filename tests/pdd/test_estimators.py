@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_rand_score, roc_auc_score
 from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -44,6 +44,27 @@ def test_text_empty_cells_and_given_cuts_make_readable_conditions(clinic):
     assert classifier.score(*clinic) > 0.95 and (classifier.audit() == "correct").mean() > 0.95
 
 
+def test_each_cut_gives_a_condition_on_either_side(clinic):
+    table, classes = clinic
+    classifier = PddClassifier(cuts={"pressure": [130, 150]}).fit(table[["pressure"]], classes)
+    assert conditions_of(classifier, code="ill") == {"pressure: over 130", "pressure: over 150"}
+    assert conditions_of(classifier, code="well") == {"pressure: up to 130", "pressure: up to 150"}
+
+
+def test_weak_signs_of_a_rare_class_add_up():
+    rng = np.random.default_rng(0)
+    ill = rng.random(2_300) < 0.15
+    table = rng.normal(0.25 * ill[:, None], 1, (2_300, 20))
+    classifier = PddClassifier().fit(table[:300], ill[:300])
+    assert roc_auc_score(ill[300:], classifier.predict_proba(table[300:])[:, 1]) > 0.65
+
+
+def test_noise_seldom_gives_a_classifier_any_pattern():
+    rng = np.random.default_rng(0)
+    fits = [PddClassifier().fit(rng.random((200, 8)), rng.random(200) < 0.2) for _ in range(20)]
+    assert sum(bool(conditions_of(classifier)) for classifier in fits) <= 2
+
+
 def test_a_new_category_counts_as_an_empty_cell(clinic):
     table, _ = clinic
     classifier = PddClassifier().fit(*clinic)
@@ -78,6 +99,15 @@ def test_clusters_recover_the_classes_without_seeing_them(clinic):
     assert adjusted_rand_score(classes[table.index], clusterer.labels_) > 0.8
     assert (clusterer.predict(table) == clusterer.labels_).all()
     assert clusterer.units_.tolist() == [[1, 1, 1], [1, 2, 1]]
+
+
+def test_four_overlapping_clusters_are_mostly_recovered():
+    rng, scores = np.random.default_rng(0), []
+    for _ in range(5):
+        classes = rng.integers(0, 4, 400)
+        table = rng.normal(rng.normal(size=(4, 15))[classes])
+        scores.append(adjusted_rand_score(classes, PddClusterer(4).fit_predict(table)))
+    assert np.mean(scores) > 0.7
 
 
 def test_a_clusterers_patterns_are_searched_and_traced_without_labels(clinic):

@@ -33,7 +33,7 @@ class AttributeValues(NamedTuple):
 
 
 def discretise(
-    matrix: sparse.csr_array, columns: Sequence[Column], bins: int | None
+    matrix: sparse.csr_array, columns: Sequence[Column], bins: int | None, ordinal: bool = False
 ) -> AttributeValues:
     by_column = matrix.tocsc()
     names, features, bounds, holders = [], [], [], []
@@ -41,7 +41,7 @@ def discretise(
         stored = slice(*by_column.indptr[feature : feature + 2])
         values = np.zeros(matrix.shape[0], np.float32)
         values[by_column.indices[stored]] = by_column.data[stored]
-        for text, low, high in _bins(column, values, bins):
+        for text, low, high in _bins(column, values, bins, ordinal):
             names.append(f"{column.name}: {text}")
             features.append(feature)
             bounds.append((low, high))
@@ -53,7 +53,7 @@ def discretise(
 
 
 def _bins(
-    column: Column, values: NDArray[np.float32], bins: int | None
+    column: Column, values: NDArray[np.float32], bins: int | None, ordinal: bool
 ) -> Iterator[tuple[str, float, float]]:
     if column.categories is not None:
         for position, category in enumerate(column.categories):
@@ -65,8 +65,9 @@ def _bins(
     else:
         filled = values[~np.isnan(values)]
         cuts = _cuts(filled, bins) if column.cuts is None else sorted(set(column.cuts))
-        for low, high in pairwise([-np.inf, *cuts, np.inf] if cuts else []):
-            yield _describe(low, high, filled), low, high
+        for edges in [[cut] for cut in cuts] if ordinal else [cuts]:
+            for low, high in pairwise([-np.inf, *edges, np.inf] if edges else []):
+                yield _describe(low, high, filled), low, high
 
 
 def _cuts(values: NDArray[np.float32], bins: int) -> list[float]:

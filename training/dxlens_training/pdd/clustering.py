@@ -5,6 +5,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from dxlens.pdd.table import PatternTable
+from dxlens_training.pdd.residuals import Floats
+
+MAX_SETTLING_ROUNDS = 50
 
 
 def similarity(table: PatternTable, matches: sparse.csr_array) -> sparse.csr_array:
@@ -38,3 +41,28 @@ def leading_units(similarities: sparse.csr_array, most: int) -> list[int]:
         chosen.append(int(gain.argmax()))
         matched = np.maximum(matched, dense[:, chosen[-1:]])
     return sorted(chosen)
+
+
+def settle(matches: sparse.csr_array, cluster: NDArray[np.intp]) -> tuple[NDArray[np.intp], Floats]:
+    """Move records to the nearest profile until none moves, as k-means does.
+
+    A profile is the share of a cluster's records that hold each pattern, so the patterns of the
+    units that lead no cluster have their say too. Returns the clusters left, and their profiles.
+    """
+    for _ in range(MAX_SETTLING_ROUNDS):
+        left = np.unique(cluster[cluster >= 0])
+        members = cluster == left[:, None]
+        profiles = members / members.sum(axis=1, keepdims=True) @ matches
+        nearest = np.append(left, -1)[nearest_profile(matches, profiles)]
+        if (nearest == cluster).all():
+            break
+        cluster = nearest
+    return left, profiles
+
+
+def nearest_profile(matches: sparse.csr_array, profiles: Floats) -> NDArray[np.intp]:
+    """By Euclidean distance, or -1 for a record that holds no pattern."""
+    if not len(profiles):
+        return np.full(matches.shape[0], -1)
+    closeness = matches @ profiles.T - np.square(profiles).sum(axis=1) / 2
+    return np.where(np.diff(matches.indptr) > 0, closeness.argmax(axis=1), -1)

@@ -19,6 +19,7 @@ MAX_NEIGHBOURS = 800
 MIN_WHOLE_SHARE = 0.01
 # With many records a label is in many units, and the later ones mostly repeat the first.
 MAX_GROWING_UNITS = 3
+WEAK_RESIDUAL = 1.0
 
 Conditions = tuple[int, ...]
 UnitName = tuple[int, int, int]
@@ -56,6 +57,8 @@ class GuidedDiscovery:
     The leading spaces of the whole matrix give the groups of related codes. A rare code is too
     small a part of that matrix to shape any of them, so each label's neighbourhood (the values
     that are associated with it) is then disentangled on its own, into further spaces.
+
+    With `weak`, a link to a label need not be significant by itself: the weights will judge it.
     """
 
     def __init__(
@@ -64,9 +67,11 @@ class GuidedDiscovery:
         targets: NDArray[np.bool_],
         exclusive: bool,
         max_order: int,
+        weak: bool,
     ) -> None:
         self._records, labels = targets.shape
         self._max_order = max_order
+        self._weak = weak
         self._first_label = len(values.feature)
         self._holders = np.vstack([values.holders, pack(targets.T)])
         self._support = count(self._holders)
@@ -99,14 +104,16 @@ class GuidedDiscovery:
         return Discovery(list(self._found.values()), self._labels_of_unit)
 
     def _neighbours_of(self, label: int) -> NDArray[np.intp]:
-        """The values that are significantly associated with the label, strongest first."""
+        """The values that are associated with the label, strongest first."""
         own = self._first_label + label
         both = count(self._holders & self._holders[own])
         counts = (both, self._support, self._support[own], self._records)
-        p = p_value(*counts)
-        p[self._attribute == self._attribute[own]] = 1
-        linked = np.flatnonzero(discoveries(p))
-        return linked[np.argsort(-residual(*counts)[linked], stable=True)][:MAX_NEIGHBOURS]
+        apart, strength = self._attribute != self._attribute[own], residual(*counts)
+        if self._weak:
+            linked = np.flatnonzero(apart & (strength > WEAK_RESIDUAL) & (both >= MIN_SUPPORT))
+        else:
+            linked = np.flatnonzero(discoveries(np.where(apart, p_value(*counts), 1)))
+        return linked[np.argsort(-strength[linked], stable=True)][:MAX_NEIGHBOURS]
 
     def _neighbourhood_units(self, label: int) -> Iterator[tuple[Unit, list[Conditions]]]:
         """Each unit, and the seeds of several conditions that fell into it as single values."""
@@ -123,7 +130,7 @@ class GuidedDiscovery:
         associations = associate(shared, attribute, self._records + bool(sources))
         own = len(compounds)
         associations.linked[own] = associations.linked[:, own] = associations.residuals[own] > 0
-        for unit in disentangle(associations, self._records, one_source=True):
+        for unit in disentangle(associations, self._records, one_source=True, weak=self._weak):
             plain = members[unit.members[unit.members >= own] - own]
             yield unit._replace(members=plain), [compounds[at] for at in unit.members if at < own]
 

@@ -15,7 +15,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dxlens.pdd.knowledge import KnowledgeBase
 from dxlens.pdd.records import Verdict
-from dxlens_training.pdd.clustering import best_unit, leading_units, similarity
+from dxlens_training.pdd.clustering import (
+    best_unit,
+    leading_units,
+    nearest_profile,
+    settle,
+    similarity,
+)
 from dxlens_training.pdd.fitting import fit_pdd
 from dxlens_training.pdd.settings import PddSettings, Rule
 from dxlens_training.pdd.tables import ColumnKey, TableEncoder
@@ -28,7 +34,7 @@ class _TablePdd(BaseEstimator):
 
     max_order: the most conditions in a pattern.
     categorical: numeric columns to treat as categories, by name or position. Text always is.
-    cuts: cut points to use for a column in place of its bins; a bin includes its upper cut.
+    cuts: cut points to use for a column in place of its bins. Each gives "up to" and "over".
     """
 
     def __init__(
@@ -65,12 +71,13 @@ class _TablePdd(BaseEstimator):
         if isinstance(X, pd.DataFrame):
             categorical += np.flatnonzero(X.dtypes == "category").tolist()
         self.encoder_ = TableEncoder(cells, list(names), categorical, self.cuts or {})
-        settings = PddSettings(self.bins, rule, targets is not None, self.max_order)
+        guided = targets is not None
+        settings = PddSettings(self.bins, rule, guided, self.max_order, ordinal=True, pooled=True)
         targets = np.zeros((len(cells), 0), bool) if targets is None else targets
         check_consistent_length(cells, targets)
         values = self.encoder_.encode(cells)
         self.pdd_ = fit_pdd(
-            values, targets, self.encoder_.columns, exclusive=settings.guided, settings=settings
+            values, targets, self.encoder_.columns, exclusive=guided, settings=settings
         )
 
     def _encode(self, X: Any) -> NDArray[np.float32]:
@@ -87,7 +94,7 @@ class PddClassifier(ClassifierMixin, _TablePdd):
     def __init__(
         self,
         *,
-        bins: int = 3,
+        bins: int = 5,
         max_order: int = 3,
         categorical: Collection[ColumnKey] | None = None,
         cuts: Mapping[ColumnKey, Sequence[float]] | None = None,
@@ -121,10 +128,10 @@ class PddClassifier(ClassifierMixin, _TablePdd):
 
 
 class PddClusterer(ClusterMixin, _TablePdd):
-    """Sends each row to the unit that it matches best, or to -1 if it matches none.
+    """Gathers rows around the leading units. A row that holds no pattern gets -1.
 
     n_clusters: the most units to use. With None, every unit that helps is a cluster.
-    units_: after fitting, each cluster's `[space, group, subgroup]`.
+    units_: after fitting, the `[space, group, subgroup]` that each cluster started from.
     """
 
     def __init__(
@@ -143,18 +150,17 @@ class PddClusterer(ClusterMixin, _TablePdd):
         if self.n_clusters is not None:
             check_scalar(self.n_clusters, "n_clusters", Integral, min_val=1)
         self._fit(X, None, "count")
-        table = self.pdd_.table
-        similarities = similarity(table, self.pdd_.matches(self.pdd_.values))
+        table, matches = self.pdd_.table, self.pdd_.matches(self.pdd_.values)
+        similarities = similarity(table, matches)
         leading = np.array(leading_units(similarities, self.n_clusters or len(table.units)), int)
-        winners = np.unique(best_unit(similarities[:, leading]))
-        self._chosen = leading[winners[winners >= 0]]
-        self.units_ = table.units[self._chosen]
-        self.labels_ = best_unit(similarities[:, self._chosen])
+        winners, self._profiles = settle(matches, best_unit(similarities[:, leading]))
+        self.units_ = table.units[leading[winners]]
+        self.labels_ = nearest_profile(matches, self._profiles)
         return self
 
     def predict(self, X: Any) -> NDArray[np.intp]:
         values = self._encode(X)
-        return best_unit(similarity(self.pdd_.table, self.pdd_.matches(values))[:, self._chosen])
+        return nearest_profile(self.pdd_.matches(values), self._profiles)
 
 
 def _as_objects(X: Any) -> Any:

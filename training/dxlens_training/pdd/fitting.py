@@ -1,4 +1,4 @@
-"""Fits PDD to a matrix, from binning to weights. Nothing in it is random."""
+"""Fits PDD to a matrix, from binning to weights. The same input gives the same fit."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,6 +19,7 @@ from dxlens_training.pdd.discovery import (
     pad,
 )
 from dxlens_training.pdd.fitted import FittedPdd, as_rows, on_grid
+from dxlens_training.pdd.pooling import has_signal
 from dxlens_training.pdd.residuals import Floats, pattern_residual
 from dxlens_training.pdd.settings import DEFAULT, PddSettings
 from dxlens_training.pdd.sources import Seed, Source
@@ -44,9 +45,10 @@ def fit_pdd(
     """
     rows, targets = as_rows(values), np.asarray(targets, bool)
     columns = [name if isinstance(name, Column) else Column(name) for name in names]
-    attribute_values = discretise(rows, columns, settings.bins)
+    attribute_values = discretise(rows, columns, settings.bins, settings.ordinal)
     if settings.guided:
-        guided = GuidedDiscovery(attribute_values, targets, exclusive, settings.max_order)
+        weak = settings.pooled and has_signal(attribute_values.holders, targets)
+        guided = GuidedDiscovery(attribute_values, targets, exclusive, settings.max_order, weak)
         discovery = guided.run(seeds if settings.bins is None else ())
     else:
         discovery = discover_unguided(attribute_values, len(targets), settings.max_order)

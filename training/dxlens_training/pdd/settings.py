@@ -13,12 +13,16 @@ class PddSettings:
     rule: add up fitted weights, or count the matched patterns as the paper does.
     guided: labels take part in discovery. Otherwise units are mapped to labels afterwards.
     max_order: the most conditions in a grown pattern.
+    ordinal: a number's values are the two sides of each cut, in place of the bins between cuts.
+    pooled: if the values together predict the labels, weakly linked ones join the units too.
     """
 
     bins: int | None = None
     rule: Rule = "weights"
     guided: bool = True
     max_order: int = 3
+    ordinal: bool = False
+    pooled: bool = False
 
 
 DEFAULT = PddSettings()

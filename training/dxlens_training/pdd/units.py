@@ -53,12 +53,13 @@ def components(residuals: Floats, most: int) -> tuple[Floats, Floats]:
 
 
 def disentangle(
-    associations: Associations, records: int, *, one_source: bool = False
+    associations: Associations, records: int, *, one_source: bool = False, weak: bool = False
 ) -> Iterator[Unit]:
     """The units, numbered from 1: spaces by strength and subgroups by their strongest member.
 
     A value joins a group if it has a significant entry in the space. With `one_source`, all values
-    are known to share one, which is the first space: there a significant coordinate is enough.
+    are known to share one, which is the first space: there a significant coordinate is enough,
+    and with `weak` any coordinate.
     """
     if not associations.linked.any():
         return
@@ -72,7 +73,7 @@ def disentangle(
             order = np.argsort(-loading.round(9), stable=True)
             # A value's largest entry in the projection is the one with the end's leading value.
             partner = 1 if known else max(loading.max(), 0)
-            end = order[value * partner * loading[order] > least]
+            end = order[value * partner * loading[order] > (0 if known and weak else least)]
             for subgroup, members in enumerate(_connected(end, associations.linked), 1):
                 yield Unit(space, group, subgroup, members)
 
