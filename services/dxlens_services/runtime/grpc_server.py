@@ -31,12 +31,10 @@ class Rpc(NamedTuple):
     """handler: `async (request, call)`. It returns a message or its bytes, or yields messages.
 
     public: the caller is not identified, and the call is not audited.
-    waits: a long poll. A stream always is.
     """
 
     handler: Callable[[Any, Call], Any]
     public: bool = False
-    waits: bool = False
 
 
 class GrpcService(NamedTuple):
@@ -137,7 +135,7 @@ def _method_handler(method: MethodDescriptor, rpc: Rpc, gate: Gate) -> grpc.RpcM
 
     async def handle(_: Any, context: Any) -> bytes | None:
         headers = dict(context.invocation_metadata())
-        call = gate.open(name, "grpc", headers, context.time_remaining(), rpc.waits or streams)
+        call = gate.open(name, "grpc", headers, context.time_remaining(), waits=streams)
         trailers = ((REQUEST_ID, call.id),)
         context.set_trailing_metadata(trailers)
         try:

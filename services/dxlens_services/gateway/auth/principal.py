@@ -19,5 +19,4 @@ class Principal(NamedTuple):
             raise ForbiddenError(f"This call needs the {scope} scope.")
 
 
-NOBODY = Principal("unidentified", frozenset())
 LOCAL_USER = Principal("local", SCOPES)
