@@ -59,6 +59,17 @@ def test_a_bad_note_spoils_only_its_own_place(coder):
     assert [isinstance(result, NoteError) for result in results] == [False, True, True, False]
 
 
+def test_one_text_is_not_a_batch_of_letters(coder):
+    with pytest.raises(errors.InvalidInputError, match="a list of notes"):
+        coder.predict_batch("Asthma.")
+
+
+def test_a_note_in_the_place_of_its_id_is_not_repeated_in_the_error(coder):
+    [result] = coder.predict_batch([Note(text="n1", id=SAMPLES[0])])
+    assert result.id == ""
+    assert "id is longer" in result.error.message
+
+
 @pytest.mark.parametrize(
     ("text", "options", "error", "cause"),
     [
@@ -66,6 +77,7 @@ def test_a_bad_note_spoils_only_its_own_place(coder):
         (b"Asthma", {}, errors.InvalidInputError, "bytes"),
         ("Asthma\0", {}, errors.InvalidInputError, "not text"),
         ("Asthma \ud800", {}, errors.InvalidInputError, "not text"),
+        ("Asthma", {"id": 7}, errors.InvalidInputError, "id must be text"),
         ("Asthma", {"top_k": -1}, errors.InvalidInputError, "top_k"),
         ("Asthma", {"setting": "home"}, errors.InvalidInputError, "setting"),
         pytest.param("x" * 1_000_001, {}, errors.TooLargeError, "1,000,000", id="oversized"),

@@ -10,7 +10,7 @@ from dxlens.api.codes import CodeQuery
 from dxlens.api.explanations import ExplanationRequest
 from dxlens.api.knowledge import PatternQuery
 from dxlens.api.notes import Note, check_batch
-from dxlens.api.predictions import NoteError, Problem
+from dxlens.api.predictions import NoteError
 from dxlens.api.wire import from_request, to_message
 from dxlens.errors import InvalidInputError
 from dxlens.v1 import (
@@ -97,5 +97,5 @@ def _notes(messages: Iterable[Any]) -> list[Note | NoteError]:
         try:
             notes.append(from_request(message, Note))
         except InvalidInputError as error:
-            notes.append(NoteError(message.id, Problem.of(error)))
+            notes.append(NoteError.of(message.id, error))
     return notes

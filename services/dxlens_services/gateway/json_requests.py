@@ -8,7 +8,7 @@ import msgspec
 
 from dxlens import limits
 from dxlens.api.notes import Note
-from dxlens.api.predictions import NoteError, Problem
+from dxlens.api.predictions import NoteError
 from dxlens.api.wire import invalid
 from dxlens.errors import InvalidInputError, TooLargeError
 
@@ -45,7 +45,7 @@ def decode(content: bytes | msgspec.Raw, kind: type[T]) -> T:
         loose = msgspec.json.decode(content, type=_with_any_numbers(cast(Any, kind)))
         return msgspec.convert(msgspec.structs.asdict(loose), kind, strict=False)
     except msgspec.DecodeError as error:
-        raise invalid(error) from None
+        raise invalid(error, kind) from None
     except UnicodeDecodeError:
         raise InvalidInputError("The request is not UTF-8.") from None
     except RecursionError:
@@ -82,7 +82,7 @@ def _note(item: msgspec.Raw) -> Note | NoteError:
     try:
         return decode(item, Note)
     except InvalidInputError as error:
-        return NoteError(_id_of(item), Problem.of(error))
+        return NoteError.of(_id_of(item), error)
 
 
 def _id_of(item: msgspec.Raw) -> str:

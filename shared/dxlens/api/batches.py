@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from dxlens.api.notes import Note, check_note
-from dxlens.api.predictions import NoteError, Problem
+from dxlens.api.predictions import NoteError
 from dxlens.errors import DxlensError, InvalidInputError
 
 T = TypeVar("T")
@@ -34,5 +34,5 @@ def _checked(item: Note | NoteError | str, check: Callable[[Note], None]) -> Not
     try:
         check(note)
     except DxlensError as error:
-        return NoteError(note.id, Problem.of(error))
+        return NoteError.of(note.id, error)
     return note

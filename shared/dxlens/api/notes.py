@@ -38,6 +38,8 @@ def check_note(note: Note) -> None:
         raise InvalidInputError("The note is empty.")
     if "\0" in text or (not text.isascii() and _SURROGATE.search(text)):
         raise InvalidInputError("The note is not text: it holds NUL or half a surrogate pair.")
+    if not isinstance(note.id, str):
+        raise InvalidInputError(f"The id must be text, not {type(note.id).__name__}.")
     if len(note.id) > limits.MAX_ID_CHARACTERS:
         raise InvalidInputError(f"The id is longer than {limits.MAX_ID_CHARACTERS} characters.")
     if not 0 <= note.top_k <= limits.MAX_TOP_K:

@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 import msgspec
 
+from dxlens import limits
 from dxlens.errors import DxlensError
 
 AssertionName = Literal["present", "uncertain", "historical", "hypothetical", "negated", "family"]
@@ -102,3 +103,9 @@ class NoteError(msgspec.Struct):
 
     id: str
     error: Problem
+
+    @classmethod
+    def of(cls, note_id: str, error: DxlensError) -> Self:
+        """An id over the limit is likely a note in the wrong field, so it is not repeated."""
+        fit = isinstance(note_id, str) and len(note_id) <= limits.MAX_ID_CHARACTERS
+        return cls(note_id if fit else "", Problem.of(error))

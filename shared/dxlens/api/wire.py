@@ -30,20 +30,21 @@ def from_request(message: Message, kind: type[S]) -> S:
     try:
         return msgspec.convert(fields, kind)
     except msgspec.ValidationError as error:
-        raise invalid(error) from None
+        raise invalid(error, kind) from None
 
 
 def from_response(message: Message, kind: type[S]) -> S:
     return _reader(message.DESCRIPTOR, kind)(message)
 
 
-def invalid(error: msgspec.MsgspecError) -> InvalidInputError:
+def invalid(error: msgspec.MsgspecError, kind: Any) -> InvalidInputError:
     """Word a decoding failure. msgspec quotes unknown names and values, which may be a note."""
     cause, marker, where = str(error).rpartition(" - at `$")
     if not marker:
         cause, where = where, ""
     if cause.startswith("Object contains unknown field"):
-        return InvalidInputError("The request has an unknown field.")
+        known = ", ".join(kind.__struct_encode_fields__)
+        return InvalidInputError(f"The request has an unknown field. The known ones are {known}.")
     if cause.startswith("Invalid enum value"):
         cause = "Not one of the allowed values"
     place = f" at `{where.lstrip('.')}" if where else ""

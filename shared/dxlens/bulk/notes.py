@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from dxlens import limits
 from dxlens.api.notes import Note, Setting, check_note
-from dxlens.api.predictions import NoteError, Problem
+from dxlens.api.predictions import NoteError
 from dxlens.errors import DxlensError, InvalidInputError
 from dxlens.files.reader import STDIN, format_of, read_note, read_rows
 from dxlens.files.rows import Columns
@@ -65,7 +64,7 @@ def _single_note(path: Path, options: NoteOptions) -> Note | NoteError:
     try:
         return _checked(_Found(place, note_id, read_note(path, options.encoding)), options)
     except DxlensError as error:
-        return NoteError(note_id, Problem(error.kind, _encodable(str(error)), False))
+        return NoteError.of(note_id, type(error)(_encodable(str(error))))
 
 
 def _table_notes(path: Path, options: NoteOptions) -> Iterator[_Found]:
@@ -88,9 +87,7 @@ def _checked(found: _Found, options: NoteOptions) -> Note | NoteError:
             raise InvalidInputError(f"{found.problem}.")
         check_note(note)
     except DxlensError as error:
-        # An id over the limit is likely a note in the wrong column.
-        shown = note_id if len(note_id) <= limits.MAX_ID_CHARACTERS else ""
-        return NoteError(shown, Problem(error.kind, _encodable(f"{found.place}: {error}"), False))
+        return NoteError.of(note_id, type(error)(_encodable(f"{found.place}: {error}")))
     return note
 
 

@@ -164,7 +164,7 @@ def _converted(fields: Mapping[str, Any], kind: type[T]) -> T:
     try:
         return msgspec.convert(fields, kind)
     except msgspec.ValidationError as error:
-        raise invalid(error) from None
+        raise invalid(error, kind) from None
 
 
 def _batches(notes: list[Note]) -> Iterator[methods.Batch]:

@@ -129,7 +129,7 @@ def _notes(inputs: Sequence[Tensor], request_id: str, parameters: Mapping[str, A
     try:
         like = msgspec.convert({"text": "", **options}, Note)
     except msgspec.ValidationError as error:
-        raise invalid(error) from None
+        raise invalid(error, Note) from None
     return [
         msgspec.structs.replace(like, text=text, id=id) for text, id in zip(texts, ids, strict=True)
     ]
