@@ -21,7 +21,9 @@ LEASE_SECONDS = 0.8
 
 def a_task(**changes):
     reading = PackedReading(b"ids", b"values", b"packed offsets", b"wordings")
-    task = Task(VERSION, False, "I10", "Title", 0, "inpatient", False, Options(), reading, "print")
+    task = Task(
+        VERSION, False, "I10", "Title", 0, "inpatient", False, Options(), reading, 9, "print"
+    )
     return replace(task, **changes)
 
 

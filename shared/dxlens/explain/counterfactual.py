@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from dxlens.api.explanations import Counterfactual, Span
 from dxlens.api.notes import Note
@@ -45,7 +46,7 @@ class Search:
         self._coder, self._note, self._reading, self._label = coder, note, reading, label
         self._code = coder.composer.labels.labels[label].code
         self._threshold = float(coder.composer.blend.thresholds[label])
-        self._before = self._outcomes([reading])[0]
+        self._before = self._outcomes([note], [reading])[0]
         self.suggested = self._before.suggestion is not None
 
     def run(self, ranking: Sequence[int]) -> Counterfactual | None:
@@ -106,14 +107,16 @@ class Search:
         return _term(name, left.mentions, feature, counted(self._note), left)
 
     def _without(self, choices: Sequence[Sequence[_Term]]) -> list[_Outcome]:
-        featurizer = self._coder.featurizer
+        note, featurizer = self._note, self._coder.featurizer
+        removals = [_all_spans(terms) for terms in choices]
         return self._outcomes(
-            [without(_all_spans(terms), self._reading, self._note, featurizer) for terms in choices]
+            [replace(note, text=note.text[np.diff(spans).sum() :]) for spans in removals],
+            [without(spans, self._reading, note, featurizer) for spans in removals],
         )
 
-    def _outcomes(self, readings: list[Reading]) -> list[_Outcome]:
+    def _outcomes(self, notes: list[Note], readings: list[Reading]) -> list[_Outcome]:
         composer, scored = self._coder.composer, self._coder.scorer.score_readings(readings)
-        predictions = composer.compose([self._note] * len(readings), *scored)
+        predictions = composer.compose(notes, *scored)
         pdd_logits = np.array([score.logits for score in scored.pdd_scores])
         blended = composer.blend.probabilities(pdd_logits, scored.network_logits)[0]
         return [

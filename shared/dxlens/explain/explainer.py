@@ -43,7 +43,8 @@ class Explainer:
             raise UnavailableError(
                 f"The task is for model {task.model_version}, not {self.coder.bundle.version}."
             )
-        note = Note("", top_k=0, setting=task.setting, all_mentions=task.all_mentions)
+        blank = " " * task.characters
+        note = Note(blank, top_k=0, setting=task.setting, all_mentions=task.all_mentions)
         reading = task.reading.unpack()
         ids, values = reading.features
         log_odds = self.log_odds(ids, task.label)

@@ -57,6 +57,7 @@ class Task(msgspec.Struct):
     """All that a worker needs. Its ids mean something to one model version only.
 
     label: the network's output that is explained.
+    characters: the note's length, which the coding rules weigh.
     fingerprint: a hash of the request, which tells a retry from a reused idempotency key.
     """
 
@@ -69,6 +70,7 @@ class Task(msgspec.Struct):
     all_mentions: bool
     options: Options
     reading: PackedReading
+    characters: int
     fingerprint: str
 
     def queued(self, job_id: str) -> Explanation:
@@ -130,6 +132,7 @@ class TaskMaker:
             all_mentions=request.all_mentions,
             options=_options_of(request),
             reading=PackedReading.of(reading),
+            characters=len(request.text),
             fingerprint=hashlib.sha256(msgspec.msgpack.encode(request)).hexdigest(),
         )
 
