@@ -151,3 +151,9 @@ def test_the_model_labelled_cases(coder, real_data):
     for line in (real_data.parent / "cases" / "assertions.jsonl").read_text().splitlines():
         case = json.loads(line)
         check(coder, case["text"], case["suggest"], case["withhold"])
+
+
+def test_unrelated_text_after_a_note_takes_none_of_its_codes(coder):
+    text = "Admitted with fever. Known hypothyroidism."
+    added = "\n\nHOSPITAL COURSE: " + "She walked the halls. " * 500 + "\n\nASSESSMENT: Gout."
+    assert set(suggested(coder.predict(text + added))) == {"R50.9", "E03.9", "M10.9"}

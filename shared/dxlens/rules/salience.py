@@ -11,7 +11,7 @@ _ANYWHERE = under(*Section)
 _SUMMARY = under(Section.SUMMARY)
 _STORY = under(Section.NARRATIVE, Section.COURSE)
 _OBSERVED = under(Section.FINDINGS, Section.SYSTEMS, Section.RESULTS)
-_LISTED = under(Section.SUMMARY, Section.BACKGROUND) | HISTORICAL & ~_OBSERVED
+_LISTED = under(Section.NONE, Section.SUMMARY, Section.BACKGROUND) | HISTORICAL & ~_OBSERVED
 _STATED = _ANYWHERE & ~_OBSERVED
 _LAPSED = UNCERTAIN & (_STORY | _OBSERVED | under(Section.COMPLAINT))
 
@@ -26,7 +26,7 @@ class _Bar(NamedTuple):
 
 
 _BRIEF = _Bar(_ANYWHERE, _ANYWHERE, _STATED, _STATED)
-_UNDIAGNOSED = _Bar(_ANYWHERE, _ANYWHERE, _LISTED | under(Section.NONE, Section.COMPLAINT), _STATED)
+_UNDIAGNOSED = _Bar(_ANYWHERE, _ANYWHERE, _LISTED | under(Section.COMPLAINT), _STATED)
 _DIAGNOSED = _Bar(_STATED, _STATED | under(Section.SYSTEMS), _LISTED, _LISTED)
 
 
