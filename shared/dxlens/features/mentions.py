@@ -84,6 +84,10 @@ def find_mentions(
         wordings[row, ASSERTION], wordings[row, SECTION] = context[0, first], context[1, first]
 
     terms, places, likely = _likely_terms(hashes, flags, sieve)
+    # In a loop of their own, the look-ups wait for memory side by side instead of in turn.
+    found = np.empty(likely, np.int32)
+    for term in range(likely):
+        found[term] = features[np.uint64(slot_of(keys, terms[term]))]
     places[likely] = 2 * len(hashes)
     mentions = np.empty((likely + len(phrases), 5), np.int32)
     count = row = 0
@@ -99,7 +103,7 @@ def find_mentions(
             row += 1
         if term == likely:
             break
-        feature = features[slot_of(keys, terms[term])]
+        feature = found[term]
         last = first + (places[term] & 1)
         mentions[count, TARGET], mentions[count, SECTION] = feature, context[1, first]
         mentions[count, START], mentions[count, END] = starts[first], ends[last]
