@@ -58,7 +58,12 @@ def test_a_code_that_the_encounter_has_already_gets_no_card(single):
             "encounter": {"reference": encounter},
         }
 
-    recorded = bundle(known("I10", "Encounter/e1"), known("E11.9", "Encounter/earlier"))
+    mistake = {"verificationStatus": {"coding": [{"code": "entered-in-error"}]}}
+    recorded = bundle(
+        known("I10", "Encounter/e1"),
+        known("E11.9", "Encounter/earlier"),
+        known("E11.9", "Encounter/e1") | mistake,
+    )
     found = cards(single, hook_request(document(), conditions=recorded))
     assert card_of(found, "E11.9") and not any("I10" in card["summary"] for card in found)
 

@@ -87,6 +87,7 @@ def recorded_codes(record: Record) -> set[tuple[str, str]]:
         for entry in record.entries
         if entry.kind == "Condition"
         for known in (decode(entry.json, r4.Condition),)
+        if all(status.code != "entered-in-error" for status in known.verification_status.coding)
         for coding in known.code.coding
     }
 

@@ -102,6 +102,7 @@ class Encounter(Element, frozen=True):
 
 class Condition(Element, frozen=True):
     code: CodeableConcept = CodeableConcept()
+    verification_status: CodeableConcept = CodeableConcept()
     encounter: Reference | None = None
 
 
