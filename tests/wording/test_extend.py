@@ -7,7 +7,7 @@ from dxlens.errors import InvalidInputError
 from dxlens_training.commands.extend import extend
 
 TABLES = {
-    "synonyms.tsv": "code\tphrases\ni10\tsilent killer; HTN\nM25569\tdodgy knee\nF32.A\tPAD\n",
+    "synonyms.tsv": "code\tphrases\ni10\tsilent killer; HTN\nM25529\tdodgy elbow\nF32.A\tPAD\n",
     "hiding.tsv": "phrases\nasthma action plan; gout\n",
     "equivalents.csv": "role,meaning,words\nword,kidney,nephric\n",
 }
@@ -38,7 +38,7 @@ def test_a_new_synonym_reaches_the_trained_models(coder, extended):
 @pytest.mark.parametrize(
     ("text", "codes"),
     [
-        ("left dodgy knee", {"M25.562"}),
+        ("left dodgy elbow", {"M25.522"}),
         ("nephric abscess", {"N15.1"}),
         ("PAD", {"F32.A"}),
         ("asthma action plan", set()),
