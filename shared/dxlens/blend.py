@@ -36,7 +36,6 @@ class Blend:
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
         arrays = bundle.arrays(FILE)
-        arrays.setdefault("curve", KNOTS)  # TEMPORARY
         return cls(exclusive=bool(arrays.pop("exclusive")), **arrays)
 
     def save(self, writer: BundleWriter) -> None:
