@@ -16,9 +16,10 @@ from benchmarks.notes import generate
 from dxlens import Coder, Note, load
 from dxlens_training.corpora import Corpus, CorpusOptions, Record, load_corpus
 from dxlens_training.evaluation.report import markdown
-from dxlens_training.evaluation.scoring import evaluate_records
+from dxlens_training.evaluation.scoring import evaluate_records, model_probabilities
 from dxlens_training.fitting.pipeline import train_bundle
 from dxlens_training.fitting.settings import TrainingSettings
+from dxlens_training.targets import label_matrix
 
 TASKS = {
     "top50": ("codiesp", CorpusOptions(top=50)),
@@ -39,22 +40,20 @@ def first_order_only(model: Path, corpus: Corpus) -> str:
 
 
 def fading(coder: Coder, records: Sequence[Record]) -> str:
-    """What becomes of right suggestions when 10 KB of other patients' notes come first."""
-    pairs, kept = [], []
-    for record, other in zip(records, generate(len(records)), strict=True):
-        alone = coder.predict(record.text, all_mentions=True)
-        crowded = coder.predict(f"{other}\n\n{record.text}", all_mentions=True, top_k=1000)
-        later = {code.code: code for code in crowded.codes}
-        for code in alone.codes:
-            if code.suggested and code.scores and code.code in record.labels:
-                again = later[code.code]
-                kept.append(again.suggested)
-                pairs.append([[c.probability, c.scores.multirescnn] for c in (code, again)])
-    (blend, network), (blend_after, network_after) = np.mean(pairs, axis=0)
+    """What becomes of rightly chosen codes when 10 KB of other patients' notes come first."""
+    blend, codes = coder.composer.blend, [label.code for label in coder.composer.labels.labels]
+    texts = [record.text for record in records]
+    crowded = map("\n\n".join, zip(generate(len(texts)), texts, strict=True))
+    before, after = (
+        model_probabilities(coder, blend, [Note(text, all_mentions=True) for text in each])
+        for each in (texts, crowded)
+    )
+    truth = label_matrix([record.labels for record in records], codes).toarray()
+    right = blend.decide(before["blended"]) & truth
+    means = (f"{m} {before[m][right].mean():.3f} to {after[m][right].mean():.3f}" for m in before)
     return (
-        f"With 10 KB of other text, {np.mean(kept):.1%} of {len(kept):,} right suggestions stay. "
-        f"Their mean probability goes from {blend:.3f} to {blend_after:.3f}, "
-        f"and the network's from {network:.3f} to {network_after:.3f}."
+        f"With 10 KB of other text, {blend.decide(after['blended'])[right].mean():.1%} of "
+        f"{right.sum():,} rightly chosen codes stay. Mean probability: {', '.join(means)}."
     )
 
 

@@ -56,7 +56,7 @@ def evaluate_records(
             codes = [] if isinstance(answer, NoteError) else answer.codes
             suggested.append(as_learned(code.code for code in codes if code.suggested))
             advance()
-        for model, scores in _probabilities(coder, blend, notes).items():
+        for model, scores in model_probabilities(coder, blend, notes).items():
             rankings[model].append(metrics.ranking_sums(scores[:, columns], truth[part].toarray()))
             if model in thresholds:
                 decided = blend.decide(scores, thresholds[model])
@@ -82,7 +82,7 @@ def evaluate_records(
     return Report(coder.bundle.version, len(records), all_mentions, models, all_codes, by_code)
 
 
-def _probabilities(coder: Coder, blend: Blend, notes: Sequence[Note]) -> dict[str, Floats]:
+def model_probabilities(coder: Coder, blend: Blend, notes: Sequence[Note]) -> dict[str, Floats]:
     rows = [reading.features for reading in coder.featurizer.read(notes)]
     pdd_logits = np.array([score.logits for score in coder.pdd.score(rows)])
     probabilities = blend.probabilities(pdd_logits, coder.network.score(rows))
