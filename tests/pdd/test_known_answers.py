@@ -83,7 +83,7 @@ def test_a_label_that_needs_two_terms_together_gets_a_pattern_of_both():
     values = np.random.default_rng(4).random((600, 8)) < 0.4
     targets = values[:, :1] & values[:, 1:2]
     pdd = fit(values, targets)
-    assert pdd.model.features_of(pdd.model.weights_of(0)[0][0]) == [0, 1]
+    assert pdd.model.features_of(pdd.model.weights_of(0)[0][0]) == (0, 1)
     assert ((pdd.logits(values) > 0) == targets).all()
     assert pdd.higher_order_share > 0.5 and (pdd.logits(values, max_order=1) < 0).all()
 

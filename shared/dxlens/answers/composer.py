@@ -137,11 +137,8 @@ class Composer:
         )
         codes = []
         for candidate in candidates:
-            profile, mentions, label = (
-                candidate.profile,
-                candidate.mentions,
-                candidate.profile.label,
-            )
+            profile, mentions = candidate.profile, candidate.mentions
+            label = profile.label
             flags = [*profile.flags, *candidate.flags]
             basis: Basis = "rule" if candidate.by_rule else "wording"
             probability = scores = logit = bias = None
@@ -182,10 +179,11 @@ class Composer:
 
 
 def _evidence(text: str, mentions: list[Mention]) -> list[Evidence]:
-    return [
-        Evidence(start, end, text[start:end], _ASSERTIONS[assertion])
-        for _, start, end, assertion, _ in mentions[:MAX_EVIDENCE]
-    ]
+    # Most codes have one mention, for which a comprehension would cost more than the work.
+    evidence = []
+    for _, start, end, assertion, _ in mentions[:MAX_EVIDENCE]:
+        evidence.append(Evidence(start, end, text[start:end], _ASSERTIONS[assertion]))
+    return evidence
 
 
 def _assertion(mentions: list[Mention], by_rule: bool) -> AssertionName:

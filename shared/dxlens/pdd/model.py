@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -26,7 +28,9 @@ class PddModel:
         self.table = table
         self.bias = table.bias
         self._index = index_patterns(table)
-        self._listings: dict[int, list[MatchedPattern]] = {}
+        # Both are asked for on every note, and worked out once.
+        self._listing = cache(self._list_patterns)
+        self.features_of = cache(self._features_of)
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
@@ -43,10 +47,11 @@ class PddModel:
 
     def patterns_for(self, score: PddScore, labels: Iterable[int]) -> list[list[MatchedPattern]]:
         """For each label, the matched patterns that add to its logit, heaviest first."""
-        held = set(score.matched.tolist())
-        return [
-            [pattern for pattern in self._listing(label) if pattern.id in held] for label in labels
-        ]
+        held = np.zeros(len(self.table.support), np.bool_)
+        held[score.matched] = True
+        holds = held.data.__getitem__
+        listings = map(self._listing, labels)
+        return [list(compress(patterns, map(holds, ids))) for ids, patterns in listings]
 
     def weights_of(self, label: int) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
         """The ids and weights of all the label's patterns, heaviest first."""
@@ -54,23 +59,20 @@ class PddModel:
         links = links[np.argsort(-self.table.weight[links], kind="stable")]
         return self.table.link_pattern[links], self.table.weight[links]
 
-    def features_of(self, pattern: int) -> list[int]:
-        return self.table.feature[self.table.conditions_of(pattern)].tolist()
+    def _features_of(self, pattern: int) -> tuple[int, ...]:
+        return tuple(self.table.feature[self.table.conditions_of(pattern)].tolist())
 
-    def _listing(self, label: int) -> list[MatchedPattern]:
-        listing = self._listings.get(label)
-        if listing is None:
-            table = self.table
-            patterns, weights = self.weights_of(label)
-            listing = self._listings[label] = [
-                MatchedPattern(
-                    id=pattern,
-                    unit=table.unit_of(pattern),
-                    conditions=table.describe(pattern),
-                    weight=weight,
-                    support=int(table.support[pattern]),
-                    seeded=bool(table.seeded[pattern]),
-                )
-                for pattern, weight in zip(patterns.tolist(), weights.tolist(), strict=True)
-            ]
-        return listing
+    def _list_patterns(self, label: int) -> tuple[memoryview, list[MatchedPattern]]:
+        table = self.table
+        patterns, weights = self.weights_of(label)
+        return patterns.data, [
+            MatchedPattern(
+                id=pattern,
+                unit=table.unit_of(pattern),
+                conditions=table.describe(pattern),
+                weight=weight,
+                support=int(table.support[pattern]),
+                seeded=bool(table.seeded[pattern]),
+            )
+            for pattern, weight in zip(patterns.tolist(), weights.tolist(), strict=True)
+        ]

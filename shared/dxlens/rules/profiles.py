@@ -1,7 +1,9 @@
 """Everything that the rules ask about a code, worked out the first time that a note names it."""
 
+import sys
 from collections.abc import Container
 from enum import IntEnum
+from functools import cache
 from itertools import chain
 
 from dxlens.api.predictions import Flag
@@ -37,11 +39,20 @@ class Profile:
     *_categories: where to look for the codes that it can interact with.
     """
 
+    # A note touches dozens of profiles, so each is kept small and shares its equal values.
+    __slots__ = (
+        "billable", "catch_all", "category", "chronic", "code", "conflicting_categories", "counted",
+        "excludes1", "explaining_categories", "family_code", "flags", "gives_way_to",
+        "gives_way_unstated", "label", "minor", "model_decides", "needs_met", "past_code",
+        "position", "refining_categories", "replacements", "specificity", "stands_under", "states",
+        "states_labels", "symptom_of", "tier", "title",
+    )  # fmt: skip
+
     def __init__(self, position: int, profiles: "Profiles") -> None:
         code_set, rules, labels = profiles.code_set, profiles.rules, profiles.labels
         code = self.code = code_set.code(position)
         self.position = position
-        self.category = code[:3]
+        self.category = sys.intern(code[:3])
         self.title = code_set.title(position)
         self.billable = code_set.billable(position) if code_set.system else None
         self.replacements = tuple(code_set.replacements(position))
@@ -60,8 +71,7 @@ class Profile:
         self.past_code = code_set.position(past)
         self.family_code = code_set.position(family)
         self.chronic = past == CHRONIC
-        outpatient = PRESENT | HISTORICAL * self.chronic | FAMILY * (family == ITSELF)
-        self.counted = {"inpatient": outpatient | UNCERTAIN, "outpatient": outpatient}
+        self.counted = _counted(self.chronic, family == ITSELF)
 
         symptom_entries = entries_for(code, rules.symptom_of)
         self.tier = Tier.SYMPTOM if symptom_entries else Tier.DIAGNOSIS
@@ -79,8 +89,8 @@ class Profile:
         self.explaining_categories = _categories(self.symptom_of)
         self.conflicting_categories = _categories(self.excludes1)
         stated = [position, *map(profiles.position, rules.implied.get(code, ()))]
-        self.states = [code_set.default(each) for each in stated]
-        self.states_labels = [_stands_under(each, code_set) for each in stated]
+        self.states = tuple(map(code_set.default, stated))
+        self.states_labels = tuple(_stands_under(each, code_set) for each in stated)
         self.stands_under = self.states_labels[0]
         self.needs_met = sum(
             1 << bit for bit, prefixes in enumerate(profiles.needs) if code.startswith(prefixes)
@@ -142,5 +152,12 @@ def _stands_under(position: int, code_set: CodeSet) -> int:
     return code_set.default(position) if label_position < 0 else label_position
 
 
+@cache
+def _counted(past: bool, family: bool) -> dict[str, int]:
+    outpatient = PRESENT | HISTORICAL * past | FAMILY * family
+    return {"inpatient": outpatient | UNCERTAIN, "outpatient": outpatient}
+
+
+@cache
 def _categories(prefixes: tuple[str, ...]) -> frozenset[str]:
-    return frozenset(prefix[:3] for prefix in prefixes)
+    return frozenset(sys.intern(prefix[:3]) for prefix in prefixes)
