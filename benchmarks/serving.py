@@ -52,16 +52,17 @@ def load(
 
 
 class Measure(NamedTuple):
-    """`take` gives an endpoint's figure. `ours` names the dxlens mode and protocol."""
+    """`take` gives an endpoint's figure. The peers speak `protocol` too, unless told otherwise."""
 
     name: str
     take: Callable[[Endpoint, float], float]
-    ours: tuple[str, str]
+    protocol: str
+    mode: str = "single"
+    peer_protocol: str = ""
     lower_is_better: bool = False
-    batched: bool = False
 
-    def endpoints(self, contender: Contender) -> dict[str, Endpoint]:
-        return contender.batch if self.batched else contender.single
+    def endpoint(self, contender: Contender, protocol: str) -> Endpoint | None:
+        return (contender.batch if self.take is notes_a_second else contender.single).get(protocol)
 
 
 def calls_a_second(endpoint: Endpoint, seconds: float) -> float:
@@ -81,43 +82,36 @@ def tail(rate: float, endpoint: Endpoint, seconds: float) -> float:
 
 
 MEASURES = [
-    Measure("Calls a second, gRPC", calls_a_second, ("single", "gRPC")),
-    Measure("Calls a second, HTTP", calls_a_second, ("single", "HTTP")),
-    Measure("Calls a second, gRPC, --split", calls_a_second, ("split", "gRPC")),
-    Measure("Median ms with one caller, gRPC", lone_median, ("single", "gRPC"), True),
-    Measure("Notes a second in batches, gRPC", notes_a_second, ("single", "gRPC"), batched=True),
-    Measure("Notes a second in batches, HTTP", notes_a_second, ("single", "HTTP"), batched=True),
+    Measure("Calls a second, gRPC", calls_a_second, "gRPC"),
+    Measure("Calls a second, HTTP", calls_a_second, "HTTP"),
+    Measure("Calls a second, gRPC, --split", calls_a_second, "gRPC", mode="split"),
+    Measure("Calls a second, gRPC against HTTP", calls_a_second, "gRPC", peer_protocol="HTTP"),
+    Measure("Median ms with one caller, gRPC", lone_median, "gRPC", lower_is_better=True),
+    Measure("Median ms with one caller, HTTP", lone_median, "HTTP", lower_is_better=True),
+    Measure("Notes a second in batches, gRPC", notes_a_second, "gRPC"),
+    Measure("Notes a second in batches, HTTP", notes_a_second, "HTTP"),
 ]
 
 
-class Entry(NamedTuple):
-    contender: Contender
-    protocol: str
-    endpoint: Endpoint
-
-    def __str__(self) -> str:
-        return f"{self.contender.name}, {self.protocol}"
-
-
-def best_peer(measure: Measure, peers: list[Contender], seconds: float) -> Entry:
-    """The peers are held to their better protocol, whichever dxlens is called by."""
+def best_peer(measure: Measure, protocol: str, peers: list[Contender], seconds: float) -> Contender:
     figures = []
     for peer in peers:
-        for protocol, endpoint in measure.endpoints(peer).items():
-            entry = Entry(peer, protocol, endpoint)
-            figures.append((measure.take(endpoint, seconds), entry))
-            click.echo(f"{measure.take.__name__}: {entry}: {figures[-1][0]:.1f}", err=True)
+        if endpoint := measure.endpoint(peer, protocol):
+            figures.append((measure.take(endpoint, seconds), peer))
+            click.echo(f"{measure.name}: {peer.name}: {figures[-1][0]:.1f}", err=True)
     return (min if measure.lower_is_better else max)(figures, key=lambda pair: pair[0])[1]
 
 
 def compare(
-    measure: Measure, ours: dict[str, Contender], peer: Entry, seconds: float, rounds: int
+    measure: Measure, ours: Contender, peer: Contender, seconds: float, rounds: int
 ) -> Comparison:
-    mode, protocol = measure.ours
-    sides = measure.endpoints(ours[mode])[protocol], peer.endpoint
+    sides = (
+        measure.endpoint(ours, measure.protocol),
+        measure.endpoint(peer, measure.peer_protocol or measure.protocol),
+    )
     figures = [[measure.take(side, seconds) for side in sides] for _ in range(rounds)]
     mine, theirs = map(statistics.median, zip(*figures, strict=True))
-    return Comparison(measure.name, mine, theirs, str(peer), measure.lower_is_better)
+    return Comparison(measure.name, mine, theirs, peer.name, measure.lower_is_better)
 
 
 def start_peers(stack: ExitStack, folder: Path) -> list[Contender]:
@@ -142,31 +136,33 @@ def compare_servers(folder: Path, seconds: float, rounds: int) -> tuple[list[Com
             mode: contenders.dxlens(stack.enter_context(Server(folder / mode, *arguments)), mode)
             for mode, arguments in modes.items()
         }
-        rivals: dict[object, Entry] = {}
+        rivals: dict[object, Contender] = {}
         found = []
         for measure in MEASURES:
-            if measure.take not in rivals:
-                rivals[measure.take] = best_peer(measure, peers, seconds / 2)
-            found.append(compare(measure, ours, rivals[measure.take], seconds, rounds))
-        fastest, rate = rivals[calls_a_second], 0.8 * found[0].peer
-        p99 = Measure(f"p99 ms at {rate:.0f} a second", partial(tail, rate), MEASURES[0].ours, True)
-        found.append(compare(p99, ours, fastest, seconds, rounds))
+            task = measure.take, measure.peer_protocol or measure.protocol
+            if task not in rivals:
+                rivals[task] = best_peer(measure, task[1], peers, seconds / 2)
+            found.append(compare(measure, ours[measure.mode], rivals[task], seconds, rounds))
+        fastest, rate = rivals[calls_a_second, "gRPC"], 0.8 * found[0].peer
+        name = f"p99 ms at {rate:.0f} calls a second, gRPC"
+        p99 = Measure(name, partial(tail, rate), "gRPC", lower_is_better=True)
+        found.append(compare(p99, ours["single"], fastest, seconds, rounds))
         generator = load(ours["single"].single["gRPC"], seconds, callers=CALLERS).generator_cores
         # PSS divides shared pages among all who map them, so the others must be gone first.
-        kept = {*ours["single"].processes, *fastest.contender.processes}
+        kept = {*ours["single"].processes, *fastest.processes}
         for peer in peers:
             for process in set(peer.processes) - kept:
                 process.kill()
         for process in ours["split"].processes[:1]:
             process.terminate()
             process.wait(60)
-        memory = ours["single"].megabytes(), fastest.contender.megabytes()
-        found.append(Comparison("Memory, PSS in MB", *memory, fastest.contender.name, True))
+        memory = ours["single"].megabytes(), fastest.megabytes()
+        found.append(Comparison("Memory, PSS in MB", *memory, fastest.name, True))
     return found, generator
 
 
 @click.command(help=__doc__)
-@click.option("--seconds", default=3.0, help="The length of a round.")
+@click.option("--seconds", default=2.0, help="The length of a round.")
 @click.option("--rounds", default=3)
 @click.option("--out", default="build/bench", type=click.Path(path_type=Path))
 def main(seconds: float, rounds: int, out: Path) -> None:

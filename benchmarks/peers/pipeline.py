@@ -13,7 +13,7 @@ from dxlens.network.multirescnn import MultiResCNN
 class Pipeline:
     def __init__(self) -> None:
         bundle = Bundle()
-        names = Vocabulary.load(bundle).names
+        names = [name.lower() for name in Vocabulary.load(bundle).names]
         self._network = MultiResCNN.load(bundle)
         self._codes = [label.code for label in Labels.load(bundle).labels]
         self._vectorizer = TfidfVectorizer(vocabulary=names, ngram_range=(1, 2), dtype=np.float32)
