@@ -152,7 +152,7 @@ def test_a_dropped_note_stays_text_and_its_highlights_stay_exact(page, coder):
     page.dispatch_event("textarea", "drop", {"dataTransfer": files})
     choose(page, "J45.909")
     assert page.locator(".note-text").text_content() == AWKWARD
-    assert page.requests[-1].post_data_json["text"] == AWKWARD
+    assert [r.post_data_json["text"] for r in page.requests if r.method == "POST"] == [AWKWARD]
     assert lit_spans(page) == spans_of(coder.predict(AWKWARD), "J45.909")
     assert page.locator("main img, main script, .note-text b, [style]").count() == 0
 
