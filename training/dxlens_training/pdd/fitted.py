@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
 
@@ -44,7 +43,7 @@ class FittedPdd:
     holders: Bitsets
     exclusive: bool
 
-    @cached_property
+    @property
     def model(self) -> PddModel:
         return PddModel(self.table)
 
