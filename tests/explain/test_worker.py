@@ -13,7 +13,6 @@ from dxlens.errors import UnavailableError
 from dxlens_services.explainer.doorbell import Doorbell
 from dxlens_services.explainer.jobs import MAX_TRIES, Jobs
 from dxlens_services.explainer.redis_store import RedisStore
-from dxlens_services.explainer.worker import NICENESS
 from tests.support import jobs as stand_ins
 from tests.support.certificates import self_signed
 from tests.support.jobs import VERSION, a_task
@@ -84,7 +83,7 @@ def test_a_job_that_kills_or_breaks_its_worker_fails_and_the_next_runs(site, red
     deadly, broken, sound = map(site.submit, ["kill", "raise", "pneumonia"])
     site.add_worker()
     assert [site.outcome(job).state for job in (deadly, broken)] == ["failed", "failed"]
-    assert int(site.outcome(sound).summary.split()[1]) == min(os.nice(0) + NICENESS, 19)
+    assert int(site.outcome(sound).summary.split()[1]) == os.SCHED_IDLE
     assert [site.tries(code) for code in ("kill", "raise", "pneumonia")] == [
         MAX_TRIES,
         MAX_TRIES,

@@ -46,7 +46,7 @@ def _explain(task):
         signal.pause()
     if task.code == "slow":
         time.sleep(3 * LEASE_SECONDS)
-    return result_of(task, f"{os.getpid()} {os.nice(0)}")
+    return result_of(task, f"{os.getpid()} {os.sched_getscheduler(0)}")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -16,9 +17,6 @@ from dxlens_services.explainer.jobs import LEASE_SECONDS, Jobs, Lease
 
 log = logging.getLogger(__name__)
 
-# On a shared core a worker takes its share in whole scheduler ticks, of up to 4 ms. At this
-# priority that delays about one prediction in 500; at 10 it would be one in 70, and move the p99.
-NICENESS = 19
 # A try that takes longer has hung. Its process ends, and another takes its place.
 LONGEST_TRY_SECONDS = 600
 _STORE_RETRY_SECONDS = 0.2
@@ -49,8 +47,10 @@ class Worker:
 
     def _consume(self) -> None:
         explain = self._load()
-        # On Linux this lowers the one thread, so leases and calls keep their priority.
-        os.nice(NICENESS)
+        if sys.platform == "linux":
+            # A prediction takes the core from an idle-class thread at once; from a merely nice one
+            # it waits out a tick. Only this thread is lowered, so leases keep their priority.
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
         self.loaded = True
         self._doorbell.answer(self._jobs.model_version, partial(self._run, explain))
 
