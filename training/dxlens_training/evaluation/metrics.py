@@ -43,7 +43,9 @@ class Bootstrap:
 
 
 def estimate(by_resample: Floats) -> Estimate:
-    low, high = np.quantile(by_resample[1:], [0.025, 0.975])
+    """Resampling biases some figures, such as macro-F1, so the draws are centred on the value."""
+    bias = np.median(by_resample[1:]) - by_resample[0]
+    low, high = np.clip(np.quantile(by_resample[1:], [0.025, 0.975]) - bias, 0, 1)
     return Estimate(*(round(float(value), 4) for value in (by_resample[0], low, high)))
 
 
