@@ -1,6 +1,6 @@
 """What PDD's patterns of two or more conditions add, on five folds of the training data.
 
-    DXLENS_DATA=/path/to/data python benchmarks/pdd_orders.py
+    DXLENS_DATA=/path/to/data python -m benchmarks.pdd_orders
 
 No test split is read. PDD runs alone, uncalibrated, and only the labels that it learned can be hit.
 """

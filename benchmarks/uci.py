@@ -1,7 +1,7 @@
 """PDD on three UCI tables, beside other classifiers and beside k-means.
 
 pip install ".[bench]"
-DXLENS_DATA=/path/to/data python benchmarks/uci.py
+DXLENS_DATA=/path/to/data python -m benchmarks.uci
 """
 
 import os
