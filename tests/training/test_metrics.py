@@ -3,7 +3,13 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn import metrics as reference
 
-from dxlens_training.evaluation.metrics import Bootstrap, Counts, ranking_scores, ranking_sums
+from dxlens_training.evaluation.metrics import (
+    Bootstrap,
+    Counts,
+    estimate,
+    ranking_scores,
+    ranking_sums,
+)
 
 NOTES = 300
 EVERYONE = Bootstrap([str(note) for note in range(NOTES)])
@@ -56,3 +62,10 @@ def test_intervals_widen_when_the_notes_are_of_few_patients():
     narrow, wide = (scores(decided, truth, bootstrap=each)["recall"] for each in (EVERYONE, few))
     assert narrow.high - narrow.low == pytest.approx(2 * 1.96 * 0.5 / NOTES**0.5, rel=0.15)
     assert wide.high - wide.low > 3 * (narrow.high - narrow.low)
+
+
+@pytest.mark.parametrize("value", [0.6, -0.5])
+def test_an_interval_surrounds_a_biased_score_or_a_negative_difference(value):
+    draws = np.random.default_rng(0).normal(value - 0.1, 0.01, 1000)
+    found = estimate(np.append(value, draws))
+    assert (found.low, found.high) == pytest.approx((value - 0.02, value + 0.02), abs=0.003)

@@ -45,7 +45,9 @@ class Bootstrap:
 def estimate(by_resample: Floats) -> Estimate:
     """Resampling biases some figures, such as macro-F1, so the draws are centred on the value."""
     bias = np.median(by_resample[1:]) - by_resample[0]
-    low, high = np.clip(np.quantile(by_resample[1:], [0.025, 0.975]) - bias, 0, 1)
+    # A score cannot be negative, but a difference of scores can.
+    floor = -1 if by_resample.min() < 0 else 0
+    low, high = np.clip(np.quantile(by_resample[1:], [0.025, 0.975]) - bias, floor, 1)
     return Estimate(*(round(float(value), 4) for value in (by_resample[0], low, high)))
 
 
