@@ -155,8 +155,9 @@ def _run_pdd(name: str, features: FeatureSet, cohort: Cohort, seed: int) -> Outc
 def _seconds_to_explain(pdd: FittedPdd, features: FeatureSet) -> float:
     """To match a note's patterns and list those of its best code."""
     rows = [Features(row.indices, row.data) for row in features.values["test"]]
+    model = pdd.model
     started = time.process_time()
     for row in rows:
-        (score,) = pdd.model.score([row])
-        pdd.model.patterns_for(score, [int(score.logits.argmax())])
+        (score,) = model.score([row])
+        model.patterns_for(score, [int(score.logits.argmax())])
     return (time.process_time() - started) / len(rows)
