@@ -60,7 +60,7 @@ class Supervisor:
         """Returns when a signal asks for a stop. Raises if a child fails its first start."""
         for number in _STOP_SIGNALS:
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
-                signal.signal(number, lambda *_: os.write(self._ask_stop, b"."))
+                signal.signal(number, self._on_stop_signal)
         while True:
             now = time.monotonic()
             for child in self._children:
@@ -131,6 +131,12 @@ class Supervisor:
         process.close()
         child.ready, child.start_at = False, time.monotonic() + child.pause
         child.pause = min(2 * child.pause + 0.1, _LONGEST_PAUSE_SECONDS)
+
+    def _on_stop_signal(self, *_: object) -> None:
+        # Python drops its handlers as it exits, when a repeated signal would spoil a clean stop.
+        for number in _STOP_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
+        os.write(self._ask_stop, b".")
 
     def _be_child(self, child: Child, reports: Connection) -> None:
         for number in _STOP_SIGNALS:
