@@ -41,14 +41,11 @@ class Blend:
     def save(self, writer: BundleWriter) -> None:
         writer.add_arrays(FILE, vars(self))
 
-    def probabilities(
-        self, pdd_logits: Floats, network_logits: Floats
-    ) -> tuple[Floats, Floats, Floats]:
-        """The blend's, PDD's and the network's probabilities, each (notes, labels)."""
+    def probabilities(self, pdd_logits: Floats, network_logits: Floats) -> Floats:
+        """The blend's, PDD's and the network's probabilities: (3, notes, labels)."""
         logits = self.pdd_weights * pdd_logits + self.network_weights * network_logits + self.shifts
         stacked = np.array([np.interp(logits, KNOTS, self.curve), pdd_logits, network_logits])
-        blended, pdd, network = to_probabilities(stacked, self.exclusive)
-        return blended, pdd, network
+        return to_probabilities(stacked, self.exclusive)
 
     def decide(self, probabilities: Floats, thresholds: Floats | None = None) -> NDArray[np.bool_]:
         """The labels at or above their thresholds, (notes, labels).

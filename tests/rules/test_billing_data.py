@@ -1,8 +1,9 @@
 """The rules under a bundle whose labels are a hospital's own billing."""
 
+import numpy as np
 import pytest
 
-from dxlens.answers.selection import Selector
+from dxlens.answers.outliner import Outliner
 from dxlens.api.notes import Note
 from dxlens.errors import InvalidInputError
 from dxlens.labels import Label, Labels
@@ -17,8 +18,13 @@ def select(coder, text, supports, chosen, rules=None):
     profiles = Profiles(coder.composer.code_set, rules, Labels(labels, False, billed=True))
     note = Note(text)
     [reading] = coder.featurizer.read([note])
-    candidates = Selector(profiles).select(note, reading, [list(supports).index(c) for c in chosen])
-    return {c.profile.code for c in candidates.values() if c.backed and not c.reason}
+    [score] = coder.pdd.score([reading.features])
+    decided = np.isin(list(supports), chosen)
+    found = Outliner(profiles, coder.pdd.links).outline(
+        note, reading, score, np.tile(decided * 0.9, (3, 1)), decided
+    )
+    codes = found.codes.tolist()
+    return {profiles.descriptions[position].code for position, _, backed, *_ in codes if backed}
 
 
 def test_a_code_that_the_hospital_bills_is_no_catch_all(coder):

@@ -1,13 +1,15 @@
-"""The last step: blend the two models, apply the rules, and attach the evidence."""
+"""The last step: blend the two models, apply the rules, and put the answer into words."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple, Self, get_args
+from functools import lru_cache
+from typing import Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens.answers.mentions import mentions_of
-from dxlens.answers.selection import Selector
+from dxlens.answers.outline import Outline
+from dxlens.answers.outliner import Outliner
 from dxlens.api.notes import Note
 from dxlens.api.predictions import (
     AssertionName,
@@ -16,36 +18,21 @@ from dxlens.api.predictions import (
     Evidence,
     ExcludedCode,
     Flag,
-    MatchedPattern,
     Prediction,
     Scores,
 )
-from dxlens.blend import Blend, Floats
+from dxlens.blend import Blend
 from dxlens.bundle import Bundle
 from dxlens.codes.code_set import CodeSet
-from dxlens.features.reading import ASSERTION, Assertion, Reading
+from dxlens.features.reading import Reading
 from dxlens.labels import Labels
 from dxlens.pdd.model import PddModel, PddScore
-from dxlens.rules.candidates import Candidate, Mention
-from dxlens.rules.profiles import Profiles
+from dxlens.rules.profiles import NONE, Profiles
 from dxlens.rules.rulebook import Rulebook
+from dxlens.rules.verdicts import BELOW_THRESHOLD, Reason, word_reason, word_remark
 
-MAX_EVIDENCE = 50
-# A code that no model scored ranks as if it were an even bet.
-_UNSCORED_RANK = 0.5
-_DECIMALS = 6
 _ASSERTIONS: tuple[AssertionName, ...] = get_args(AssertionName)
-_BELOW_THRESHOLD = Flag(
-    "below_threshold", "The note's wording backs this code; the models alone would not.", ()
-)
-
-
-class _Scored(NamedTuple):
-    """One note's scores. `probabilities` has rows for the blend, PDD and the network."""
-
-    pdd: PddScore
-    probabilities: Floats
-    chosen: list[int]
+_REMEMBERED = 1 << 15
 
 
 class Composer:
@@ -56,8 +43,10 @@ class Composer:
         self.blend = Blend.load(bundle)
         self.code_set = CodeSet.load(bundle)
         self.labels = Labels.load(bundle)
-        self._profiles = Profiles(self.code_set, Rulebook.load(bundle), self.labels)
-        self._selector = Selector(self._profiles)
+        profiles = Profiles(self.code_set, Rulebook.load(bundle), self.labels)
+        self._descriptions = profiles.descriptions
+        self._outliner = Outliner(profiles, pdd.links)
+        self._exclusion = lru_cache(_REMEMBERED)(self._word_exclusion)
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
@@ -71,126 +60,72 @@ class Composer:
         network_logits: NDArray[np.float32],
     ) -> list[Prediction]:
         pdd_logits = np.array([score.logits for score in pdd_scores])
-        probabilities = np.array(self.blend.probabilities(pdd_logits, network_logits))
+        probabilities = self.blend.probabilities(pdd_logits, network_logits)
         decisions = self.blend.decide(probabilities[0])
-        return [
-            self._answer(
-                notes[row],
-                readings[row],
-                _Scored(score, probabilities[:, row], decisions[row].nonzero()[0].tolist()),
-            )
-            for row, score in enumerate(pdd_scores)
-        ]
+        scored = pdd_scores, probabilities.swapaxes(0, 1), decisions
+        outlines = list(map(self._outliner.outline, notes, readings, *scored))
+        return list(map(self._answer, notes, outlines))
 
-    def _answer(self, note: Note, reading: Reading, scored: _Scored) -> Prediction:
-        candidates = self._selector.select(note, reading, scored.chosen)
-        suggested = [c for c in candidates.values() if c.backed and not c.reason]
-        runners_up = self._runners_up(candidates, scored, note.top_k - len(suggested))
-        codes = self._codes(note, reading, scored, suggested + runners_up)
-        ranks = [
-            (
-                not note.all_mentions and candidate.profile.tier,
-                -(_UNSCORED_RANK if code.probability is None else code.probability),
-                -len(candidate.mentions),
-                place,
-            )
-            for place, (candidate, code) in enumerate(zip(suggested, codes, strict=False))
+    def _answer(self, note: Note, found: Outline) -> Prediction:
+        text, exclusion = note.text, self._exclusion
+        evidence = [
+            Evidence(start, end, text[start:end], _ASSERTIONS[assertion])
+            for start, end, assertion in zip(*found.evidence.tolist(), strict=True)
         ]
-        codes[: len(ranks)] = [codes[rank[-1]] for rank in sorted(ranks)]
-        excluded = [
-            ExcludedCode(
-                c.profile.code,
-                c.profile.title,
-                c.reason,
-                c.detail,
-                _evidence(note.text, c.mentions),
-            )
-            for c in candidates.values()
-            if c.reason
-        ]
-        code_set_version = self.code_set.version or None
+        excluded = []
+        for position, reason, cause, first, last in found.excluded.tolist():
+            code, title, named, detail = exclusion(position, reason, cause)
+            excluded.append(ExcludedCode(code, title, named, detail, evidence[first:last]))
+        codes, code_set_version = self._codes(found, evidence), self.code_set.version or None
         return Prediction(note.id, self._version, self._demo, code_set_version, codes, excluded)
 
-    def _runners_up(
-        self, candidates: dict[int, Candidate], scored: _Scored, count: int
-    ) -> list[Candidate]:
-        """The likeliest labels that are neither suggested nor withheld."""
-        found: list[Candidate] = []
-        for label in np.argsort(-scored.probabilities[0]) if count > 0 else ():
-            profile = self._profiles[self._profiles.label_positions[label]]
-            candidate = candidates.get(profile.position) or Candidate(profile, [], backed=False)
-            if not candidate.backed and not candidate.reason and profile.catch_all is None:
-                found.append(candidate)
-                if len(found) == count:
-                    break
-        return found
-
-    def _codes(
-        self, note: Note, reading: Reading, scored: _Scored, candidates: list[Candidate]
-    ) -> list[Code]:
-        labels = [c.profile.label for c in candidates if c.profile.label is not None]
-        model_fields = zip(
-            *scored.probabilities.take(labels, axis=1).round(_DECIMALS).tolist(),
-            scored.pdd.logits.take(labels).tolist(),
-            self._pdd.patterns_for(scored.pdd, labels),
-            strict=True,
-        )
+    def _codes(self, found: Outline, evidence: list[Evidence]) -> list[Code]:
+        descriptions, system = self._descriptions, self.code_set.system
+        patterns = list(map(self._pdd.pattern_of, found.links.tolist()))
+        remarked = self._flags(found.remarks.tolist())
         codes = []
-        for candidate in candidates:
-            profile, mentions = candidate.profile, candidate.mentions
-            label = profile.label
-            flags = [*profile.flags, *candidate.flags]
-            basis: Basis = "rule" if candidate.by_rule else "wording"
+        for row, numbers in zip(found.codes.tolist(), found.scores.tolist(), strict=True):
+            position, index, suggested, by_rule, below, assertion, first, last, low, high = row
+            code, title, label, billable, own_flags, _ = descriptions[position]
+            flags = [*own_flags, *remarked.get(index, ())]
+            if below:
+                flags.append(BELOW_THRESHOLD)
+            basis: Basis = "rule" if by_rule else "wording"
             probability = scores = logit = bias = None
-            patterns: list[MatchedPattern] = []
-            if label is not None:
-                probability, of_pdd, of_network, logit, patterns = next(model_fields)
+            if label != NONE:
+                probability, of_pdd, of_network, logit = numbers
                 basis, scores, bias = "model", Scores(of_pdd, of_network), self._bias[label]
-                if not mentions and patterns:
-                    mentions = self._mentions_behind(patterns, reading)
-                if candidate.backed and label not in scored.chosen:
-                    flags.append(_BELOW_THRESHOLD)
             codes.append(
                 Code(
-                    profile.code,
-                    self.code_set.system,
-                    profile.title,
+                    code,
+                    system,
+                    title,
                     probability,
-                    candidate.backed,
-                    _assertion(mentions, candidate.by_rule),
-                    profile.billable,
+                    suggested == 1,
+                    _ASSERTIONS[assertion],
+                    billable,
                     basis,
                     scores,
                     logit,
                     bias,
-                    _evidence(note.text, mentions),
-                    patterns,
+                    evidence[first:last],
+                    patterns[low:high],
                     flags,
                 )
             )
         return codes
 
-    def _mentions_behind(self, patterns: list[MatchedPattern], reading: Reading) -> list[Mention]:
-        """For a code with no anchor, the words of its heaviest patterns."""
-        features = [f for pattern in patterns[:10] for f in self._pdd.features_of(pattern.id)]
-        no_phrases = reading.wordings[:0]
-        found = mentions_of(np.array(features, np.int32), reading.mentions, no_phrases, True)
-        return found[:MAX_EVIDENCE].tolist()
+    def _flags(self, remarks: list[list[int]]) -> dict[int, list[Flag]]:
+        named = defaultdict(list)
+        for index, remark, position in remarks:
+            named[index, remark].append(self._descriptions[position].code)
+        flags: dict[int, list[Flag]] = {}
+        for (index, remark), codes in named.items():
+            flags.setdefault(index, []).extend(word_remark(remark, codes))
+        return flags
 
-
-def _evidence(text: str, mentions: list[Mention]) -> list[Evidence]:
-    # Most codes have one mention, for which a comprehension would cost more than the work.
-    evidence = []
-    for _, start, end, assertion, _ in mentions[:MAX_EVIDENCE]:
-        evidence.append(Evidence(start, end, text[start:end], _ASSERTIONS[assertion]))
-    return evidence
-
-
-def _assertion(mentions: list[Mention], by_rule: bool) -> AssertionName:
-    """The firmest of the mentions. A combination is uncertain when any part of it is."""
-    if len(mentions) == 1:
-        return _ASSERTIONS[mentions[0][ASSERTION]]
-    assertions = {mention[ASSERTION] for mention in mentions}
-    if by_rule and Assertion.UNCERTAIN in assertions:
-        return "uncertain"
-    return _ASSERTIONS[min(assertions, default=Assertion.PRESENT)]
+    def _word_exclusion(self, position: int, reason: int, cause: int) -> tuple[str, ...]:
+        code, title, _, _, flags, vague_about = self._descriptions[position]
+        fault = flags[0].message if reason == Reason.RETIRED else vague_about
+        displacing = "" if cause == NONE else self.code_set.code(cause)
+        return code, title, *word_reason(Reason(reason), displacing, fault)

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from dxlens.pdd.table import PatternTable
+from dxlens.text.compiling import kernel
 
 
 def index_patterns(table: PatternTable) -> tuple[NDArray[Any], ...]:
@@ -31,7 +31,7 @@ def index_patterns(table: PatternTable) -> tuple[NDArray[Any], ...]:
     )
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def match(
     ids: NDArray[np.int32],
     values: NDArray[np.float32],

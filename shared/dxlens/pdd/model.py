@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import compress
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from dxlens.api.predictions import MatchedPattern
 from dxlens.bundle import Bundle
 from dxlens.features.reading import Features
+from dxlens.pdd.links import held_links, links_by_label
 from dxlens.pdd.matching import index_patterns, match
 from dxlens.pdd.table import PatternTable
 
@@ -28,9 +29,8 @@ class PddModel:
         self.table = table
         self.bias = table.bias
         self._index = index_patterns(table)
-        # Both are asked for on every note, and worked out once.
-        self._listing = cache(self._list_patterns)
-        self.features_of = cache(self._features_of)
+        self.links = links_by_label(table)
+        self.pattern_of = cache(self._pattern_of)
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
@@ -47,32 +47,25 @@ class PddModel:
 
     def patterns_for(self, score: PddScore, labels: Iterable[int]) -> list[list[MatchedPattern]]:
         """For each label, the matched patterns that add to its logit, heaviest first."""
-        held = np.zeros(len(self.table.support), np.bool_)
-        held[score.matched] = True
-        holds = held.data.__getitem__
-        listings = map(self._listing, labels)
-        return [list(compress(patterns, map(holds, ids))) for ids, patterns in listings]
+        found, bounds = held_links(self.links, score.matched, np.fromiter(labels, np.int32))
+        patterns = list(map(self.pattern_of, found.tolist()))
+        return [patterns[first:last] for first, last in pairwise(bounds.tolist())]
 
     def weights_of(self, label: int) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
         """The ids and weights of all the label's patterns, heaviest first."""
-        links = np.flatnonzero(self.table.link_label == label)
-        links = links[np.argsort(-self.table.weight[links], kind="stable")]
-        return self.table.link_pattern[links], self.table.weight[links]
+        own = slice(*self.links.starts[label : label + 2])
+        return self.links.pattern[own], self.links.weight[own]
 
-    def _features_of(self, pattern: int) -> tuple[int, ...]:
-        return tuple(self.table.feature[self.table.conditions_of(pattern)].tolist())
+    def features_of(self, pattern: int) -> tuple[int, ...]:
+        return tuple(feature for feature in self.links.features[pattern].tolist() if feature >= 0)
 
-    def _list_patterns(self, label: int) -> tuple[memoryview, list[MatchedPattern]]:
-        table = self.table
-        patterns, weights = self.weights_of(label)
-        return patterns.data, [
-            MatchedPattern(
-                id=pattern,
-                unit=table.unit_of(pattern),
-                conditions=table.describe(pattern),
-                weight=weight,
-                support=int(table.support[pattern]),
-                seeded=bool(table.seeded[pattern]),
-            )
-            for pattern, weight in zip(patterns.tolist(), weights.tolist(), strict=True)
-        ]
+    def _pattern_of(self, link: int) -> MatchedPattern:
+        table, pattern = self.table, int(self.links.pattern[link])
+        return MatchedPattern(
+            id=pattern,
+            unit=table.unit_of(pattern),
+            conditions=table.describe(pattern),
+            weight=float(self.links.weight[link]),
+            support=int(table.support[pattern]),
+            seeded=bool(table.seeded[pattern]),
+        )

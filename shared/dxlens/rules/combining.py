@@ -1,31 +1,60 @@
 """The codes that ICD gives to two or more conditions together."""
 
-from dxlens.api.predictions import Flag
-from dxlens.rules.worksheet import Worksheet
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dxlens.rules.lists import holds_code, items
+from dxlens.rules.verdicts import Reason, Remark
+from dxlens.rules.worksheet import (
+    MAX_EVIDENCE,
+    Remarks,
+    Sheet,
+    candidates_of,
+    count_for,
+    is_backed,
+    is_suggested,
+    offer,
+    standing_among,
+)
+from dxlens.text.compiling import Record, helper, step
 
 
-def combine(sheet: Worksheet) -> None:
-    profiles = sheet.profiles
-    met = 0
-    for candidate in sheet.standing:
-        if not candidate.reason:
-            met |= candidate.profile.needs_met
-    if not met:
-        return
-    parts_at_hand = [c for c in sheet.standing if c.profile.needs_met and not c.reason]
-    made: list[tuple[str, ...]] = []
-    for rule, needs in profiles.combinations:
-        # A fuller combination that already fired has replaced this one's code.
-        if met & needs != needs or any(map(rule.code.startswith, made)):
+@step
+def combine(sheet: Sheet, combinations: NDArray[Any], remarks: Remarks) -> None:
+    for candidate in candidates_of(sheet):
+        candidate.part = not candidate.reason
+    # A fuller combination that fired has replaced these rules' codes.
+    replaced = np.zeros(len(combinations), np.bool_)
+    for row in range(len(combinations)):
+        rule = combinations[row]
+        if replaced[row] or not _is_met(sheet, rule) or not is_backed(sheet, rule.position):
             continue
-        combined = profiles[profiles.position(rule.code)]
-        if not combined.is_backed(sheet.chosen):
-            continue
-        parts = [c for c in parts_at_hand if c.profile.needs_met & needs]
-        codes = tuple(sorted(part.profile.code for part in parts))
-        flag = Flag("combination", f"Combines {' and '.join(codes)}.", codes)
-        sheet.offer(combined, [mention for part in parts for mention in part.mentions], flag)
-        made.append(rule.replaces)
-        for other in sheet.among({prefix[:3] for prefix in rule.replaces}):
-            if other.profile is not combined and other.profile.code.startswith(rule.replaces):
-                other.withhold("combined", f"{rule.code} includes it.")
+        combined = offer(sheet, rule.position)
+        for index in standing_among(sheet, rule.parts):
+            part = sheet.candidates[index]
+            if not part.part:
+                continue
+            combined.said |= part.said
+            for at in range(min(part.mentions, MAX_EVIDENCE)):
+                count_for(sheet, combined, part.evidence[at])
+            if combined.by_rule:
+                remarks.append((combined.index, Remark.COMBINATION.value, part.position))
+        for index in standing_among(sheet, rule.replaces):
+            other = sheet.candidates[index]
+            if index != combined.index and is_suggested(other):
+                other.reason, other.cause = Reason.COMBINED.value, rule.position
+        for later in range(row + 1, len(combinations)):
+            replaced[later] |= holds_code(sheet.lists, rule.replaces, combinations[later].position)
+
+
+@helper
+def _is_met(sheet: Sheet, rule: Record) -> bool:
+    for need in items(sheet.lists, rule.needs):
+        met = False
+        for index in standing_among(sheet, need):
+            met |= sheet.candidates[index].part
+        if not met:
+            return False
+    return True

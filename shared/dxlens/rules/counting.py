@@ -1,66 +1,68 @@
 """Which mentions count toward a code, and which toward a history code."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
-
-from dxlens.api.notes import Setting
-from dxlens.api.predictions import Flag
-from dxlens.features.reading import ASSERTION, SECTION, Assertion
-from dxlens.rules.candidates import Candidate, Mention
-from dxlens.rules.places import FAMILY, HISTORICAL, PLACE, firmest
-from dxlens.rules.worksheet import Worksheet
-
-_NOT_COUNTED = {
-    assertion.value: (assertion.name.lower(), detail)
-    for assertion, detail in {
-        Assertion.UNCERTAIN: "An uncertain diagnosis is not coded for an outpatient.",
-        Assertion.HISTORICAL: "It is in the past, and not a chronic condition.",
-        Assertion.HYPOTHETICAL: "It is a risk, a precaution or a test, and not a finding.",
-        Assertion.NEGATED: "The note denies it or rules it out.",
-        Assertion.FAMILY: "It concerns a relative.",
-    }.items()
-}
+from dxlens.rules.places import FAMILY, HISTORICAL, PRESENT, UNCERTAIN, firmest
+from dxlens.rules.profiles import NONE
+from dxlens.rules.verdicts import Reason, Remark
+from dxlens.rules.worksheet import (
+    OWNER,
+    Remarks,
+    Sheet,
+    candidate_for,
+    candidates_of,
+    count_for,
+    mention_count,
+    offer,
+    place_of,
+)
+from dxlens.text.compiling import helper, step
 
 
-class History(NamedTuple):
-    """Mentions of `code` that count toward the history code at `position`."""
-
-    position: int
-    code: str
-    mentions: list[Mention]
-
-
-def count_mentions(
-    candidates: Iterable[Candidate], setting: Setting
-) -> tuple[list[Candidate], list[History]]:
+@helper
+def choose_mentions(sheet: Sheet, inpatient: bool) -> None:
     """Withhold the codes that no mention counts toward. The rest keep the mentions that do."""
-    counted, history = [], []
-    for candidate in candidates:
-        profile, said = candidate.profile, candidate.said
+    for candidate in candidates_of(sheet):
+        profile, seen = sheet.profiles[candidate.position], candidate.seen
         if candidate.reason:
             continue
-        if profile.catch_all is not None:
-            candidate.withhold("catch_all", f"Too vague to bill: {profile.catch_all}.")
+        if profile.catch_all:
+            candidate.reason = Reason.CATCH_ALL.value
             continue
-        kept = said & profile.counted[setting]
-        if kept != said:
-            if said & HISTORICAL and not kept and profile.past_code is not None:
-                history.append(History(profile.past_code, profile.code, _at(candidate, HISTORICAL)))
-            if said & FAMILY and profile.family_code is not None:
-                history.append(History(profile.family_code, profile.code, _at(candidate, FAMILY)))
-            if not kept:
-                candidate.reason, candidate.detail = _NOT_COUNTED[firmest(said)]
+        counted = PRESENT | UNCERTAIN * inpatient | HISTORICAL * profile.chronic
+        kept = seen & (counted | FAMILY * profile.of_family)
+        if seen & HISTORICAL and not kept:
+            candidate.past_code = profile.past_code
+        if seen & FAMILY:
+            candidate.family_code = profile.family_code
+        if kept:
+            candidate.kept = kept
+        else:
+            candidate.reason = firmest(seen)
+
+
+@helper
+def count_mentions(sheet: Sheet) -> None:
+    for row in range(mention_count(sheet)):
+        owner = sheet.candidates[sheet.mentions[row, OWNER]]
+        if place_of(sheet, row) & owner.kept:
+            count_for(sheet, owner, row)
+
+
+@step
+def offer_history_codes(sheet: Sheet, remarks: Remarks) -> None:
+    for candidate in candidates_of(sheet):
+        for position in candidate.past_code, candidate.family_code:
+            if position == NONE:
                 continue
-            candidate.mentions, candidate.said = _at(candidate, kept), kept
-        counted.append(candidate)
-    return counted, history
+            offered = offer(sheet, position)
+            if offered.by_rule:
+                remarks.append((offered.index, Remark.HISTORY.value, candidate.position))
+    _count_histories(sheet)
 
 
-def offer_history_codes(sheet: Worksheet, history: list[History]) -> None:
-    for position, code, mentions in history:
-        flag = Flag("history", f"The note gives a history of {code}.", (code,))
-        sheet.offer(sheet.profiles[position], mentions, flag)
-
-
-def _at(candidate: Candidate, places: int) -> list[Mention]:
-    return [m for m in candidate.mentions if PLACE[m[ASSERTION]][m[SECTION]] & places]
+@helper
+def _count_histories(sheet: Sheet) -> None:
+    for row in range(mention_count(sheet)):
+        owner, place = sheet.candidates[sheet.mentions[row, OWNER]], place_of(sheet, row)
+        position = owner.past_code if place & HISTORICAL else owner.family_code
+        if place & (HISTORICAL | FAMILY) and position != NONE:
+            count_for(sheet, candidate_for(sheet, position), row)

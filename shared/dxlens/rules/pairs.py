@@ -1,65 +1,74 @@
 """The rules under which one code displaces another, or cannot be billed with it."""
 
-from dxlens.api.predictions import Flag
-from dxlens.features.reading import TARGET, Section
-from dxlens.rules.candidates import Candidate
+from dxlens.features.reading import Section
+from dxlens.rules.lists import holds_code
 from dxlens.rules.places import PRESENT, UNCERTAIN, under
-from dxlens.rules.worksheet import Worksheet
+from dxlens.rules.specificity import is_settled_by
+from dxlens.rules.verdicts import Reason, Remark
+from dxlens.rules.worksheet import (
+    Remarks,
+    Sheet,
+    candidates_of,
+    give_way,
+    is_suggested,
+    standing_among,
+)
+from dxlens.text.compiling import Record, helper, step
 
 _CONCLUDED = PRESENT | UNCERTAIN & under(Section.SUMMARY)
 
 
-def prefer_specific(sheet: Worksheet) -> None:
-    for candidate in sheet.standing:
-        profile = candidate.profile
-        others = sheet.by_category[profile.category]
-        if not profile.refining_categories.isdisjoint(sheet.categories):
-            others = [*others, *sheet.among(profile.refining_categories)]
-        if len(others) == 1:
+@helper
+def prefer_specific(sheet: Sheet) -> None:
+    for candidate in candidates_of(sheet):
+        if candidate.reason:
             continue
-        for other in others:
-            if other.backed and not other.reason and _refines(other, candidate):
-                candidate.give_way_to(other)
+        for index in standing_among(sheet, sheet.profiles[candidate.position].rivals):
+            other = sheet.candidates[index]
+            if (
+                index != candidate.index
+                and is_suggested(other)
+                and _refines(sheet, other, candidate)
+            ):
+                give_way(sheet, candidate, other)
                 break
 
 
-def _refines(other: Candidate, candidate: Candidate) -> bool:
-    profile = candidate.profile
-    if other.profile.code.startswith(profile.gives_way_unstated):
+@helper
+def _refines(sheet: Sheet, other: Record, candidate: Record) -> bool:
+    profile, others = sheet.profiles[candidate.position], sheet.profiles[other.position]
+    if holds_code(sheet.lists, profile.gives_way_unstated, other.position):
         # "Diabetes" names a heading, and means type 2 only for want of anything else.
-        return all(mention[TARGET] != profile.position for mention in candidate.mentions)
-    return profile.is_refined_by(other.profile)
+        return not candidate.named
+    return other.position != profile.stands_under and (
+        holds_code(sheet.lists, profile.gives_way_to, other.position)
+        or others.stands_under == candidate.position
+        or is_settled_by(sheet.lists, profile, others, other.position)
+    )
 
 
-def withhold_explained_symptoms(sheet: Worksheet, brief: bool) -> None:
+@helper
+def withhold_explained_symptoms(sheet: Sheet, brief: bool) -> None:
     """An old diagnosis accounts for no symptom. A suspected one does if a full note ends on it."""
     explaining = PRESENT if brief else _CONCLUDED
-    for candidate in sheet.standing:
-        profile = candidate.profile
-        if profile.explaining_categories.isdisjoint(sheet.categories):
-            continue
+    for candidate in candidates_of(sheet):
+        profile = sheet.profiles[candidate.position]
         if candidate.reason or profile.model_decides:
             continue
-        for other in sheet.among(profile.explaining_categories):
-            code = other.profile.code
-            if other.said & explaining and code.startswith(profile.symptom_of):
-                candidate.withhold("integral_symptom", f"It is a usual part of {code}.")
+        for index in standing_among(sheet, profile.symptom_of):
+            other = sheet.candidates[index]
+            if is_suggested(other) and other.said & explaining:
+                candidate.reason, candidate.cause = Reason.INTEGRAL_SYMPTOM.value, other.position
                 break
 
 
-def flag_conflicts(sheet: Worksheet) -> None:
-    conflicts: dict[int, set[str]] = {}
-    for candidate in sheet.standing:
-        profile = candidate.profile
-        if profile.conflicting_categories.isdisjoint(sheet.categories):
+@step
+def flag_conflicts(sheet: Sheet, remarks: Remarks) -> None:
+    for candidate in candidates_of(sheet):
+        if not is_suggested(candidate):
             continue
-        if candidate.reason or not candidate.backed:
-            continue
-        for other in sheet.among(profile.conflicting_categories):
-            if other is not candidate and other.profile.code.startswith(profile.excludes1):
-                conflicts.setdefault(profile.position, set()).add(other.profile.code)
-                conflicts.setdefault(other.profile.position, set()).add(profile.code)
-    for position, others in conflicts.items():
-        codes = tuple(sorted(others))
-        message = f"ICD bars billing this with {', '.join(codes)}, unless they are unrelated."
-        sheet.candidates[position].flags += (Flag("excludes1", message, codes),)
+        for index in standing_among(sheet, sheet.profiles[candidate.position].excludes1):
+            other = sheet.candidates[index]
+            if index != candidate.index and is_suggested(other):
+                remarks.append((candidate.index, Remark.EXCLUDES1.value, other.position))
+                remarks.append((other.index, Remark.EXCLUDES1.value, candidate.position))

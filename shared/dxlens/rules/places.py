@@ -1,25 +1,40 @@
 """Sets of places, as bits. A mention's place is its assertion and its section together."""
 
-from collections.abc import Collection
+import numpy as np
 
-from dxlens.features.reading import ASSERTION, SECTION, Assertion, Section
+from dxlens.features.reading import Assertion, Section
+from dxlens.text.compiling import helper
 
-_SECTIONS = len(Section)
-# By assertion and then section. The firmest assertion has the lowest bits.
-PLACE = [[1 << assertion * _SECTIONS + section for section in Section] for assertion in Assertion]
+# These never count toward a code, so their section does not matter. The rest then fit 64 bits.
+_UNPLACED = (Assertion.HYPOTHETICAL, Assertion.NEGATED)
+
+
+def _places() -> list[list[int]]:
+    rows, bit = [], 0
+    for assertion in Assertion:
+        stride = assertion not in _UNPLACED
+        rows.append([1 << bit + stride * section for section in Section])
+        bit = rows[-1][-1].bit_length()
+    return rows
+
+
+# By assertion and then section.
+PLACE = np.array(_places(), np.int64)
+_BY_ASSERTION = np.bitwise_or.reduce(PLACE, axis=1)
+PRESENT, UNCERTAIN, HISTORICAL, HYPOTHETICAL, NEGATED, FAMILY = _BY_ASSERTION.tolist()
 
 
 def under(*sections: Section) -> int:
-    return sum(row[section] for row in PLACE for section in sections)
+    return int(np.bitwise_or.reduce(PLACE[:, sections], axis=None))
 
 
-def places_of(mentions: Collection[list[int]]) -> int:
-    return sum({PLACE[mention[ASSERTION]][mention[SECTION]] for mention in mentions})
+ANYWHERE = under(*Section)
 
 
+@helper
 def firmest(said: int) -> int:
-    """The firmest assertion among these places."""
-    return ((said & -said).bit_length() - 1) // _SECTIONS
-
-
-PRESENT, UNCERTAIN, HISTORICAL, HYPOTHETICAL, NEGATED, FAMILY = map(sum, PLACE)
+    """The firmest assertion among these places. With none, it is PRESENT."""
+    for assertion in range(len(_BY_ASSERTION)):
+        if said & _BY_ASSERTION[assertion]:
+            return assertion
+    return 0

@@ -1,26 +1,34 @@
 """The coding rules, applied in order to one note's candidates."""
 
-from dxlens.api.notes import Note
+from typing import Any
+
+from numpy.typing import NDArray
+
 from dxlens.rules.combining import combine
-from dxlens.rules.counting import count_mentions, offer_history_codes
+from dxlens.rules.counting import choose_mentions, count_mentions, offer_history_codes
 from dxlens.rules.pairs import flag_conflicts, prefer_specific, withhold_explained_symptoms
 from dxlens.rules.salience import withhold_incidental
-from dxlens.rules.worksheet import Worksheet
+from dxlens.rules.worksheet import Remarks, Sheet, candidates_of, stand
+from dxlens.text.compiling import step
 
 # The author of a shorter note has already left out what does not matter.
 BRIEF_CHARACTERS = 800
 
 
-def review(sheet: Worksheet, note: Note) -> None:
+@step
+def review(
+    sheet: Sheet, combinations: NDArray[Any], remarks: Remarks, characters: int, inpatient: bool
+) -> None:
     """Withhold some of the candidates, flag some and offer new ones, all in place."""
-    brief = len(note.text) < BRIEF_CHARACTERS
-    counted, history = count_mentions(sheet.candidates.values(), note.setting)
-    withhold_incidental(counted, brief)
-    for candidate in counted:
+    brief = characters < BRIEF_CHARACTERS
+    choose_mentions(sheet, inpatient)
+    count_mentions(sheet)
+    withhold_incidental(sheet, brief)
+    for candidate in candidates_of(sheet):
         if not candidate.reason:
-            sheet.stand(candidate)
-    offer_history_codes(sheet, history)
+            stand(sheet, candidate)
+    offer_history_codes(sheet, remarks)
     prefer_specific(sheet)
-    combine(sheet)
+    combine(sheet, combinations, remarks)
     withhold_explained_symptoms(sheet, brief)
-    flag_conflicts(sheet)
+    flag_conflicts(sheet, remarks)

@@ -3,16 +3,17 @@
 from typing import NamedTuple
 
 from dxlens.features.reading import Section
-from dxlens.rules.candidates import Candidate
-from dxlens.rules.places import HISTORICAL, UNCERTAIN, under
+from dxlens.rules.places import ANYWHERE, HISTORICAL, UNCERTAIN, under
 from dxlens.rules.profiles import Tier
+from dxlens.rules.verdicts import Reason
+from dxlens.rules.worksheet import Sheet, candidates_of
+from dxlens.text.compiling import helper
 
-_ANYWHERE = under(*Section)
 _SUMMARY = under(Section.SUMMARY)
 _STORY = under(Section.NARRATIVE, Section.COURSE)
 _OBSERVED = under(Section.FINDINGS, Section.SYSTEMS, Section.RESULTS)
 _LISTED = under(Section.NONE, Section.SUMMARY, Section.BACKGROUND) | HISTORICAL & ~_OBSERVED
-_STATED = _ANYWHERE & ~_OBSERVED
+_STATED = ANYWHERE & ~_OBSERVED
 _LAPSED = UNCERTAIN & (_STORY | _OBSERVED | under(Section.COMPLAINT))
 
 
@@ -25,40 +26,37 @@ class _Bar(NamedTuple):
     repeated_symptom: int
 
 
-_BRIEF = _Bar(_ANYWHERE, _ANYWHERE, _STATED, _STATED)
-_UNDIAGNOSED = _Bar(_ANYWHERE, _ANYWHERE, _LISTED | under(Section.COMPLAINT), _STATED)
+_BRIEF = _Bar(ANYWHERE, ANYWHERE, _STATED, _STATED)
+_UNDIAGNOSED = _Bar(ANYWHERE, ANYWHERE, _LISTED | under(Section.COMPLAINT), _STATED)
 _DIAGNOSED = _Bar(_STATED, _STATED | under(Section.SYSTEMS), _LISTED, _LISTED)
 
 
-def withhold_incidental(counted: list[Candidate], brief: bool) -> None:
+@helper
+def withhold_incidental(sheet: Sheet, brief: bool) -> None:
     diagnosed = summed_up = False
-    for candidate in counted:
-        if candidate.said & _SUMMARY:
+    counted = passing = 0
+    for candidate in candidates_of(sheet):
+        counted += not candidate.reason
+        if candidate.said & _SUMMARY and not candidate.reason:
             summed_up = True
-            diagnosed |= candidate.profile.tier is Tier.DIAGNOSIS
+            diagnosed |= sheet.profiles[candidate.position].tier == Tier.DIAGNOSIS
     if brief and not summed_up:
         return
     bar = _BRIEF if brief else _DIAGNOSED if diagnosed else _UNDIAGNOSED
-    standing = ~_LAPSED if summed_up else _ANYWHERE
-    passing = []
-    for candidate in counted:
-        profile, said = candidate.profile, candidate.said & standing
-        repeated = len(candidate.mentions) > 1
+    standing = ~_LAPSED if summed_up else ANYWHERE
+    for candidate in candidates_of(sheet):
+        profile, repeated = sheet.profiles[candidate.position], candidate.mentions > 1
+        if candidate.reason or profile.model_decides or profile.tier == Tier.CIRCUMSTANCE:
+            continue
         if profile.minor:
             earns = bar.repeated_symptom if repeated else bar.symptom
-        elif profile.tier is Tier.CIRCUMSTANCE:
-            continue
         else:
-            earns = _ANYWHERE if repeated else bar.chronic if profile.chronic else bar.acute
-        if not said & earns and not profile.model_decides:
-            passing.append(candidate)
+            earns = ANYWHERE if repeated else bar.chronic if profile.chronic else bar.acute
+        if not candidate.said & standing & earns:
+            sheet.found[passing] = candidate.index
+            passing += 1
     # With nothing else to code, the symptoms are the reason for the visit.
-    for candidate in passing if len(passing) < len(counted) else ():
-        if candidate.said & standing:
-            candidate.withhold(
-                "incidental", "It is noted in passing, and the author does not take it up."
-            )
-        else:
-            candidate.withhold(
-                "uncertain", "It was suspected along the way, and is not among the final diagnoses."
-            )
+    for index in sheet.found[: passing if passing < counted else 0]:
+        candidate = sheet.candidates[index]
+        lapsed = not candidate.said & standing
+        candidate.reason = Reason.LAPSED.value if lapsed else Reason.INCIDENTAL.value
