@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from dxlens.features.vocabulary import Vocabulary
 from dxlens.text.compiling import kernel
 from dxlens.text.flags import BREAK, NUMBER
-from dxlens.text.hashing import build_table, joined, slot_of
+from dxlens.text.hashing import joined, slot_of
+from dxlens.text.lookup import Table, row_of, table_of
 from dxlens.text.tokenizer import Tokens, tokenize
 
 # These say nothing of a diagnosis, alone or in a bigram, and would be half of the count matrix.
@@ -24,7 +25,7 @@ class TermCensus:
     """Add each patient's notes one after another."""
 
     def __init__(self) -> None:
-        self._fillers = build_table(tokenize(_FILLERS).hashes, 8)[0]
+        self._fillers = table_of(np.unique(tokenize(_FILLERS).hashes))
         self._texts: list[str] = []
         self._size = 0
         self._keys = np.zeros(1 << 16, np.int64)
@@ -58,7 +59,7 @@ def _add(
     starts: NDArray[np.int32],
     ends: NDArray[np.int32],
     flags: NDArray[np.int32],
-    fillers: NDArray[np.int64],
+    fillers: Table,
     keys: NDArray[np.int64],
     records: NDArray[np.int32],
     text: int,
@@ -68,7 +69,7 @@ def _add(
     """Count the text's terms, and return how many are new."""
     new, follows = 0, False
     for last in range(len(hashes)):
-        if fillers[slot_of(fillers, hashes[last])]:
+        if row_of(fillers, hashes[last]):
             follows = False
             continue
         paired = follows and not flags[last] & (BREAK | flags[last - 1] & NUMBER)

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from dxlens.assertions.marking import read_context
 from dxlens.assertions.tables import build_cues, build_headings
 from dxlens.bundle import Bundle, BundleWriter
-from dxlens.text.hashing import build_table, sieve_of
+from dxlens.text.hashing import sieve_of
+from dxlens.text.lookup import table_of
 from dxlens.text.tokenizer import Tokens
 
 FILE = "context.npz"
@@ -20,7 +21,7 @@ class Context:
 
     def __init__(self, cues: NDArray[np.int64], headings: NDArray[np.int64]) -> None:
         self._rows = {"cues": cues, "headings": headings}
-        self._tables = _searchable(cues), sieve_of(cues[:, 0]), _searchable(headings)
+        self.tables = table_of(*cues.T), sieve_of(cues[:, 0]), table_of(*headings.T)
 
     @classmethod
     def build(cls, tables_dir: Path | None = None) -> Self:
@@ -35,9 +36,4 @@ class Context:
 
     def read(self, tokens: Tokens, phrases: NDArray[np.int32]) -> NDArray[np.uint8]:
         """Each token's `Assertion` (row 0) and `Section` (row 1), given the lexicon's phrases."""
-        return read_context(tokens.hashes, tokens.flags, phrases, *self._tables)
-
-
-def _searchable(rows: NDArray[np.int64]) -> NDArray[np.int64]:
-    keys, places = build_table(np.ascontiguousarray(rows[:, 0]), 2)
-    return np.stack([keys, np.where(places >= 0, rows[places, 1], 0)])
+        return read_context(tokens.hashes, tokens.flags, phrases, *self.tables)

@@ -11,6 +11,7 @@ from dxlens.assertions.sections import find_sections
 from dxlens.features.reading import Assertion, Section
 from dxlens.text import flags as f
 from dxlens.text.compiling import Bytes, Ints, Longs, helper, kernel
+from dxlens.text.lookup import Table
 
 # "No family history of cancer" is negated, and "a history of possible stroke" is historical.
 _PRECEDENCE = ("NEGATED", "FAMILY", "HYPOTHETICAL", "HISTORICAL", "UNCERTAIN")
@@ -175,7 +176,7 @@ def _apply_signs(roles: Longs, flags: Ints, marks: Bytes) -> None:
 
 @kernel
 def read_context(
-    hashes: Longs, flags: Ints, phrases: Ints, cues: Longs, sieve: Longs, headings: Longs
+    hashes: Longs, flags: Ints, phrases: Ints, cues: Table, sieve: Longs, headings: Table
 ) -> Bytes:
     """Each token's `Assertion` (row 0) and `Section` (row 1)."""
     context = np.zeros((2, len(hashes)), np.uint8)

@@ -5,12 +5,13 @@ import numpy as np
 from dxlens.assertions import meanings as m
 from dxlens.text import flags as f
 from dxlens.text.compiling import Ints, Longs, helper, step
-from dxlens.text.hashing import in_sieve, joined, slot_of
+from dxlens.text.hashing import in_sieve, joined, will_sift
+from dxlens.text.lookup import Table, look_up_all
 
 # A statement ends before a word with one of these.
 ENDS = f.SENTENCE | f.ITEM
 # The columns of a match.
-FIRST, END, ROLE, _HASH = range(4)
+FIRST, END, ROLE = range(3)
 
 
 @helper
@@ -30,62 +31,60 @@ def unit_end(roles: Longs, token: int) -> int:
 
 
 @step
-def _read_words(hashes: Longs, roles: Longs, cues: Longs, sieve: Longs) -> Ints:
+def _read_words(hashes: Longs, roles: Longs, cues: Table, sieve: Longs) -> Ints:
     """Give each single word its role, and return those that act or may start a longer cue.
 
     Half of a note's words have a role, so these loops take no branch.
     """
-    count, keys, entries = len(hashes), cues[0], cues[1]
-    noted, known = np.empty(count + 1, np.int32), 0
+    count, known = len(hashes), 0
+    noted, words = np.empty(count + 1, np.int32), np.empty(count + 1, np.int64)
     for token in range(count):
-        noted[np.uint64(known)] = token
+        noted[np.uint64(known)], words[np.uint64(known)] = token, hashes[token]
         known += in_sieve(sieve, hashes[token])
-    kept = 0
+    entries, kept = look_up_all(cues, words[:known]), 0
     for at in range(known):
-        place = np.uint64(noted[at])
-        word, held = hashes[place], roles[place]
-        entry = entries[np.uint64(slot_of(keys, word))]
-        plain = (held == 0) & (entry & m.HYPHENATED == 0)
-        roles[place] = held | entry & (m.LONGER - 1) & -np.int64(plain)
-        pair = joined(word, hashes[np.uint64(min(noted[at] + 1, count - 1))])
-        noted[np.uint64(kept)] = place
-        kept += (entry & (m.ACTS | m.EXAMPLES) != 0) | (entry & m.LONGER != 0) & in_sieve(
-            sieve, pair
-        )
+        place, entry = np.uint64(noted[at]), entries[at]
+        plain = (roles[place] == 0) & (entry & m.HYPHENATED == 0)
+        roles[place] |= entry & (m.LONGER - 1) & -np.int64(plain)
+        words[at] = joined(words[at], hashes[np.uint64(min(noted[at] + 1, count - 1))])
+        will_sift(sieve, words[at])
+    for at in range(known):
+        noted[np.uint64(kept)] = noted[at]
+        goes_on = (entries[at] & m.LONGER != 0) & in_sieve(sieve, words[at])
+        kept += (entries[at] & (m.ACTS | m.EXAMPLES) != 0) | goes_on
     return noted[:kept]
 
 
 @step
 def _longest_cues(
-    hashes: Longs, flags: Ints, roles: Longs, growing: Ints, cues: Longs, sieve: Longs
+    hashes: Longs, flags: Ints, roles: Longs, growing: Ints, cues: Table, sieve: Longs
 ) -> Longs:
     """The longest cue from each of the tokens in `growing`. A cue never ends inside a finding that
     starts later: "no change in mental status" holds no "no change".
 
     All matches grow together, a word at a time, so that dropping one takes no branch.
     """
-    count, size, keys, entries = len(hashes), len(growing), cues[0], cues[1]
-    matches = np.zeros((size, 4), np.int64)
+    count, size = len(hashes), len(growing)
+    matches, values = np.zeros((size, 3), np.int64), np.empty(size, np.int64)
     for at in range(size):
-        matches[at, FIRST], matches[at, _HASH] = growing[at], hashes[np.uint64(growing[at])]
+        matches[at, FIRST], values[at] = growing[at], hashes[np.uint64(growing[at])]
         growing[at] = at
     length = 1
     while size:
-        kept = 0
+        entries, kept = look_up_all(cues, values[:size]), 0
         for at in range(size):
             row = np.uint64(growing[at])
-            first, value = np.uint64(matches[row, FIRST]), matches[row, _HASH]
+            first, entry = np.uint64(matches[row, FIRST]), entries[at]
             end = matches[row, FIRST] + length
-            entry = entries[np.uint64(slot_of(keys, value))]
             signed = (entry & m.HYPHENATED == 0) | (flags[first] & f.HYPHEN != 0)
             whole = (roles[np.uint64(end)] & m.FURTHER == 0) | (roles[first] & m.FINDING != 0)
             fits = -np.int64((entry & m.CUE != 0) & signed & whole)
             matches[row, ROLE] = entry & (m.LONGER - 1) & fits | matches[row, ROLE] & ~fits
             matches[row, END] = end & fits | matches[row, END] & ~fits
             following = np.uint64(min(end, count - 1))
-            matches[row, _HASH] = value = joined(value, hashes[following])
+            value = joined(values[at], hashes[following])
             goes_on = (entry & m.LONGER != 0) & (flags[following] & (f.BREAK | f.ITEM) == 0)
-            growing[np.uint64(kept)] = row
+            growing[np.uint64(kept)], values[np.uint64(kept)] = row, value
             kept += goes_on & (end < count) & in_sieve(sieve, value)
         size, length = kept, length + 1
     return matches
@@ -93,7 +92,7 @@ def _longest_cues(
 
 @step
 def find_roles(
-    hashes: Longs, flags: Ints, phrases: Ints, cues: Longs, sieve: Longs
+    hashes: Longs, flags: Ints, phrases: Ints, cues: Table, sieve: Longs
 ) -> tuple[Longs, Longs]:
     """Each token's role, with one more that ends everything; and the matches of cues that act."""
     roles = np.zeros(len(hashes) + 1, np.int64)

@@ -7,7 +7,8 @@ from dxlens.assertions.roles import ENDS
 from dxlens.features.reading import Section
 from dxlens.text import flags as f
 from dxlens.text.compiling import Bytes, Ints, Longs, helper, step
-from dxlens.text.hashing import joined, slot_of
+from dxlens.text.hashing import joined
+from dxlens.text.lookup import Table, look_up
 
 _LONGEST_HEADING = 8
 _LONGEST_HYPOTHETICAL = 80
@@ -19,11 +20,11 @@ _SET_ASIDE = m.FAMILY | m.HYPOTHETICAL | m.NEGATED | m.UNCERTAIN
 
 
 @helper
-def _listed(hashes: Longs, first: int, limit: int, keys: Longs, entries: Longs) -> tuple[int, int]:
+def _listed(hashes: Longs, first: int, limit: int, headings: Table) -> tuple[int, int]:
     """The entry of the longest listed heading from `first`, or 0; and its end."""
     found, end, value = 0, first, hashes[first]
     for token in range(first + 1, limit + 1):
-        entry = entries[slot_of(keys, value)]
+        entry = look_up(headings, value)
         if entry & m.CUE:
             found, end = entry, token
         if not entry & m.LONGER or token == limit:
@@ -34,7 +35,7 @@ def _listed(hashes: Longs, first: int, limit: int, keys: Longs, entries: Longs) 
 
 @helper
 def _heading(
-    hashes: Longs, flags: Ints, roles: Longs, end: int, keys: Longs, entries: Longs
+    hashes: Longs, flags: Ints, roles: Longs, end: int, headings: Table
 ) -> tuple[int, int]:
     """The entry and the first token of the heading that ends before `end`. The entry is 0 if
     these words are no heading."""
@@ -56,7 +57,7 @@ def _heading(
             return 0, end
     best = start = size = 0
     for token in range(first, end):
-        entry, stop = _listed(hashes, token, end, keys, entries)
+        entry, stop = _listed(hashes, token, end, headings)
         if stop - token <= size:
             continue
         if token == first and stop == end and opening & _OPENS:
@@ -103,7 +104,7 @@ def _imply(flags: Ints, roles: Longs, implied: Bytes, first: int, end: int, mark
 
 @step
 def find_sections(
-    hashes: Longs, flags: Ints, roles: Longs, headings: Longs, sections: Bytes
+    hashes: Longs, flags: Ints, roles: Longs, headings: Table, sections: Bytes
 ) -> Bytes:
     """Fill in each token's `Section`, give headings their role, and return each token's implied
     mark, in which RESOLVED means that the section tells of this stay."""
@@ -118,12 +119,11 @@ def find_sections(
     ends[possible] = count
 
     implied = np.zeros(count, np.uint8)
-    keys, entries = headings[0], headings[1]
     current = opened = 0
     for end in ends[: possible + 1]:
         entry, first = _LAST, count
         if end < count:
-            entry, first = _heading(hashes, flags, roles, end, keys, entries)
+            entry, first = _heading(hashes, flags, roles, end, headings)
         # The first label under a heading is an item of it: "ALLERGIES: CODEINE: nausea".
         if not entry or (entry == _UNKNOWN and first == opened and current):
             continue

@@ -9,14 +9,19 @@ from numpy.typing import NDArray
 
 from dxlens.api.notes import Note
 from dxlens.assertions.context import Context
+from dxlens.assertions.marking import read_context
 from dxlens.bundle import Bundle, BundleWriter
 from dxlens.codes.code_set import CodeSet
 from dxlens.features.mentions import count_features, find_mentions
 from dxlens.features.reading import Features, Reading, counted
 from dxlens.features.vocabulary import Vocabulary
-from dxlens.text.hashing import build_table, sieve_of
-from dxlens.text.tokenizer import tokenize
+from dxlens.text.characters import CLASSES, SPELLINGS
+from dxlens.text.compiling import Bytes, Ints, Longs, kernel
+from dxlens.text.hashing import sieve_of
+from dxlens.text.lookup import Table, table_of
+from dxlens.text.tokenizer import Points, points_of, read_tokens
 from dxlens.wording.lexicon import Lexicon
+from dxlens.wording.matcher import Phrases, find_phrases
 
 FILE = "wording_features.npz"
 _OPENING_CHARACTERS = 400
@@ -42,11 +47,11 @@ class Featurizer:
         wording_features: NDArray[np.int32],
     ) -> None:
         self.vocabulary = vocabulary
-        self._lexicon = lexicon
         self._context = context
         self._wording_features = wording_features
-        table = build_table(vocabulary.hashes, 4)
-        self._matching = (sieve_of(vocabulary.hashes), *table, wording_features)
+        table = table_of(vocabulary.hashes, np.arange(len(vocabulary)) + 1)
+        matching = sieve_of(vocabulary.hashes), table, wording_features
+        self._tables = CLASSES, SPELLINGS, *lexicon.tables, *context.tables, *matching
         self._counting = len(vocabulary), _OPENING_CHARACTERS if vocabulary.prominence else 0
 
     @classmethod
@@ -87,15 +92,38 @@ class Featurizer:
         self, note: Note
     ) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.int32], NDArray[np.int32]]:
         """A reading before its counts become values: ids, counts, mentions and wordings."""
-        tokens = tokenize(note.text)
-        phrases = self._lexicon.find(tokens)
-        context = self._context.read(tokens, phrases)
-        return find_mentions(
-            *tokens, phrases, context, *self._matching, *self._counting, counted(note)
-        )
+        return _read(points_of(note.text), *self._tables, *self._counting, counted(note))
 
     def features_of(self, mentions: NDArray[np.int32], note: Note) -> Features:
         """The features that the note would have if these were all its mentions."""
         rows = np.array(mentions, np.int32, order="C")
         ids, counts = count_features(rows, *self._counting, counted(note))
         return Features(ids, self.vocabulary.values(ids, counts))
+
+
+@kernel
+def _read(
+    text: Points,
+    classes: Bytes,
+    spellings: Ints,
+    glossary: Table,
+    lexicon: Phrases,
+    cues: Table,
+    cue_sieve: Longs,
+    headings: Table,
+    term_sieve: Longs,
+    terms: Table,
+    wording_features: Ints,
+    size: int,
+    opening: int,
+    counting: int,
+) -> tuple[Ints, NDArray[np.float32], Ints, Ints]:
+    """One call for all the steps, as each array that passes through Python costs a microsecond."""
+    hashes, starts, ends, flags = read_tokens(text, classes, spellings)
+    phrases = find_phrases(hashes, flags, glossary, lexicon)
+    context = read_context(hashes, flags, phrases, cues, cue_sieve, headings)
+    mentions, wordings = find_mentions(
+        hashes, starts, ends, flags, phrases, context, term_sieve, terms, wording_features
+    )
+    ids, counts = count_features(mentions, size, opening, counting)
+    return ids, counts, mentions, wordings

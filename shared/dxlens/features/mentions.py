@@ -4,9 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dxlens.features.reading import ASSERTION, END, SECTION, START, TARGET
-from dxlens.text.compiling import Bytes, Ints, Longs, kernel, step, trailing_zeros
+from dxlens.text.compiling import Bytes, Ints, Longs, kernel, step
 from dxlens.text.flags import BREAK
-from dxlens.text.hashing import in_sieve, joined, slot_of
+from dxlens.text.hashing import in_sieve, joined
+from dxlens.text.intrinsics import trailing_zeros
+from dxlens.text.lookup import Table, look_up_all
 
 _OPENING_WEIGHT = 4
 
@@ -55,7 +57,7 @@ def count_features(
     return ids[:held], totals[:held]
 
 
-@kernel
+@step
 def find_mentions(
     hashes: Longs,
     starts: Ints,
@@ -64,17 +66,13 @@ def find_mentions(
     phrases: Ints,
     context: Bytes,
     sieve: Longs,
-    keys: Longs,
-    features: Ints,
+    features: Table,
     wording_features: Ints,
-    size: int,
-    opening: int,
-    counted: int,
-) -> tuple[Ints, NDArray[np.float32], Ints, Ints]:
-    """Feature ids, their counts, and the two tables of a `Reading`.
+) -> tuple[Ints, Ints]:
+    """The two tables of a `Reading`.
 
+    features: by a term's hash, one more than its id.
     context: each token's assertion (row 0) and section (row 1).
-    counted: a bit for each assertion that counts toward a feature.
     """
     wordings = np.empty((len(phrases), 5), np.int32)
     for row in range(len(phrases)):
@@ -84,10 +82,7 @@ def find_mentions(
         wordings[row, ASSERTION], wordings[row, SECTION] = context[0, first], context[1, first]
 
     terms, places, likely = _likely_terms(hashes, flags, sieve)
-    # In a loop of their own, the look-ups wait for memory side by side instead of in turn.
-    found = np.empty(likely, np.int32)
-    for term in range(likely):
-        found[term] = features[np.uint64(slot_of(keys, terms[term]))]
+    found = look_up_all(features, terms[:likely])
     places[likely] = 2 * len(hashes)
     mentions = np.empty((likely + len(phrases), 5), np.int32)
     count = row = 0
@@ -103,11 +98,10 @@ def find_mentions(
             row += 1
         if term == likely:
             break
-        feature = found[term]
+        feature = found[term] - 1
         last = first + (places[term] & 1)
         mentions[count, TARGET], mentions[count, SECTION] = feature, context[1, first]
         mentions[count, START], mentions[count, END] = starts[first], ends[last]
         mentions[count, ASSERTION] = max(context[0, first], context[0, last])
         count += feature >= 0
-    ids, counts = count_features(mentions[:count], size, opening, counted)
-    return ids, counts, mentions[:count], wordings
+    return mentions[:count], wordings

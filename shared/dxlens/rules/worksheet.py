@@ -9,8 +9,9 @@ from dxlens.features.reading import ASSERTION, SECTION, START
 from dxlens.rules.places import ANYWHERE, PLACE
 from dxlens.rules.profiles import NONE
 from dxlens.rules.verdicts import Reason
-from dxlens.text.compiling import Ints, Longs, Record, helper, step, trailing_zeros, view
+from dxlens.text.compiling import Ints, Longs, Record, helper, step, view
 from dxlens.text.hashing import joined, slot_of
+from dxlens.text.intrinsics import trailing_zeros
 
 MAX_EVIDENCE = 50
 # `Sheet.mentions` has a reading's columns, but the first is a candidate, and one more says whether

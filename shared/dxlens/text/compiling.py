@@ -8,7 +8,7 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.cpython.unsafe import numbers
+from numba.core.runtime import rtsys
 from numpy.typing import NDArray
 
 Bytes = NDArray[np.uint8]
@@ -17,9 +17,8 @@ Longs = NDArray[np.int64]
 # A row of a structured array. In a kernel, its fields are attributes.
 Record = Any
 
-# Numba's stubs leave out these options, and misstate this intrinsic.
+# Numba's stubs leave out these options.
 njit: Any = numba.njit
-trailing_zeros: Any = numbers.trailing_zeros
 
 # Called from kernels only. No wrapper for Python halves the time to compile.
 step = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)
@@ -30,21 +29,28 @@ view = njit(inline="always")
 
 # The packages whose code can end up in a kernel.
 _READING = ("text", "wording", "assertions", "features")
-_ANSWERING = ("text", "features", "pdd", "rules", "answers")
+_EVERY = (*_READING, "pdd", "rules", "answers")
 
 
 @cache
-def _digest(packages: tuple[str, ...]) -> bytes:
+def _digest(packages: tuple[str, ...]) -> str:
     root = Path(__file__).parents[1]
     paths = (path for package in packages for path in sorted((root / package).glob("*.py")))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Called from Python, and cached. It releases the GIL, so threads read notes side by side."""
-    compiled = njit(cache=True, nogil=True)(function)
     # Numba watches only the kernel's own file, and would keep the old code of a changed helper.
-    index = compiled._cache._cache_file
+    # It names its cache after the function.
     reads = function.__module__.split(".")[1] in _READING
-    index._source_stamp = index._source_stamp, _digest(_READING if reads else _ANSWERING)
+    function.__qualname__ += "_" + _digest(_READING if reads else _EVERY)
+    compiled = njit(cache=True, nogil=True)(function)
+
+    def load(signature: Any, context: Any) -> Any:
+        # Numba would first import its whole compiler, and SciPy, which cached code does not need.
+        rtsys.initialize(context)
+        return compiled._cache._load_overload(signature, context)
+
+    compiled._cache.load_overload = load
     return compiled

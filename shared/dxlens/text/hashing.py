@@ -1,8 +1,9 @@
-"""Hashes of words and phrases, and a table that looks them up."""
+"""Hashes of words and phrases, and ways to remember them."""
 
 import numpy as np
 
-from dxlens.text.compiling import Ints, Longs, kernel, njit
+from dxlens.text.compiling import Longs, njit
+from dxlens.text.intrinsics import prefetch
 
 _SIEVE_SHIFT = 32
 
@@ -26,20 +27,6 @@ def slot_of(keys: Longs, key: int) -> int:
     return slot
 
 
-@kernel
-def build_table(hashes: Longs, room: int) -> tuple[Longs, Ints]:
-    """Keys and rows, with `room` slots or more a hash: `rows[slot_of(keys, hash)]` is the hash's
-    last position in `hashes`, or -1. Zeros are left out. Earlier hashes are found sooner."""
-    size = 2
-    while size <= room * len(hashes):
-        size *= 2
-    keys, rows = np.zeros(size, np.int64), np.full(size, -1, np.int32)
-    for row in range(len(hashes)):
-        slot = slot_of(keys, hashes[row])
-        keys[slot], rows[slot] = hashes[row], row if hashes[row] else -1
-    return keys, rows
-
-
 def sieve_of(keys: Longs) -> Longs:
     """A bit for each key. It fits the processor's cache, and turns most misses away."""
     bits = np.zeros(1 << (16 * len(keys) + 4096).bit_length(), np.bool_)
@@ -48,8 +35,16 @@ def sieve_of(keys: Longs) -> Longs:
 
 
 @njit(nogil=True, forceinline=True, _nrt=False)
+def _block_of(sieve: Longs, key: int) -> int:
+    return np.uint64(key >> _SIEVE_SHIFT + 6 & len(sieve) - 1)  # type: ignore[return-value]
+
+
+@njit(nogil=True, forceinline=True, _nrt=False)
+def will_sift(sieve: Longs, key: int) -> None:
+    prefetch(sieve, _block_of(sieve, key))
+
+
+@njit(nogil=True, forceinline=True, _nrt=False)
 def in_sieve(sieve: Longs, key: int) -> int:
     """1 if the key may be there, else 0. It takes no branch, so add it up to gather candidates."""
-    bit = np.uint64(key >> _SIEVE_SHIFT)
-    block = sieve[bit >> np.uint64(6) & np.uint64(len(sieve) - 1)]
-    return block >> (key >> _SIEVE_SHIFT & 63) & 1
+    return sieve[_block_of(sieve, key)] >> (key >> _SIEVE_SHIFT & 63) & 1

@@ -3,22 +3,19 @@
 Places count from MARGIN bytes before the text. `edges` holds each word's start and end in turn.
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from dxlens.text import characters as c
 from dxlens.text import flags as f
-from dxlens.text.compiling import Bytes, Ints, Longs, helper, trailing_zeros
+from dxlens.text.compiling import Bytes, Ints, Longs, helper
 from dxlens.text.hashing import joined
+from dxlens.text.intrinsics import eight, trailing_zeros
 from dxlens.text.spelling import first_rule
 
 MARGIN = 8  # So that any word's last eight bytes can be loaded.
 SHORT = 16
+_SHORTEST_FOLDED = 4  # "Was" and "has" are common, and keep their s.
 # A place's traits are the flags of a word that starts there, and these.
 _FLAGS = f.CAPITALS | f.CAPITALISED | f.NUMBER | f.SPACE | f.COMMA
 _PUNCTUATED, _EDGE = 1 << 6, 1 << 7
@@ -31,20 +28,6 @@ PLAIN = 0x7F * _EACH
 _KEEP = (np.tri(SHORT + 1, SHORT, -1, np.uint8) * 0xFF).view(np.int64)
 _A, _C, _E, _O, _S, _U, _NINE = b"aceosu9"
 _BLANK, _COMMA = map(c.class_of, " ,")
-
-
-def _eight(_: Any, array: Any, place: Any) -> Any:
-    """The eight bytes from a place on, as one number. NumPy's views cannot start at any byte."""
-
-    def load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.gep(data, [arguments[1]])
-        return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
-
-    return types.int64(array, types.int64), load
-
-
-eight: Any = intrinsic(_eight)
 
 
 @helper
@@ -136,5 +119,6 @@ def read_hashes(letters: Bytes, edges: Ints, hashes: Longs, noted: Ints) -> int:
         start, end = edges[2 * word], edges[2 * word + 1]
         head, rest = load_word(letters, start, end)
         hashes[word], noted[np.uint64(count)] = joined(head, rest), word
-        count += is_odd(head, rest, end - start) | (first_rule(eight(letters, end - 8)) >= 0)
+        may_fold = (first_rule(eight(letters, end - 8)) >= 0) & (end - start >= _SHORTEST_FOLDED)
+        count += is_odd(head, rest, end - start) | may_fold
     return count

@@ -14,6 +14,7 @@ from dxlens.text import flags as f
 from dxlens.text import scanning as s
 from dxlens.text.compiling import Bytes, Ints, Longs, helper, kernel
 from dxlens.text.gaps import read_gaps
+from dxlens.text.intrinsics import eight
 from dxlens.text.spelling import first_rule, fold_ending, fold_pairs
 
 Points = NDArray[np.uint32]
@@ -33,8 +34,11 @@ class Tokens(NamedTuple):
 
 
 def tokenize(text: str) -> Tokens:
-    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-    return Tokens(*_tokenize(points, c.CLASSES, c.SPELLINGS))
+    return Tokens(*read_tokens(points_of(text), c.CLASSES, c.SPELLINGS))
+
+
+def points_of(text: str) -> Points:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
 def words(text: str) -> list[str]:
@@ -92,7 +96,7 @@ def _ends_in_plural(classes: Bytes, start: int, end: int) -> bool:
 
 
 @kernel
-def _tokenize(text: Points, table: Bytes, spellings: Ints) -> tuple[Longs, Ints, Ints, Ints]:
+def read_tokens(text: Points, table: Bytes, spellings: Ints) -> tuple[Longs, Ints, Ints, Ints]:
     room = (len(text) + s.MARGIN + 24) // 64 * 64 + 64
     classes, traits = np.zeros(room + s.MARGIN, np.uint8), np.zeros(room, np.uint8)
     # After the text's own letters comes room to spell out one word.
@@ -123,7 +127,7 @@ def _tokenize(text: Points, table: Bytes, spellings: Ints) -> tuple[Longs, Ints,
             written = traits[start + s.MARGIN] & _WORD_FLAGS | plural * f.CAPITALS
             marks[word] = marks[word] & ~_WORD_FLAGS | written
             last = fold_pairs(letters, first, last - plural)
-        tail = s.eight(letters, last - 8)
+        tail = eight(letters, last - 8)
         last = fold_ending(letters, first, last, tail, first_rule(tail))
         hashes[word] = s.word_hash(letters, first, last)
     if empty:

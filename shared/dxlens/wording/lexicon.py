@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dxlens.bundle import Bundle, BundleWriter
-from dxlens.text.hashing import build_table
+from dxlens.text.lookup import Table, table_of
 from dxlens.text.tokenizer import Tokens
-from dxlens.wording.matcher import Phrases, find_phrases
-from dxlens.wording.terms import Glossary
+from dxlens.wording.matcher import Phrases, entries_of, find_phrases
 
 FILE = "lexicon.npz"
 HIDES = -1
@@ -20,9 +19,9 @@ class Lexicon:
 
     def __init__(self, arrays: dict[str, NDArray[Any]]) -> None:
         self._arrays = arrays
-        self._glossary = glossary_of(arrays)
-        keys, rows = build_table(arrays["phrase_keys"], 2)
-        self._phrases = Phrases(keys, rows, arrays["targets"], arrays["traits"], arrays["sieve"])
+        entries = entries_of(arrays["targets"], arrays["traits"])
+        phrases = Phrases(table_of(arrays["phrase_keys"], entries), arrays["sieve"])
+        self.tables = glossary_of(arrays), phrases
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
@@ -32,15 +31,12 @@ class Lexicon:
         writer.add_arrays(FILE, self._arrays)
 
     def __len__(self) -> int:
-        return len(self._phrases.targets)
+        return len(self._arrays["targets"])
 
     def find(self, tokens: Tokens) -> NDArray[np.int32]:
         """Shape (w, 3), in order: code-set position or HIDES, first token, token after the last."""
-        return find_phrases(tokens.hashes, tokens.flags, self._glossary, self._phrases)
+        return find_phrases(tokens.hashes, tokens.flags, *self.tables)
 
 
-def glossary_of(arrays: dict[str, NDArray[Any]]) -> Glossary:
-    keys, rows = build_table(arrays["term_keys"], 8)
-    # An empty slot has row -1, and so takes the zero at the end.
-    meanings = np.append(arrays["meanings"], 0)[rows]
-    return Glossary(keys, meanings, np.append(arrays["roles"], np.uint8(0))[rows])
+def glossary_of(arrays: dict[str, NDArray[Any]]) -> Table:
+    return table_of(arrays["term_keys"], arrays["roles"], arrays["meanings"])

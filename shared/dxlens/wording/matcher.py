@@ -6,9 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dxlens.text import flags as f
-from dxlens.text.compiling import kernel, step
-from dxlens.text.hashing import in_sieve, slot_of
-from dxlens.wording.terms import Glossary, Role, Terms, extended, extended_bare, read_terms
+from dxlens.text.compiling import Ints, Longs, kernel, step
+from dxlens.text.hashing import in_sieve, will_sift
+from dxlens.text.intrinsics import leading_zeros
+from dxlens.text.lookup import Table, look_up_all
+from dxlens.wording.terms import Role, Terms, extended, extended_bare, read_terms
 
 MOST_TERMS = 32
 _HARD = f.SENTENCE
@@ -17,87 +19,131 @@ _SOFT = (f.BREAK | f.SLASH | f.AMPERSAND | f.PLUS | f.ITEM) & ~_HARD
 # A phrase's traits: it must be written in capitals; it is a title with punctuation of its own.
 CAPITALS, PUNCTUATED = 1, 2
 _SHORTEST_PUNCTUATED = 3
+# An entry holds the traits, then a bit that is always set, then the target.
+_LISTED, _TARGET_SHIFT = 4, 3
+_FIRST, _LAST, _ENTRY = range(3)
 
 
 class Phrases(NamedTuple):
-    """`rows[slot_of(keys, key)]` indexes `targets` and `traits`.
+    """sieve: a bit for each phrase's key and bare key. It fits the processor's cache."""
 
-    sieve: a bit for each phrase's key and bare key. It fits the processor's cache.
-    """
+    entries: Table
+    sieve: Longs
 
-    keys: NDArray[np.int64]
-    rows: NDArray[np.int32]
-    targets: NDArray[np.int32]
-    traits: NDArray[np.uint8]
-    sieve: NDArray[np.int64]
+
+def entries_of(targets: Ints, traits: NDArray[np.uint8]) -> Ints:
+    return targets << _TARGET_SHIFT | _LISTED | traits
 
 
 @kernel
-def find_phrases(
-    hashes: NDArray[np.int64], flags: NDArray[np.int32], glossary: Glossary, phrases: Phrases
-) -> NDArray[np.int32]:
+def find_phrases(hashes: Longs, flags: Ints, glossary: Table, phrases: Phrases) -> Ints:
     """Target, first token and token after the last, of phrases that do not overlap."""
     terms = read_terms(hashes, flags, glossary)
-    spans = _sift(terms, flags, phrases.sieve)
-    rows, lasts = _choose(terms, flags, spans, phrases)
-    found = np.empty((len(rows), 3), np.int32)
-    size = first = 0
-    while first < len(rows):
-        if lasts[first] >= 0:
-            found[size, 0] = phrases.targets[rows[first]]
-            found[size, 1], found[size, 2] = terms.firsts[first], terms.afters[lasts[first]]
-            size += 1
-            first = lasts[first]
-        first += 1
+    matches = _match(terms, *_sift(terms, flags, phrases.sieve), phrases.entries)
+    lasts = _choose(terms, flags, matches)
+    found = np.empty((len(matches), 3), np.int32)
+    size = reached = 0
+    for row in range(len(matches) - 1, -1, -1):
+        first, last = matches[row, _FIRST], matches[row, _LAST]
+        if first >= reached and last == lasts[first]:
+            found[size, 0] = matches[row, _ENTRY] >> _TARGET_SHIFT
+            found[size, 1], found[size, 2] = terms.firsts[first], terms.afters[last]
+            size, reached = size + 1, last + 1
     return found[:size]
 
 
 @step
-def _sift(terms: Terms, flags: NDArray[np.int32], sieve: NDArray[np.int64]) -> NDArray[np.uint32]:
-    """For each term, bit n is set if the run from it to the nth term after may be a phrase.
+def _sift(terms: Terms, flags: Ints, sieve: Longs) -> tuple[Ints, NDArray[np.uint32]]:
+    """The terms that are no fillers. For each, bit n is set if the run from it to the nth of them
+    after it may be a phrase.
 
     All runs grow a term at a time, with no branch: guessing wrong would cost more than the rest.
     """
     meanings, roles, firsts, afters = terms
-    count = len(roles)
-    joins = np.zeros(count + 1, np.bool_)
-    starts, keys = np.empty(count, np.uint32), np.zeros(count, np.int64)
-    growing = after = 0
-    for term in range(count):
-        role, mark = roles[term], flags[np.uint64(firsts[term])]
-        joins[term] = (firsts[term] == after) & (mark & _HARD == 0)
-        after = afters[term]
-        starts[np.uint64(growing)] = term
-        growing += (role != Role.FILLER) & (role != Role.LINK)
+    size = len(roles) + 1
+    places, joins = np.empty(size, np.int32), np.empty(size, np.bool_)
+    count = after = 0
+    unbroken = False
+    for term in range(len(roles)):
+        unbroken &= (firsts[term] == after) & (flags[np.uint64(firsts[term])] & _HARD == 0)
+        after, kept = afters[term], roles[term] != Role.FILLER
+        places[np.uint64(count)], joins[np.uint64(count)] = term, unbroken
+        count, unbroken = count + kept, unbroken | kept
+    joins[count] = False
+    factors, addends = np.empty(size, np.int64), np.empty(size, np.int64)
+    starts, keys = np.empty(size, np.uint32), np.zeros(size, np.int64)
+    growing = 0
+    for at in range(count):
+        role, meaning = roles[np.uint64(places[at])], meanings[np.uint64(places[at])]
+        factors[at], addends[at] = extended(1, 0, role), extended_bare(0, meaning, role)
+        starts[np.uint64(growing)] = at
+        growing += role != Role.LINK
     spans = np.zeros(count, np.uint32)
     for grown in range(MOST_TERMS):
         runs, growing = growing, 0
         for run in range(runs):
-            first = starts[run]
-            last = np.uint64(first + grown)
-            key = extended_bare(keys[run], meanings[last], roles[last])
-            spans[first] |= (
-                in_sieve(sieve, key) & (roles[last] != Role.FILLER) & (key != 0)
-            ) << grown
+            last = np.uint64(starts[run] + grown)
+            keys[run] = keys[run] * factors[last] + addends[last]
+            will_sift(sieve, keys[run])
+        for run in range(runs):
+            first, key = starts[run], keys[run]
+            spans[first] |= (in_sieve(sieve, key) & (key != 0)) << grown
             starts[np.uint64(growing)], keys[np.uint64(growing)] = first, key
-            growing += joins[last + np.uint64(1)]
-    return spans
+            growing += joins[np.uint64(first + grown + 1)]
+    return places, spans
 
 
 @step
-def _choose(
-    terms: Terms, flags: NDArray[np.int32], spans: NDArray[np.uint32], phrases: Phrases
-) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """For each term, the row and the last term of the phrase to take there, or -1 for none.
+def _match(terms: Terms, places: Ints, spans: NDArray[np.uint32], entries: Table) -> Ints:
+    """The first term, last term and entry of each run that is a phrase. Later ones come first."""
+    meanings, roles, _, _ = terms
+    starts = np.empty(len(spans) + 1, np.int32)
+    openings = room = 0
+    for at in range(len(spans) - 1, -1, -1):
+        starts[np.uint64(openings)] = at
+        openings += spans[np.uint64(at)] != 0
+    for at in starts[:openings]:
+        room += MOST_TERMS - leading_zeros(spans[at])
+    matches, keys = np.empty((room + 1, 3), np.int32), np.empty(3 * room + 3, np.int64)
+    sifted = 0
+    for at in starts[:openings]:
+        whole = without_details = bare = 0
+        span, first = spans[at], places[at]
+        while span:
+            last = places[np.uint64(at)]
+            role, meaning = roles[np.uint64(last)], meanings[np.uint64(last)]
+            whole, bare = extended(whole, meaning, role), extended_bare(bare, meaning, role)
+            without_details = extended(without_details, meaning * (role != Role.DETAIL), role)
+            # Details and sides are skipped inside a phrase, and never at its ends.
+            inside = (roles[first] != Role.DETAIL) & (role != Role.DETAIL)
+            sided = (roles[first] == Role.SIDE) | (role == Role.SIDE)
+            matches[sifted, _FIRST], matches[sifted, _LAST], keys[3 * sifted] = first, last, whole
+            keys[3 * sifted + 1] = without_details if inside else whole
+            keys[3 * sifted + 2] = bare if inside & ~sided else whole
+            at, sifted, span = at + 1, sifted + (span & 1), span >> 1
+    found = look_up_all(entries, keys[: 3 * sifted])
+    for row in range(sifted):
+        exact, loose, loosest = found[3 * row], found[3 * row + 1], found[3 * row + 2]
+        loose = (loose | loosest * (loose == 0)) & ~PUNCTUATED
+        matches[row, _ENTRY] = exact | loose * (exact == 0)
+    count = 0
+    for row in range(sifted):
+        for column in range(3):
+            matches[np.uint64(count), column] = matches[row, column]
+        count += matches[row, _ENTRY] != 0
+    return matches[:count]
+
+
+@step
+def _choose(terms: Terms, flags: Ints, matches: Ints) -> Ints:
+    """For each term, the last term of the phrase to take there, or -1 for none.
 
     The choice has the greatest sum of squared lengths, so a phrase beats any that lie inside it.
     Between equals that overlap, the earlier one stays.
     """
-    meanings, roles, firsts, afters = terms
-    keys, rows_by_slot, _, traits, _ = phrases
+    _, roles, firsts, afters = terms
     count = len(roles)
-    best = np.zeros(count + 1, np.int32)
-    rows, lasts = np.empty(count, np.int32), np.full(count, -1, np.int32)
+    best, lasts = np.zeros(count + 1, np.int32), np.full(count, -1, np.int32)
 
     def leads_on(last: int) -> bool:
         """Whether a qualifier belongs to what follows, as in "anemia, chronic kidney disease"."""
@@ -135,26 +181,14 @@ def _choose(
             length if sound and not alone and (not trait & CAPITALS or written & f.CAPITALS) else 0
         )
 
-    for first in range(count - 1, -1, -1):
-        best[first] = best[first + 1]
-        whole = without_details = bare = 0
-        last, span, opening = first - 1, spans[first], roles[first]
-        while span:
-            last, sifted, span = last + 1, span & 1, span >> 1
-            role, meaning = roles[last], meanings[last]
-            whole, bare = extended(whole, meaning, role), extended_bare(bare, meaning, role)
-            without_details = extended(without_details, meaning * (role != Role.DETAIL), role)
-            if not sifted:
-                continue
-            row = exact = rows_by_slot[slot_of(keys, whole)]
-            if row < 0 and whole != bare and opening != Role.DETAIL and role != Role.DETAIL:
-                row = rows_by_slot[slot_of(keys, without_details)]
-                if row < 0 and opening != Role.SIDE and role != Role.SIDE:
-                    row = rows_by_slot[slot_of(keys, bare)]
-            if row < 0:
-                continue
-            length = length_if_sound(first, last, traits[row] & (CAPITALS if exact < 0 else -1))
-            if length and length * length + best[last + 1] >= best[first]:
-                best[first] = length * length + best[last + 1]
-                rows[first], lasts[first] = row, last
-    return rows, lasts
+    reached = count
+    for row in range(len(matches)):
+        first, last = matches[row, _FIRST], matches[row, _LAST]
+        score = best[reached]
+        for term in range(first, reached):
+            best[np.uint64(term)] = score
+        reached = first
+        length = length_if_sound(first, last, matches[row, _ENTRY])
+        if length and length * length + best[last + 1] >= best[first]:
+            best[first], lasts[first] = length * length + best[last + 1], last
+    return lasts

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from dxlens.text.compiling import helper, step
 from dxlens.text.flags import BREAK
-from dxlens.text.hashing import joined, slot_of
+from dxlens.text.hashing import joined
+from dxlens.text.lookup import Table, row_of, rows_of
 
 
 class Role(IntEnum):
@@ -31,15 +32,9 @@ class Role(IntEnum):
 
 # The bits of a role, and one more that says a longer expression starts with the term.
 ROLE, CONTINUES = 7, 8
+# The columns of a glossary.
+_ROLE, _MEANING = 1, 2
 _LINK_FACTOR = 0x2545F4914F6CDD1D
-
-
-class Glossary(NamedTuple):
-    """A hash table of terms: `meanings` and `roles` go by the slot in `keys`."""
-
-    keys: NDArray[np.int64]
-    meanings: NDArray[np.int64]
-    roles: NDArray[np.uint8]
 
 
 class Terms(NamedTuple):
@@ -52,29 +47,44 @@ class Terms(NamedTuple):
 
 
 @step
-def read_terms(hashes: NDArray[np.int64], flags: NDArray[np.int32], glossary: Glossary) -> Terms:
+def read_terms(hashes: NDArray[np.int64], flags: NDArray[np.int32], glossary: Table) -> Terms:
     """The longest term at each token. Words that the glossary lacks leave gaps."""
-    keys, meanings_by_slot, roles_by_slot = glossary
-    meanings, roles = np.empty(len(hashes), np.int64), np.empty(len(hashes), np.uint8)
-    firsts, afters = np.empty(len(hashes), np.int32), np.empty(len(hashes), np.int32)
-    count = after = 0
-    for token in range(len(hashes)):
-        if token < after:
+    size = len(hashes)
+    meanings, roles = np.empty(size, np.int64), np.empty(size, np.uint8)
+    firsts, afters = np.empty(size, np.int32), np.empty(size, np.int32)
+    rows = rows_of(glossary, hashes)
+    for token in range(size):
+        row = rows[token]
+        meanings[token], roles[token] = glossary.rows[row, _MEANING], glossary.rows[row, _ROLE]
+        afters[token] = token + 1
+    # Many words can start an expression, and few do. These loops find which, without a branch.
+    openings = count = 0
+    for token in range(size - 1):
+        firsts[np.uint64(openings)] = token
+        openings += (roles[token] & CONTINUES != 0) & (flags[token + 1] & BREAK == 0)
+    for at in range(openings):
+        place = np.uint64(firsts[at])
+        firsts[np.uint64(count)] = place
+        count += row_of(glossary, joined(hashes[place], hashes[place + np.uint64(1)])) != 0
+    reached = 0
+    for token in firsts[:count]:
+        if token < reached:
             continue
-        key, after = hashes[token], token + 1
-        slot = longest = np.uint64(slot_of(keys, key))
-        following = after
-        while roles_by_slot[slot] & CONTINUES and following < len(hashes):
-            if flags[following] & BREAK:
-                break
-            key = joined(key, hashes[following])
-            slot = np.uint64(slot_of(keys, key))
-            following += 1
-            if roles_by_slot[slot] & ROLE:
-                longest, after = slot, following
-        role, term = roles_by_slot[longest] & ROLE, np.uint64(count)
-        meanings[term], roles[term] = meanings_by_slot[longest], role
-        firsts[term], afters[term] = token, after
+        key, after, role = hashes[token], token + 1, CONTINUES
+        while role & CONTINUES and after < size and not flags[after] & BREAK:
+            key, after = joined(key, hashes[after]), after + 1
+            row = row_of(glossary, key)
+            role = glossary.rows[row, _ROLE]
+            if role & ROLE:
+                meanings[token], roles[token] = glossary.rows[row, _MEANING], role
+                afters[token] = reached = after
+        for inside in range(token + 1, reached):
+            roles[inside] = Role.NONE
+    count = 0
+    for token in range(size):
+        role, term = roles[token] & ROLE, np.uint64(count)
+        meanings[term], roles[term] = meanings[token], role
+        firsts[term], afters[term] = token, afters[token]
         count += role != Role.NONE
     return Terms(meanings[:count], roles[:count], firsts[:count], afters[:count])
 

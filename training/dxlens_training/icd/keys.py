@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from dxlens.text.compiling import kernel
 from dxlens.text.flags import STOP
 from dxlens.text.hashing import joined
+from dxlens.text.lookup import Table
 from dxlens.text.tokenizer import tokenize
 from dxlens.wording.lexicon import glossary_of
 from dxlens.wording.matcher import MOST_TERMS
-from dxlens.wording.terms import CONTINUES, Glossary, Role, extended, extended_bare, read_terms
+from dxlens.wording.terms import CONTINUES, Role, extended, extended_bare, read_terms
 from dxlens_training.icd.tables import Equivalent
 
 
@@ -74,7 +75,7 @@ def _keys(
     flags: NDArray[np.int32],
     owners: NDArray[np.int64],
     count: int,
-    glossary: Glossary,
+    glossary: Table,
 ) -> NDArray[np.int64]:
     meanings, roles, firsts, _ = read_terms(hashes, flags, glossary)
     keys, lengths = np.zeros((count, 2), np.int64), np.zeros(count, np.int64)

@@ -2,9 +2,9 @@
 
 import numba
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
+from dxlens.text.intrinsics import trailing_zeros
 from dxlens_training.pdd.bitsets import Bitsets
 from dxlens_training.pdd.residuals import Floats
 
@@ -41,7 +41,7 @@ def descend(
             for word in range(holders.shape[1]):
                 bits = holders[k, word]
                 while bits:
-                    record = word * 64 + np.int64(trailing_zeros(bits))  # type: ignore[call-arg]
+                    record = word * 64 + np.int64(trailing_zeros(bits))
                     bits &= bits - np.uint64(1)
                     held[size] = record
                     size += 1
