@@ -1,14 +1,17 @@
 import asyncio
+import io
 import zlib
 
 import psutil
 import pytest
+from pypdf import PdfReader, PdfWriter
+from pypdf.generic import DecodedStreamObject
 
 from dxlens import limits
 from dxlens.errors import InvalidInputError, TooLargeError, UnsupportedMediaError
 from dxlens_services.gateway.fhir.formats import reader_of
 from dxlens_services.gateway.fhir.reader_process import ReaderProcesses
-from tests.support.documents import pdf
+from tests.support.documents import as_pdf, pdf
 
 XHTML = "application/xhtml+xml"
 
@@ -93,6 +96,93 @@ def test_a_denial_in_a_table_or_a_list_keeps_its_reach(coder, markup, content_ty
 )
 def test_struck_out_text_is_left_out(markup, content_type):
     assert text_of(markup, content_type) == "Has asthma"
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        ".gone { text-decoration: line-through }",
+        "<!-- span.gone {mso-style-type:export-only; TEXT-DECORATION:Line-Through; color:red} -->",
+        "<![CDATA[ #first { text-decoration-line: underline line-through } ]]>",
+        "@media print { h1, p > :first-child { text-decoration: line-through red } }",
+        ".kept { text-decoration: none } span { text-decoration: line-through }",
+        ".gone { text-decoration: line-through !important } #first { text-decoration: none }",
+        "p::after, .gone { text-decoration: line-through } ?? { text-decoration: line-through }",
+        ".gone {text-decoration: line-through} /* .kept {text-decoration: line-through} */",
+        ".gone { text-decoration: line-through } .kept { text-decoration: underline }",
+    ],
+)
+def test_a_style_sheet_strikes_text_out(sheet):
+    words = '<span id="first" class="old gone">gout </span><span class="kept">asthma</span><o:p/>'
+    for page in (
+        f"<html><head><title/><style>{sheet}</style></head><body><p>Has {words}</p></body></html>",
+        f"<p>Has {words}</p><!-- c --></html><style>{sheet}</style>",
+    ):
+        assert text_of(page, XHTML) == "Has asthma"
+
+
+# In this text "gout" runs from x = 122 to 142, on a baseline at y = 700.
+LINES = b"BT /F1 10 Tf 12 TL 101 712 Td (Problems:) Tj (Has gout asthma) ' (Ends) ' ET "
+STRIKE = b"122 703 m 142 703 l S"
+
+
+def mark(kind, **fields):
+    return as_pdf({"Subtype": f"/{kind}", "Rect": [122, 697, 142, 709], **fields})
+
+
+QUAD = [122, 709, 142, 709, 122, 697, 142, 697]
+PEN = [[121, 702, 130, 704, 143, 703]]
+
+
+@pytest.mark.parametrize(
+    ("drawing", "annotation", "middle"),
+    [
+        (STRIKE, None, "Has asthma"),
+        (b"1 0 0 rg 122 702.5 20 0.6 re f", None, "Has asthma"),
+        (b"0.5 0 0 -0.5 0 800 cm 0 0 m 9 0 l 244 194 m 284 194 l S", None, "Has asthma"),
+        (b"122 703 m 127 703 l S", None, "Has out asthma"),
+        (STRIKE + b" BT 700 700 Td (cropped) Tj ET", None, "Has asthma"),
+        (b"101 703 m 180 703 l S", None, None),
+        (b"", mark("StrikeOut", QuadPoints=QUAD), "Has asthma"),
+        (b"", mark("Line", L=[120, 702, 143, 704]), "Has asthma"),
+        (b"", mark("Ink", InkList=PEN), "Has asthma"),
+        (b"122 699 m 142 699 l S", None, "Has gout asthma"),
+        (
+            b"99 697.5 m 180 697.5 l 99 709 m 180 709 l 130 690 m 130 720 l S",
+            None,
+            "Has gout asthma",
+        ),
+        (b"99 697 80 12 re S 0 1 0 rg 122 698 40 10 re f", None, "Has gout asthma"),
+        (b"10 w 1 1 0 RG 101 703 m 180 703 l S", None, "Has gout asthma"),
+        (b"1 G " + STRIKE, None, "Has gout asthma"),
+        (b"40 702 m 570 702 l S", None, "Has gout asthma"),
+        (b"", mark("Underline", QuadPoints=QUAD), "Has gout asthma"),
+        (b"", mark("Highlight", QuadPoints=QUAD), "Has gout asthma"),
+        (b"", mark("Ink", InkList=PEN, CA=0.4), "Has gout asthma"),
+    ],
+)
+def test_only_a_line_through_its_words_strikes_a_pdf(drawing, annotation, middle):
+    text = text_of(pdf(LINES + drawing, annotation=annotation), "application/pdf")
+    assert text.splitlines() == list(filter(None, ["Problems:", middle, "Ends"]))
+
+
+def test_an_underline_does_not_strike_a_subscript():
+    page = b"BT /F1 10 Tf 100 700 Td (B) Tj /F1 8 Tf 7 -3 Td (12) Tj ET 100 699 m 116 699 l S"
+    assert text_of(pdf(page), "application/pdf") == "B12"
+
+
+def test_a_strike_is_found_on_a_turned_page_and_in_a_stamp():
+    writer = PdfWriter(io.BytesIO(pdf(b"0 1 -1 0 800 0 cm " + LINES + STRIKE)))
+    writer.pages[0].rotate(90)
+    page = writer.add_page(PdfReader(io.BytesIO(pdf(LINES + b"1 0 0 1 0 700 cm /S Do"))).pages[0])
+    stamp = DecodedStreamObject()
+    stamp.set_data(b"22 3 m 42 3 l S")
+    stamp.update(
+        as_pdf({"Subtype": "/Form", "BBox": [0, 0, 99, 9], "Matrix": [1, 0, 0, 1, 100, 0]})
+    )
+    page["/Resources"].update(as_pdf({"XObject": {"S": writer._add_object(stamp)}}))
+    writer.write(file := io.BytesIO())
+    assert text_of(file.getvalue(), "application/pdf").count("Has asthma") == 2
 
 
 def test_deeply_nested_html_loses_no_text():

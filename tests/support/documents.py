@@ -5,7 +5,13 @@ import io
 import uuid
 
 from pypdf import PdfWriter
-from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+from pypdf.generic import (
+    ArrayObject,
+    DecodedStreamObject,
+    DictionaryObject,
+    FloatObject,
+    NameObject,
+)
 
 NOTE = "Assessment: Type 2 diabetes mellitus and essential hypertension. No fever."
 SUGGEST = "/fhir/$suggest-codes"
@@ -49,10 +55,10 @@ def hook_request(notes, hook="encounter-discharge", **prefetch):
     }
 
 
-def pdf(*pages, password=None):
+def pdf(*pages, password=None, annotation=None):
     """Each page is its lines of text, or else a raw content stream."""
     writer = PdfWriter()
-    font = _dictionary(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica")
+    font = {"Type": "/Font", "Subtype": "/Type1", "BaseFont": "/Helvetica"}
     for content in pages:
         if isinstance(content, str):
             lines = " ".join(f"({line}) '" for line in content.splitlines())
@@ -60,8 +66,10 @@ def pdf(*pages, password=None):
         stream = DecodedStreamObject()
         stream.set_data(content)
         page = writer.add_blank_page(612, 792)
-        page[NameObject("/Resources")] = _dictionary(Font=_dictionary(F1=font))
+        page[NameObject("/Resources")] = as_pdf({"Font": {"F1": font}})
         page[NameObject("/Contents")] = writer._add_object(stream.flate_encode())
+    if annotation:
+        writer.add_annotation(0, annotation)
     if password:
         writer.encrypt(password)
     file = io.BytesIO()
@@ -69,10 +77,14 @@ def pdf(*pages, password=None):
     return file.getvalue()
 
 
-def _dictionary(**entries):
-    return DictionaryObject(
-        {
-            NameObject(f"/{name}"): NameObject(value) if isinstance(value, str) else value
-            for name, value in entries.items()
-        }
-    )
+def as_pdf(value):
+    match value:
+        case dict():
+            return DictionaryObject({NameObject(f"/{key}"): as_pdf(value[key]) for key in value})
+        case list():
+            return ArrayObject(map(as_pdf, value))
+        case str():
+            return NameObject(value)
+        case int() | float():
+            return FloatObject(value)
+    return value

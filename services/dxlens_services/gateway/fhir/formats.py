@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Callable
 from email.message import Message
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dxlens import limits
 from dxlens.errors import InvalidInputError, TooLargeError, UnsupportedMediaError
@@ -36,16 +36,23 @@ def read_html(data: bytes, content_type: str) -> Extract:
     from lxml import etree
     from w3lib.encoding import html_to_unicode
 
+    from dxlens_services.gateway.fhir.struck_html import StruckElements
+
     _, markup = html_to_unicode(content_type, data)
-    # The HTML parser reads no DTD, so it neither expands nor fetches an entity.
-    parser = etree.HTMLParser(target=HtmlText(), encoding="utf-8", huge_tree=True)
-    return Extract(etree.fromstring(markup.encode(), parser))
+
+    def parse(target: object) -> Any:
+        # The HTML parser reads no DTD, so it neither expands nor fetches an entity.
+        parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
+        return etree.fromstring(markup.encode(), parser)
+
+    struck = parse(StruckElements()) if "line-through" in markup.lower() else ()
+    return Extract(parse(HtmlText(struck)))
 
 
 def read_rtf(data: bytes, content_type: str) -> Extract:
     from striprtf.striprtf import rtf_to_text
 
-    from dxlens_services.gateway.fhir.struck_out import without_struck_text
+    from dxlens_services.gateway.fhir.struck_rtf import without_struck_text
 
     if not data.lstrip().startswith(b"{\\rtf"):
         raise InvalidInputError("The attachment is not RTF.")
@@ -58,6 +65,8 @@ def read_rtf(data: bytes, content_type: str) -> Extract:
 def read_pdf(data: bytes, content_type: str) -> Extract:
     import pypdfium2
 
+    from dxlens_services.gateway.fhir.struck_pdf import page_text
+
     try:
         document = pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError:
@@ -65,8 +74,7 @@ def read_pdf(data: bytes, content_type: str) -> Extract:
     pages, length = [], 0
     with document:
         for page in document:
-            # PDFium marks a hyphen that only breaks a line with \x02.
-            pages.append(page.get_textpage().get_text_bounded().replace("\x02", ""))
+            pages.append(page_text(page))
             page.close()
             length += len(pages[-1])
             check_length(length)

@@ -4,7 +4,7 @@ A list item becomes "- item", and a table row "Fever: No; since admission".
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 _PARAGRAPHS = {"p", "pre", "hr", "blockquote", "section", "table", *(f"h{n}" for n in range(1, 7))}
 _LINES = {"div", "ul", "ol", "dl", "dt", "li", "dd", "tr", "caption", "article", "header", "footer"}
@@ -30,9 +30,13 @@ def rtf_rows(text: str) -> str:
 
 
 class HtmlText:
-    """A target for lxml's parser, which then builds no tree."""
+    """A target for lxml's parser, which then builds no tree.
 
-    def __init__(self) -> None:
+    struck: the elements that CSS strikes out, counted from 1.
+    """
+
+    def __init__(self, struck: Container[int]) -> None:
+        self._struck, self._elements = struck, 0
         self._parts: list[str] = []
         # For each open element, whether its text is hidden.
         self._hidden = [False]
@@ -43,8 +47,8 @@ class HtmlText:
         self._opening = ""
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        struck = "line-through" in attributes.get("style", "").lower()
-        self._hidden.append(self._hidden[-1] or tag in _HIDDEN or struck)
+        self._elements += 1
+        self._hidden.append(self._hidden[-1] or tag in _HIDDEN or self._elements in self._struck)
         self._preformatted += tag == "pre"
         self._break_at(tag)
         if tag == "br":
