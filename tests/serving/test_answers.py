@@ -11,6 +11,7 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
 
+from dxlens.api.explanations import ExplanationRequest
 from dxlens.api.notes import Note
 from dxlens.api.predictions import Prediction
 from dxlens.api.wire import from_response, to_message
@@ -108,6 +109,23 @@ def test_a_bad_note_fails_alone(system):
         ("b", ""),
         ("c", "invalid_input"),
     ]
+
+
+def test_null_means_the_default(single):
+    def post(path, body):
+        return single.http.post(f"/v1/{path}", json=body)
+
+    plain = {"text": "Essential hypertension."}
+    note = plain | dict.fromkeys(Note.__struct_fields__[1:])
+    expected = post("predict", plain).json()
+    assert (
+        post("predict", note).json() == post("predict", note | {"top_k": 10.0}).json() == expected
+    )
+    assert post("predict:batch", {"notes": [note]}).json() == {"results": [expected]}
+    job = post("explanations", dict.fromkeys(ExplanationRequest.__struct_fields__) | plain)
+    assert (job.status_code, job.json()["code"]) == (202, "I10")
+    for fault in ({"text": None}, {"top_k": "3"}, {"top_k": 2.5}, {"unknown": None}):
+        assert post("predict", note | fault).status_code == 400
 
 
 def test_an_empty_batch(single):

@@ -1,12 +1,12 @@
 """Decodes /v1 requests in memory that is bounded by their size, with errors that quote nothing."""
 
 import re
-from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import msgspec
 
 from dxlens import limits
+from dxlens.api.explanations import ExplanationRequest
 from dxlens.api.notes import Note
 from dxlens.api.predictions import NoteError
 from dxlens.api.wire import invalid
@@ -34,33 +34,35 @@ class _Named(msgspec.Struct):
     id: str = ""
 
 
+def _loosened(kind: Any) -> Any:
+    """Takes null for a default, and 5.0 for 5, since JSON has one kind of number."""
+    fields = [
+        (field.name, (int | float if field.type is int else field.type) | None, None)
+        for field in msgspec.structs.fields(kind)
+        if not field.required
+    ]
+    return msgspec.defstruct(kind.__name__, fields, bases=(kind,))
+
+
+_LOOSE: dict[Any, Any] = {kind: _loosened(kind) for kind in (Note, ExplanationRequest)}
+
+
 def decode(content: bytes | msgspec.Raw, kind: type[T]) -> T:
     try:
         try:
             return msgspec.json.decode(content, type=kind)
-        except msgspec.ValidationError as error:
-            if not str(error).startswith("Expected `int`, got `float`") or not _is_struct(kind):
+        except msgspec.ValidationError:
+            if kind not in _LOOSE:
                 raise
-        # JSON has one kind of number, so 5.0 is the integer 5.
-        loose = msgspec.json.decode(content, type=_with_any_numbers(cast(Any, kind)))
-        return msgspec.convert(msgspec.structs.asdict(loose), kind, strict=False)
+        fields = msgspec.structs.asdict(msgspec.json.decode(content, type=_LOOSE[kind]))
+        given = {name: value for name, value in fields.items() if value is not None}
+        return msgspec.convert(given, kind, strict=False)
     except msgspec.DecodeError as error:
         raise invalid(error, kind) from None
     except UnicodeDecodeError:
         raise InvalidInputError("The request is not UTF-8.") from None
     except RecursionError:
         raise InvalidInputError("The request is nested too deeply.") from None
-
-
-def _is_struct(kind: Any) -> bool:
-    return isinstance(kind, type) and issubclass(kind, msgspec.Struct)
-
-
-@cache
-def _with_any_numbers(kind: Any) -> Any:
-    whole = [field for field in msgspec.structs.fields(kind) if field.type is int]
-    fields = [(field.name, int | float, field.default) for field in whole]
-    return msgspec.defstruct(kind.__name__, fields, bases=(kind,))
 
 
 def decode_batch(content: bytes) -> list[Note | NoteError]:

@@ -152,6 +152,9 @@ def _schemas() -> Json:
     for name, fields in _RULES.items():
         for field, rules in fields.items():
             schemas[name]["properties"][field] |= rules
+    for request in (schemas["Note"], schemas["ExplanationRequest"]):
+        for field in request["properties"].keys() - request["required"]:
+            request["properties"][field] = _or_null(request["properties"][field])
     notes = {
         "items": {"anyOf": [_ref(Note), {}]},
         "description": f"Over {limits.MAX_BATCH_NOTES:,} gets 413.",
@@ -160,6 +163,11 @@ def _schemas() -> Json:
     results = {"items": {"oneOf": [_ref(Prediction), _ref(NoteError)]}}
     schemas["BatchResults"]["properties"]["results"] |= results
     return schemas
+
+
+def _or_null(schema: Json) -> Json:
+    about = {key: schema.pop(key) for key in ("description", "default") if key in schema}
+    return {"anyOf": [schema, {"type": "null", "description": "The default."}], **about}
 
 
 def _operation(route: Route, query: Json) -> Json:
