@@ -5,7 +5,7 @@ import io
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -51,21 +51,23 @@ class Bundle:
         self.version = self.manifest.model_version
         self.demo = self.manifest.demo
         self._contents = {
-            name: self._read_checked(name, checksum)
+            name: self._checked(name, self._read_file(name), checksum)
             for name, checksum in self.manifest.files.items()
         }
+        # Serving does without these, so one may be absent or locked, and is checked when used.
+        for name in self.manifest.optional_files:
+            with suppress(BundleError):
+                self._contents[name] = self._read_file(name)
 
     def __contains__(self, name: str) -> bool:
-        return name in self._contents or (
-            name in self.manifest.optional_files and (self.path / name).is_file()
-        )
+        return name in self._contents
 
     def read(self, name: str) -> bytes:
-        if name in self._contents:
-            return self._contents[name]
+        if name not in self._contents:
+            raise self._damaged(f"it has no {name}")
         if name in self.manifest.optional_files:
-            return self._read_checked(name, self.manifest.optional_files[name])
-        raise self._damaged(f"it has no {name}")
+            return self._checked(name, self._contents[name], self.manifest.optional_files[name])
+        return self._contents[name]
 
     def json(self, name: str, kind: type[T]) -> T:
         return self._decode(name, self.read(name), kind)
@@ -91,8 +93,7 @@ class Bundle:
             raise self._damaged(f"{MANIFEST} does not match its model version")
         return manifest
 
-    def _read_checked(self, name: str, checksum: str) -> bytes:
-        content = self._read_file(name)
+    def _checked(self, name: str, content: bytes, checksum: str) -> bytes:
         if _checksum(content) != checksum:
             raise self._damaged(f"{name} does not match its checksum")
         return content

@@ -1,9 +1,11 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
 
-from dxlens.bundle import Bundle, write_bundle
+import dxlens
+from dxlens.bundle import DEMO, MANIFEST, Bundle, write_bundle
 from dxlens.errors import BundleError, InvalidInputError
 
 
@@ -26,6 +28,23 @@ def test_an_optional_file_may_be_left_behind(tmp_path):
     bundle = Bundle(tmp_path)
     assert bundle.version == version
     assert "records.json" not in bundle
+
+
+def test_a_damaged_optional_file_fails_only_its_reader(tmp_path):
+    write(tmp_path)
+    (tmp_path / "records.json").write_text("[]")
+    bundle = Bundle(tmp_path)
+    with pytest.raises(BundleError, match="checksum"):
+        bundle.read("records.json")
+
+
+def test_a_loaded_model_outlives_its_folder(tmp_path, coder):
+    folder = shutil.copytree(DEMO, tmp_path / "model")
+    loaded = dxlens.load(folder)
+    write(folder)
+    assert loaded.patterns(limit=2, records=True) == coder.patterns(limit=2, records=True)
+    assert loaded.model() == coder.model()
+    assert all(loaded.bundle.read(file.name) for file in DEMO.glob("*.*") if file.name != MANIFEST)
 
 
 def edit_manifest(folder, **changes):
