@@ -43,7 +43,7 @@ stubs:
 	$(BIN)/python -m grpc_tools.protoc -I shared/proto --python_out=$(STUBS) --pyi_out=$(STUBS) \
 		$(shell find shared/proto -name '*.proto')
 	$(BIN)/python -m grpc_tools.protoc -I shared/proto --grpc_python_out=$(STUBS) \
-		$(shell grep -rl '^service ' shared/proto)
+		shared/proto/dxlens/v1/service.proto
 
 check-stubs: install
 	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(MAKE) --silent stubs STUBS=$$fresh && \

@@ -8,10 +8,12 @@ import msgspec
 import pytest
 
 from dxlens import limits
-from dxlens.inference import inference_pb2, inference_pb2_grpc
+from dxlens.inference import inference_pb2
 from tests.support.documents import NOTE
+from tests.support.servers import rpc
 
 INFER = "/v2/models/dxlens/infer"
+GRPC_INFER = "/inference.GRPCInferenceService/ModelInfer"
 TEXTS = [NOTE, "Ménière's disease 🙂. Pneumonia.", "Seen today."]
 
 
@@ -53,7 +55,7 @@ def test_nested_data_ids_and_a_named_version(single, coder):
 
 
 def test_grpc_answers_typed_contents_in_kind(single):
-    infer = inference_pb2_grpc.GRPCInferenceServiceStub(single.channel).ModelInfer
+    infer = rpc(single.channel, GRPC_INFER, inference_pb2.ModelInferResponse)
     text = {"name": "text", "datatype": "BYTES", "shape": [1]}
     typed = text | {"contents": {"bytes_contents": [NOTE.encode()]}}
     answer = infer(inference_pb2.ModelInferRequest(model_name="dxlens", inputs=[typed]))

@@ -7,13 +7,13 @@ import pytest
 
 import dxlens
 from dxlens import errors
-from dxlens.inference import inference_pb2, inference_pb2_grpc
+from dxlens.inference import inference_pb2
 from dxlens_services.gateway.auth.authenticator import Authenticator
 from dxlens_services.gateway.auth.settings import AccessSettings
 from dxlens_services.gateway.cds_hooks.used_tokens import TokensInRedis, TokensInSqlite
 from tests.support.documents import DISCHARGE, NOTE, SUGGEST, document, hook_request
 from tests.support.redis import RedisServer
-from tests.support.servers import eventually, free_port
+from tests.support.servers import eventually, free_port, rpc
 
 TENSOR = {"name": "text", "datatype": "BYTES", "shape": [1], "data": [NOTE]}
 PREDICTING = [
@@ -85,11 +85,13 @@ def test_the_client_over_tls_meets_each_scope(secured, oidc, transport):
 def test_inference_over_grpc_needs_the_scope(secured):
     trust = grpc.ssl_channel_credentials(secured.certificate.read_bytes())
     with grpc.secure_channel(secured.address, trust, [("grpc.enable_http_proxy", 0)]) as channel:
-        stub = inference_pb2_grpc.GRPCInferenceServiceStub(channel)
-        assert stub.ServerLive(inference_pb2.ServerLiveRequest()).live
+        service = "/inference.GRPCInferenceService"
+        live = rpc(channel, f"{service}/ServerLive", inference_pb2.ServerLiveResponse)
+        infer = rpc(channel, f"{service}/ModelInfer", inference_pb2.ModelInferResponse)
+        assert live(inference_pb2.ServerLiveRequest()).live
         for key, status in (("", "UNAUTHENTICATED"), (secured.keys["coder"], "PERMISSION_DENIED")):
             with pytest.raises(grpc.RpcError) as caught:
-                stub.ModelInfer(inference_pb2.ModelInferRequest(), metadata=[*bearer(key).items()])
+                infer(inference_pb2.ModelInferRequest(), metadata=[*bearer(key).items()])
             assert caught.value.code().name == status
 
 

@@ -7,19 +7,19 @@ import grpc
 import httpx
 import pytest
 
-from dxlens.internal.steps_pb2 import Rows
-from dxlens.internal.steps_pb2_grpc import PddStub
+from dxlens.internal.steps_pb2 import PddScores, Rows
 from tests.support.certificates import self_signed
-from tests.support.servers import SECRET, Server, failure_of
+from tests.support.servers import SECRET, Server, failure_of, rpc
 
 ROW = Rows(ids=[b""], values=[b""])
+SCORE = "/dxlens.internal.Pdd/Score"
 
 
 def test_the_secret_and_the_model_version_are_checked(split, coder):
     [socket] = {c.laddr for c in split.children("pdd")[0].net_connections("unix") if c.laddr}
     version = ("dxlens-model-version", coder.bundle.version)
     with grpc.insecure_channel(f"unix:{socket}") as channel:
-        score = PddStub(channel).Score
+        score = rpc(channel, SCORE, PddScores)
         for metadata in ([version], [version, ("authorization", f"Bearer {SECRET}x")]):
             assert failure_of(score, ROW, metadata=metadata)[0] == grpc.StatusCode.UNAUTHENTICATED
         secret = ("authorization", f"Bearer {SECRET}")
@@ -55,7 +55,7 @@ def test_client_certificates_in_place_of_the_secret(tmp_path, coder):
         for pair in ([], [stranger[1].read_bytes(), stranger[0].read_bytes()]):
             credentials = grpc.ssl_channel_credentials(certificate.read_bytes(), *pair)
             with grpc.secure_channel(f"localhost:{servers['pdd'].grpc_port}", credentials) as link:
-                refused = failure_of(PddStub(link).Score, ROW, metadata=metadata)
+                refused = failure_of(rpc(link, SCORE, PddScores), ROW, metadata=metadata)
             assert refused == (grpc.StatusCode.UNAVAILABLE, None)
 
 

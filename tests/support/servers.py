@@ -41,6 +41,11 @@ def eventually(check, seconds=60):
     return result
 
 
+def rpc(channel, path, reply):
+    """A method of a service that has no generated stub."""
+    return channel.unary_unary(path, lambda request: request.SerializeToString(), reply.FromString)
+
+
 def failure_of(method, *arguments, **options):
     """The status of a gRPC call that must fail, and the kind of error that it names."""
     with pytest.raises(grpc.RpcError) as raised:
