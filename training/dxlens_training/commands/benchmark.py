@@ -1,7 +1,6 @@
 """`dxlens benchmark`: the paper's study, on your notes."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +8,13 @@ import click
 
 from dxlens.cli.options import option
 from dxlens.errors import InvalidInputError
-from dxlens_training.commands.train import PAPER_LABELS
+from dxlens_training.commands import options
 from dxlens_training.corpora import CorpusOptions, corpus_options, load_corpus
 from dxlens_training.study.settings import StudySettings
 
 
 @click.command()
-@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@options.data_argument
 @option(
     "--out",
     required=True,
@@ -30,7 +29,7 @@ from dxlens_training.study.settings import StudySettings
     default="default",
     help="`paper`: the networks' full widths, which want a GPU.",
 )
-@option("--all-mentions", is_flag=True, help="The labels count negated and other such mentions.")
+@options.labelled_mentions_option
 @option(
     "--epochs",
     type=click.IntRange(min=1),
@@ -43,8 +42,8 @@ from dxlens_training.study.settings import StudySettings
     default=StudySettings.explained,
     help="How many test notes of each code to explain.",
 )
-@option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Same seed, same scores.")
-@option("--device", type=click.Choice(["cpu", "cuda"]), default="cpu", help="Where networks train.")
+@options.seed_option
+@options.device_option
 @option(
     "--topic-endpoint",
     metavar="URL",
@@ -74,8 +73,7 @@ def benchmark(
     from dxlens_training.study.topic_names import Endpoint
 
     check_destination(out)
-    top = corpus_options.top or PAPER_LABELS
-    corpus = load_corpus(data, replace(corpus_options, one_label=True, top=top))
+    corpus = load_corpus(data, options.as_in_the_paper(corpus_options))
     click.echo("\n".join(corpus.summary()), err=True)
     chosen["all_mentions"] |= corpus.labels_every_mention
     endpoint = None

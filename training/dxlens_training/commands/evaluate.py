@@ -7,11 +7,12 @@ import click
 
 from dxlens.cli.options import all_mentions_option, json_option, model_option, option
 from dxlens.errors import InvalidInputError
+from dxlens_training.commands import options
 from dxlens_training.corpora import CorpusOptions, corpus_options, load_corpus
 
 
 @click.command()
-@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@options.data_argument
 @model_option
 @corpus_options
 @all_mentions_option

@@ -4,24 +4,14 @@ from pathlib import Path
 
 import click
 
-from dxlens.cli.options import model_option, option
+from dxlens.cli.options import model_option
+from dxlens_training.commands import options
 
 
 @click.command()
 @model_option
-@option(
-    "--tables",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="All your own rows for the tables of synonyms, cues and rules.",
-)
-@option(
-    "--out",
-    required=True,
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="Where the bundle goes. A bundle that is there is replaced once the new one is whole.",
-)
+@options.tables_option
+@options.bundle_out_option
 def extend(model: Path | None, tables: Path | None, out: Path) -> None:
     """Rebuild a model's code set, wording, cues and rules, without training it again.
 

@@ -1,27 +1,19 @@
 """`dxlens train`: from labelled notes to a bundle."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from dxlens.cli.options import option
+from dxlens_training.commands import options
 from dxlens_training.corpora import CorpusOptions, corpus_options, load_corpus
 from dxlens_training.fitting.settings import TrainingSettings
 
-PAPER_LABELS = 10
-
 
 @click.command()
-@click.argument("data", type=click.Path(exists=True, path_type=Path))
-@option(
-    "--out",
-    required=True,
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="Where the bundle goes. A bundle that is there is replaced once the new one is whole.",
-)
+@options.data_argument
+@options.bundle_out_option
 @corpus_options
 @option(
     "--preset",
@@ -29,18 +21,11 @@ PAPER_LABELS = 10
     default="default",
     help="`paper`: its ten labels, one a note, 250 TF-IDF terms, matching rule and network widths.",
 )
-@option("--all-mentions", is_flag=True, help="The labels count negated and other such mentions.")
-@option(
-    "--tables",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="Your own rows for the tables of synonyms, cues and rules.",
-)
+@options.labelled_mentions_option
+@options.tables_option
 @option("--refit", is_flag=True, help="Once the test split is scored, train again on every note.")
-@option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Same seed, same bundle.")
-@option(
-    "--device", type=click.Choice(["cpu", "cuda"]), default="cpu", help="Where the network trains."
-)
+@options.seed_option
+@options.device_option
 @click.option("--demo", is_flag=True, help="Mark the model and its answers as a demonstration.")
 def train(data: Path, out: Path, corpus_options: CorpusOptions, **chosen: Any) -> None:
     """Train a model on labelled notes, and score it on held-out ones.
@@ -54,8 +39,7 @@ def train(data: Path, out: Path, corpus_options: CorpusOptions, **chosen: Any) -
     from dxlens_training.progress import progress_bars
 
     if chosen["preset"] == "paper":
-        top = corpus_options.top or PAPER_LABELS
-        corpus_options = replace(corpus_options, one_label=True, top=top)
+        corpus_options = options.as_in_the_paper(corpus_options)
     corpus = load_corpus(data, corpus_options)
     click.echo("\n".join(corpus.summary()), err=True)
     with progress_bars() as progress:

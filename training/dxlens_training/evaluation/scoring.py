@@ -83,9 +83,8 @@ def evaluate_records(
 
 
 def model_probabilities(coder: Coder, blend: Blend, notes: Sequence[Note]) -> dict[str, Floats]:
-    rows = [reading.features for reading in coder.featurizer.read(notes)]
-    pdd_logits = np.array([score.logits for score in coder.pdd.score(rows)])
-    probabilities = blend.probabilities(pdd_logits, coder.network.score(rows))
+    _, pdd_scores, network_logits = coder.scorer.score(notes)
+    probabilities = blend.probabilities(np.array([s.logits for s in pdd_scores]), network_logits)
     return dict(zip(("blended", "pdd", "multirescnn"), probabilities, strict=True))
 
 
