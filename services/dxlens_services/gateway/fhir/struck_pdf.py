@@ -74,14 +74,13 @@ def _struck(letters: PdfTextPage, lines: list[_Line]) -> set[int]:
             edges = (box.bottom, box.top) if vertical else (box.left, box.right)
             if line.start <= sum(edges) / 2 <= line.end and line.thickness <= _THICKEST * abs(up):
                 crossed[line][index] = edges
-    return {
-        index
-        for line, found in crossed.items()
+    struck: set[int] = set()
+    for line, found in crossed.items():
+        span = max(found.values())[1] - min(found.values())[0]
         # A form's rule, which badly placed text sits on, runs on far beyond the words.
-        if line.added
-        or line.end - line.start <= 3 * (max(found.values())[1] - min(found.values())[0])
-        for index in found
-    }
+        if line.added or line.end - line.start <= 3 * span:
+            struck.update(found)
+    return struck
 
 
 def _baselines(letters: PdfTextPage) -> Iterator[tuple[int, bool, float, float]]:
