@@ -1,6 +1,5 @@
 """A note as callers send it, and the checks that every interface applies to it."""
 
-import re
 from collections.abc import Sized
 from typing import Literal, get_args
 
@@ -11,8 +10,6 @@ from dxlens.errors import InvalidInputError, TooLargeError
 
 Setting = Literal["inpatient", "outpatient"]
 SETTINGS = get_args(Setting)
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Note(msgspec.Struct, forbid_unknown_fields=True):
@@ -36,7 +33,7 @@ def check_note(note: Note) -> None:
         )
     if not text or text.isspace():
         raise InvalidInputError("The note is empty.")
-    if "\0" in text or (not text.isascii() and _SURROGATE.search(text)):
+    if not _is_text(text):
         raise InvalidInputError("The note is not text: it holds NUL or half a surrogate pair.")
     if not isinstance(note.id, str):
         raise InvalidInputError(f"The id must be text, not {type(note.id).__name__}.")
@@ -46,6 +43,13 @@ def check_note(note: Note) -> None:
         raise InvalidInputError(f"top_k must be between 0 and {limits.MAX_TOP_K:,}.")
     if note.setting not in SETTINGS:
         raise InvalidInputError("setting must be inpatient or outpatient.")
+
+
+def _is_text(text: str) -> bool:
+    try:
+        return b"\0" not in text.encode()
+    except UnicodeEncodeError:
+        return False
 
 
 def check_batch(notes: Sized) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gc
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -72,10 +74,10 @@ def predict(
 
     paths, shard, chosen = note_files(files), _parse_shard(share), NoteOptions(**note_options)
 
-    from dxlens.bulk.coding import code_notes
-    from dxlens.coder import load
+    coder = _load(model)
 
-    coder = load(model)
+    from dxlens.bulk.coding import code_notes
+
     if out:
         notes, errors = _write_shard(coder, paths, chosen, shard, workers, out)
     elif as_json:
@@ -87,6 +89,19 @@ def predict(
         if notes > 1 or out or as_json:
             click.echo(f"Error: {errors:,} of {notes:,} notes could not be coded.", err=True)
         sys.exit(SOME_NOTES_FAILED if errors < notes else status_of(InvalidInputError()).exit_code)
+
+
+def _load(model: Path | None) -> Coder:
+    # Coding multiplies no large matrices, and idle BLAS threads spin as NumPy is imported.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # What the imports and the model leave stays to the end, so collecting it would be wasted work.
+    gc.set_threshold(100_000)
+
+    from dxlens.coder import load
+
+    coder = load(model)
+    gc.freeze()
+    return coder
 
 
 def _parse_shard(share: str) -> Shard:

@@ -40,7 +40,8 @@ def read_rows(path: Path, columns: Columns, encoding: str = UTF8) -> Iterator[Ro
             separator = "\t" if kind == ".tsv" else ","
             yield from read_delimited(_as_text(stream, encoding), columns, separator)
         elif kind in (".jsonl", ".ndjson"):
-            yield from read_json_lines(_as_text(stream, encoding), columns)
+            # JSON escapes a note's line ends, and lines are found sooner when theirs may change.
+            yield from read_json_lines(_as_text(stream, encoding, newline=None), columns)
         elif kind == ".parquet":
             from dxlens.files.parquet import read_parquet
 
@@ -94,9 +95,9 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
     raise InvalidInputError(f"Cannot read {name}: {cause}") from None
 
 
-def _as_text(stream: IO[bytes], encoding: str) -> TextIO:
+def _as_text(stream: IO[bytes], encoding: str, newline: str | None = "") -> TextIO:
     try:
-        return io.TextIOWrapper(stream, encoding, newline="")
+        return io.TextIOWrapper(stream, encoding, newline=newline)
     except LookupError:
         raise InvalidInputError(f"there is no text encoding named {encoding!r}.") from None
 
