@@ -59,6 +59,19 @@ def test_classes_keep_their_spaces_and_commas(labels_of):
     ]
 
 
+@pytest.mark.parametrize(
+    "cell",
+    [
+        """['Ear, nose and throat', "Women's health", 'Urology']""",
+        """['Ear, nose and throat' "Women's health"\n 'Urology']""",
+        """{"Ear, nose and throat","Women's health",Urology,NULL}""",
+        """["Ear, nose and throat", "Women's health", null, "Urology"]""",
+    ],
+)
+def test_lists_of_classes_as_programs_write_them(labels_of, cell):
+    assert labels_of([cell]) == [("Ear, nose and throat", "Women's health", "Urology")]
+
+
 def test_icd9_codes_keep_their_zeros(labels_of):
     assert labels_of(["0389 00845 042 25000"]) == [("038.9", "008.45", "042", "250.00")]
 

@@ -22,6 +22,8 @@ _SPLITS: dict[str, Split] = {
 _NO_VALUE = {"", "nan", "na", "n/a", "#n/a", "null", "<na>", "\\n"}
 _PATIENT_COLUMNS = ("patient", "patient_id", "subject_id", "mrn")
 _BETWEEN_CODES = re.compile(r"""[\s,;|'"\[\]{}]+""")
+# In a Python list or a NumPy array, as pandas writes them to CSV, or in a PostgreSQL array.
+_ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|([^,\s][^,]*)""")
 _ADVICE = "Name other columns with options such as --text-column and --label-column (see --help)."
 
 
@@ -101,10 +103,9 @@ def _labels(cell: str, several: bool) -> tuple[str, ...]:
 
 
 def _listed(cell: str) -> list[str]:
-    if cell.startswith("[") and cell.endswith("]"):
-        try:
-            return [str(item) for item in json.loads(cell)]
-        except ValueError:
-            # A Python list, as pandas writes it to CSV.
-            return [part.strip(" '\"") for part in cell[1:-1].split(",")]
-    return re.split(r"[;|\n]" if re.search(r"[;|\n]", cell) else ",", cell)
+    if cell[:1] + cell[-1:] not in ("[]", "{}"):
+        return re.split(r"[;|\n]" if re.search(r"[;|\n]", cell) else ",", cell)
+    try:
+        return [str(item) for item in json.loads(cell) if item is not None]
+    except ValueError:
+        return ["".join(item) for item in _ITEM.findall(cell[1:-1])]
