@@ -68,14 +68,15 @@ class Counts:
         """Precision, recall and F1, each (resamples, codes)."""
         return _precision_recall_f1(self.hits, self.guesses, self.actual)
 
+    def macro(self) -> list[Floats]:
+        """Their means by resample, over the codes that some note carries."""
+        carried = self.actual > 0
+        return [ratio((each * carried).sum(axis=1), carried.sum(axis=1)) for each in self.by_code()]
+
     def scores(self, exclusive: bool) -> dict[str, Estimate]:
-        """Averages over codes leave out the codes that no note carries."""
         totals = (counts.sum(axis=1) for counts in (self.hits, self.guesses, self.actual))
         precision, recall, f1 = _precision_recall_f1(*totals)
-        carried = self.actual > 0
-        _, macro_recall, macro_f1 = (
-            ratio((score * carried).sum(axis=1), carried.sum(axis=1)) for score in self.by_code()
-        )
+        _, macro_recall, macro_f1 = self.macro()
         if exclusive:
             scores = {"accuracy": recall, "balanced_accuracy": macro_recall}
         else:

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from sklearn.metrics import recall_score, roc_auc_score
 
 from dxlens.blend import Floats
-from dxlens_training.evaluation.metrics import Bootstrap, Counts, ratio
+from dxlens_training.evaluation.metrics import Bootstrap, Counts
 from dxlens_training.study.models import Scores
 
 
@@ -23,15 +23,13 @@ def measure(scores: Scores, truth: NDArray[np.bool_], bootstrap: Bootstrap) -> M
     """Macro averages are over the codes that some note carries."""
     decided = scores.decided[:, None] == np.arange(truth.shape[1])
     counts = Counts(csr_array(decided), csr_array(truth), bootstrap)
-    carried = counts.actual > 0
-    precision, recall, f1 = (
-        ratio((by_code * carried).sum(axis=1), carried.sum(axis=1)) for by_code in counts.by_code()
-    )
+    precision, recall, f1 = counts.macro()
+    carried = truth.any(axis=0)
     # With one label and one decision a note, the three micro scores are all the accuracy.
     accuracy = decided[truth].mean()
     probabilities = scores.probabilities
     nine = {
-        "Macro ROC-AUC": roc_auc_score(truth[:, carried[0]], probabilities[:, carried[0]]),
+        "Macro ROC-AUC": roc_auc_score(truth[:, carried], probabilities[:, carried]),
         "Micro ROC-AUC": roc_auc_score(truth.ravel(), probabilities.ravel()),
         "Macro F1": f1[0],
         "Micro F1": accuracy,
