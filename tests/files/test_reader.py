@@ -108,6 +108,11 @@ def test_csv_dialects(read, content):
     assert cells(read("notes.csv", content)) == CLEAN
 
 
+@pytest.mark.parametrize("end", [b"\r\n", b"\r"])
+def test_json_lines_with_other_line_ends(read, end):
+    assert cells(read("notes.jsonl", FORMATS["jsonl"].replace(b"\n", end))) == CLEAN
+
+
 @given(st.lists(st.text(st.sampled_from('a é",;\t|\r\n\\\u2028')), min_size=1, max_size=5))
 def test_any_note_survives_csv(tmp_path_factory, texts):
     path = tmp_path_factory.getbasetemp() / "any.csv"

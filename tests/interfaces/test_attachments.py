@@ -116,7 +116,7 @@ def test_a_style_sheet_strikes_text_out(sheet):
     words = '<span id="first" class="old gone">gout </span><span class="kept">asthma</span><o:p/>'
     for page in (
         f"<html><head><title/><style>{sheet}</style></head><body><p>Has {words}</p></body></html>",
-        f"<p>Has {words}</p><!-- c --></html><style>{sheet}</style>",
+        f"<?xml version='1.0'?><p>Has {words}</p><!-- c --></html><style>{sheet}</style>",
     ):
         assert text_of(page, XHTML) == "Has asthma"
 

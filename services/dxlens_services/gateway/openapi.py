@@ -166,7 +166,7 @@ def _schemas() -> Json:
 
 
 def _or_null(schema: Json) -> Json:
-    about = {key: schema.pop(key) for key in ("description", "default") if key in schema}
+    about: Json = {key: schema.pop(key) for key in ("description", "default") if key in schema}
     return {"anyOf": [schema, {"type": "null", "description": "The default."}], **about}
 
 
