@@ -8,7 +8,7 @@ from dxlens.bundle import Bundle, write_bundle
 from dxlens.features.reading import Features
 from dxlens.network.multirescnn import MultiResCNN
 from dxlens.network.scorer import NetworkScorer
-from dxlens.network.shape import PAPER_SHAPE, Shape
+from dxlens.network.shape import DEFAULT_SHAPE, PAPER_SHAPE
 from dxlens_training.network.descent import network_logits
 from dxlens_training.network.export import save_network
 from dxlens_training.network.fitting import fit_network, rescale
@@ -17,7 +17,7 @@ from dxlens_training.pdd.sources import Seed, Source
 FEATURES, LABELS = 600, 37
 
 
-@pytest.fixture(scope="module", params=[Shape(), PAPER_SHAPE], ids=["default", "paper"])
+@pytest.fixture(scope="module", params=[DEFAULT_SHAPE, PAPER_SHAPE], ids=["default", "paper"])
 def bundle(request, tmp_path_factory):
     torch.manual_seed(0)
     path = tmp_path_factory.mktemp("network") / "bundle"

@@ -68,7 +68,9 @@ class MultiResCNN(nn.Module):
         self.embedding = nn.Parameter(torch.randn(features, shape.width) * shape.width**-0.5)
         self.dropout = nn.Dropout(shape.dropout)
         self.branches = nn.ModuleList(Branch(shape, kernel) for kernel in shape.kernels)
-        self.attention = nn.Parameter(torch.randn(labels, joined) * joined**-0.5)
+        self.attention = nn.Parameter(
+            torch.ones(labels) if shape.tied else torch.randn(labels, joined) * joined**-0.5
+        )
         self.attention_bias = nn.Parameter(torch.zeros(shape.positions, labels))
         self.output = nn.Parameter(torch.randn(labels, joined) * joined**-0.5)
         self.bias = nn.Parameter(torch.zeros(labels))
@@ -88,12 +90,13 @@ class MultiResCNN(nn.Module):
     def classify(self, sequence: Tensor) -> Tensor:
         sequence = self.dropout(sequence).transpose(1, 2)
         joined = torch.cat([branch(sequence) for branch in self.branches], dim=1).transpose(1, 2)
-        scores = joined @ self.attention.T + self.attention_bias
-        weights = scores.clamp(-_EXP_LIMIT, _EXP_LIMIT).exp()
+        votes = joined @ self.output.T
+        scores = votes * self.attention if self.shape.tied else joined @ self.attention.T
+        weights = (scores + self.attention_bias).clamp(-_EXP_LIMIT, _EXP_LIMIT).exp()
         # Each label's softmax over positions. ONNX Runtime's own sums add in an order that depends
         # on the batch; its matrix products do not.
         total = torch.ones(1, self.shape.positions, device=sequence.device)
-        pooled = total @ (weights * (joined @ self.output.T)) / (total @ weights)
+        pooled = total @ (weights * votes) / (total @ weights)
         return pooled.squeeze(1) + self.bias
 
     def narrowed(self, feature_ids: Indices, labels: Indices) -> "MultiResCNN":
@@ -129,7 +132,8 @@ class MultiResCNN(nn.Module):
     def save(self, writer: BundleWriter) -> None:
         """Round the largest weights to half precision, here too, and write."""
         weights = self.state_dict()
-        halved = {name: weights[name].half() for name in ("embedding", "attention", "output")}
+        largest = ("embedding", "output") + ("attention",) * (not self.shape.tied)
+        halved = {name: weights[name].half() for name in largest}
         self.load_state_dict(halved, strict=False)
         writer.add_json(LAYOUT, _Layout(len(self.embedding), len(self.bias), self.shape))
         writer.add(WEIGHTS, safetensors.torch.save(weights | halved))

@@ -13,7 +13,7 @@ from dxlens.features.reading import Features
 FILE = "network.onnx"
 
 # Past this many notes a run, the attention's arrays fall out of the processor's cache.
-_NOTES_A_RUN = 8
+_NOTES_A_RUN = 16
 
 
 class NetworkScorer:

@@ -2,11 +2,14 @@
 
 import io
 import warnings
+from collections.abc import Iterable
+from copy import deepcopy
 
 import numpy as np
 import onnx
 import torch
 from onnx import helper, numpy_helper
+from torch import Tensor, nn
 
 from dxlens.bundle import BundleWriter
 from dxlens.network import scorer
@@ -19,6 +22,8 @@ def save_network(network: MultiResCNN, writer: BundleWriter) -> None:
 
 
 def _to_onnx(network: MultiResCNN) -> bytes:
+    network = deepcopy(network)
+    network.branches = nn.ModuleList([_Planar(network.branches)])
     content = io.BytesIO()
     rows = {0: "notes", 1: "features"}
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
@@ -35,6 +40,36 @@ def _to_onnx(network: MultiResCNN) -> bytes:
     model.graph.output[0].type.tensor_type.shape.dim[1].dim_value = len(network.bias)
     _halve(model.graph)
     return model.SerializeToString()
+
+
+class _Planar(nn.Module):
+    """The branches, on an image one row high. ONNX Runtime convolves those three times faster."""
+
+    def __init__(self, branches: Iterable[nn.Module]) -> None:
+        super().__init__()
+        self.branches = nn.ModuleList(map(_in_two_dimensions, branches))
+
+    def forward(self, sequence: Tensor) -> Tensor:
+        image = sequence.unsqueeze(2)
+        return torch.cat([branch(image) for branch in self.branches], dim=1).squeeze(2)
+
+
+def _in_two_dimensions(layer: nn.Module) -> nn.Module:
+    weights = layer.state_dict()
+    if isinstance(layer, nn.Conv1d):
+        outputs, inputs, size = layer.weight.shape
+        layer = nn.Conv2d(
+            inputs, outputs, (1, size), padding=(0, size // 2), bias="bias" in weights
+        )
+        weights["weight"] = weights["weight"].unsqueeze(2)
+    elif isinstance(layer, nn.BatchNorm1d):
+        layer = nn.BatchNorm2d(layer.num_features)
+    else:
+        for name, child in layer.named_children():
+            setattr(layer, name, _in_two_dimensions(child))
+        return layer
+    layer.load_state_dict(weights)
+    return layer
 
 
 def _halve(graph: onnx.GraphProto) -> None:

@@ -15,7 +15,7 @@ from torch.nn.utils import parametrize
 from dxlens.blend import Floats
 from dxlens.errors import SetupError
 from dxlens.network.multirescnn import MultiResCNN
-from dxlens.network.shape import PAPER_SHAPE, Shape
+from dxlens.network.shape import DEFAULT_SHAPE, PAPER_SHAPE
 from dxlens_training.network.descent import BATCH, Noise, descend
 from dxlens_training.network.links import find_links
 from dxlens_training.network.start import LinkedEmbedding, align
@@ -57,7 +57,7 @@ def fit_network(
     batch = min(max(notes // 400, BATCH), 4 * BATCH)
     steps = min(math.ceil(_EPOCHS * notes / batch), _MOST_STEPS)
     with _repeatable(seed, device):
-        network = MultiResCNN(features, len(codes), PAPER_SHAPE if paper else Shape())
+        network = MultiResCNN(features, len(codes), PAPER_SHAPE if paper else DEFAULT_SHAPE)
         groups = noise = None
         if not paper:
             links = find_links(values, targets, seeds)
@@ -86,6 +86,8 @@ def fit_network(
 def rescale(network: MultiResCNN, scales: Floats, shifts: Floats) -> None:
     """Make each label's logit scale * logit + shift."""
     network.output.mul_(torch.from_numpy(scales)[:, None])
+    if network.shape.tied:
+        network.attention.div_(torch.from_numpy(np.where(scales, scales, 1)))
     network.bias.mul_(torch.from_numpy(scales)).add_(torch.from_numpy(shifts))
 
 

@@ -73,7 +73,7 @@ def align(network: MultiResCNN, links: Links, codes: Sequence[str]) -> Tensor:
     shares = torch.eye(shape.width).split(shape.filters)
     for branch, share in zip(network.branches, shares, strict=True):
         _pass_through(cast(Branch, branch), share)
-    network.attention.copy_(_SHARPNESS * _GAIN * directions)
+    network.attention.fill_(_SHARPNESS)
     network.attention_bias[homes, torch.arange(len(codes))] = _HOME_BIAS
     network.output.copy_(_GAIN * directions)
     network.bias.copy_(torch.from_numpy(links.bias))
