@@ -44,7 +44,7 @@ class Outliner:
         about_note = (
             reading.mentions,
             reading.wordings,
-            np.ascontiguousarray(probabilities),
+            probabilities,
             chosen if len(reading.features.ids) else np.zeros_like(chosen),
             *score,
             len(note.text),

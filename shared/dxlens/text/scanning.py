@@ -18,7 +18,8 @@ SHORT = 16
 _SHORTEST_FOLDED = 4  # "Was" and "has" are common, and keep their s.
 # A place's traits are the flags of a word that starts there, and these.
 _FLAGS = f.CAPITALS | f.CAPITALISED | f.NUMBER | f.SPACE | f.COMMA
-_PUNCTUATED, _EDGE = 1 << 6, 1 << 7
+_PUNCTUATED = 1 << 6
+MARKED = 1 << 7  # In traits, a word starts or ends here.
 _EACH = 0x0101010101010101
 _GATHER = 0x0102040810204080
 # The high bit of a letter asks for a closer look: the "ae" of "haem", the "Is" of "UTIs".
@@ -62,11 +63,12 @@ def classify(
         plain = blank & _in_word(second) | comma & _in_word(third)
         written = (capital & ~small) * f.CAPITALS | capital * f.CAPITALISED
         written |= (this <= _NINE) * f.NUMBER | blank * f.SPACE | comma * f.COMMA
-        traits[at + 3] = written | ~plain * _PUNCTUATED | (_in_word(last) ^ _in_word(this)) * _EDGE
+        traits[at + 3] = written | ~plain * _PUNCTUATED | (_in_word(last) ^ _in_word(this)) * MARKED
 
 
 @helper
-def find_edges(traits: Bytes, edges: Ints) -> int:
+def find_marked(traits: Bytes, edges: Ints) -> int:
+    """Put the places of the MARKED bytes in `edges`, and count them. Bytes come in 64s."""
     count = 0
     for block in range(0, len(traits), 64):
         bits = np.int64(0)

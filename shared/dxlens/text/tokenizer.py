@@ -103,7 +103,7 @@ def read_tokens(text: Points, table: Bytes, spellings: Ints) -> tuple[Longs, Int
     letters = np.empty(4 * room, np.uint8)
     s.classify(text, table, classes, letters, traits)
     edges = np.empty(room, np.int32)
-    count = s.find_edges(traits, edges) // 2
+    count = s.find_marked(traits, edges) // 2
 
     hashes, marks = np.empty(count, np.int64), np.empty(count, np.int32)
     starts, ends = np.empty(count, np.int32), np.empty(count, np.int32)

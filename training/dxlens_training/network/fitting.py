@@ -87,7 +87,7 @@ def rescale(network: MultiResCNN, scales: Floats, shifts: Floats) -> None:
     """Make each label's logit scale * logit + shift."""
     network.output.mul_(torch.from_numpy(scales)[:, None])
     if network.shape.tied:
-        network.attention.div_(torch.from_numpy(np.where(scales, scales, 1)))
+        network.attention.div_(torch.from_numpy(scales))
     network.bias.mul_(torch.from_numpy(scales)).add_(torch.from_numpy(shifts))
 
 
