@@ -13,7 +13,6 @@ from dxlens_services.gateway.pipeline import BATCH, SMALL_NOTE, Pipeline, work_o
 from dxlens_services.gateway.siblings import Sibling, Siblings
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.gate import Gate
-from dxlens_services.runtime.offloading import off_loop, on_loop
 
 # A backlog is taken in for this long between batches, so that an overload is refused promptly.
 _BACKLOG_SECONDS = 0.05
@@ -22,12 +21,15 @@ _AT_ONCE_SECONDS = 0.0002
 _TURNS_OF_A_CALL = 7
 _PAUSE_A_NOTE, _LONGEST_PAUSE = 0.00001, 0.001
 _SHORT_TURN = 4
+# One batch runs while the next waits, so that no process stands idle between the two.
+_BATCHES_A_PROCESS = 2
 
 
 class _Waiting(NamedTuple):
     note: Note
     form: Form
     call: Call
+    work: int
     answer: asyncio.Future[Any]
 
 
@@ -39,7 +41,7 @@ class Dispatcher:
         self._loop = asyncio.get_running_loop()
         self._waiting: deque[_Waiting] = deque()
         self._arrived = asyncio.Event()
-        self._large_lanes = asyncio.Semaphore(pipeline.steps.lanes)
+        self._loads, self._own = siblings.loads, siblings.own
         self._lent = 0
         self._behind = False
         self._free_since = 0.0
@@ -49,11 +51,13 @@ class Dispatcher:
         self._spawn(self._merge())
 
     async def answer(self, note: Note, form: Form, call: Call) -> Any:
-        if work_of(note) > SMALL_NOTE:
+        work = work_of(note)
+        if work > SMALL_NOTE:
             return (await self.answer_all([note], form, call))[0]
         call.seconds_left()
         answer = self._loop.create_future()
-        self._waiting.append(_Waiting(note, form, call, answer))
+        self._waiting.append(_Waiting(note, form, call, work, answer))
+        self._loads.add(self._own, work)
         if call.transport == "grpc" and call.started - self._free_since < _AT_ONCE_SECONDS:
             self._behind = True
         self._arrived.set()
@@ -75,7 +79,7 @@ class Dispatcher:
                 call.seconds_left()
                 answers[part] = await self._answer_large(notes[part], form, call)
 
-        lanes = min(self._pipeline.steps.lanes + len(self._siblings), 1 + work // BATCH, len(notes))
+        lanes = min(_BATCHES_A_PROCESS * (1 + len(self._siblings)), 1 + work // BATCH, len(notes))
         tasks = [self._loop.create_task(work_through()) for _ in range(lanes)]
         try:
             await asyncio.gather(*tasks)
@@ -90,11 +94,23 @@ class Dispatcher:
 
     async def _answer_large(self, notes: Sequence[Note], form: Form, call: Call) -> list[Any]:
         forms = [form] * len(notes)
-        for sibling in self._siblings.claim(self._large_lanes.locked()):
-            if answers := await sibling.answer(notes, forms, call, large=True):
-                return answers
-        async with self._large_lanes:
-            return await self._pipeline.answer(notes, forms, call, off_loop)
+        sibling, load = self._siblings.lightest()
+        lends = load < min(self._loads.of(self._own), _BATCHES_A_PROCESS * BATCH)
+        return await self._answer(notes, forms, call, sibling if lends else None, large=True)
+
+    async def _answer(
+        self,
+        notes: Sequence[Note],
+        forms: Sequence[Form],
+        call: Call,
+        sibling: Sibling | None,
+        *,
+        large: bool,
+    ) -> list[Any]:
+        if sibling and (answers := await sibling.answer(notes, forms, call, large=large)):
+            return answers
+        with self._loads.carrying(self._own, notes):
+            return await self._pipeline.answer(notes, forms, call, large=large)
 
     async def _merge(self) -> None:
         """Takes whatever has arrived. Batches grow with the load, and a lone note never waits."""
@@ -105,8 +121,8 @@ class Dispatcher:
             while self._behind and time.monotonic() < until and await self._another_arrives():
                 await self._share()
             self._behind = self._lent > 0 or len(self._waiting) > 1
-            # While siblings help, a short turn leaves them notes and gets back to them soon.
-            turn = _SHORT_TURN * self._fewest if self._lent else len(self._waiting)
+            # A turn ends before a sibling runs out of work, so that it can be given more.
+            turn = max(self._in_notes(self._siblings.lightest()[1]), _SHORT_TURN * self._fewest)
             await self._settle(self._take(turn))
             self._free_since = time.monotonic()
             if self._waiting:
@@ -130,12 +146,20 @@ class Dispatcher:
         return False
 
     async def _share(self) -> None:
-        helpers = self._siblings.claim(len(self._waiting) // self._fewest - 1)
-        for sibling in helpers:
+        """Give a share of what waits to each sibling that would otherwise run out of work."""
+        while len(self._waiting) >= 2 * self._fewest:
+            sibling, load = self._siblings.lightest()
+            ahead = self._in_notes(load)
+            share = len(self._waiting) * 3 // (2 * len(self._siblings) + 2) - ahead
+            if not sibling or ahead > _SHORT_TURN * self._fewest or (ahead and share < 2 * ahead):
+                return
             self._lent += 1
-            self._spawn(self._lend(sibling, self._take_share()))
-        if helpers:
+            self._spawn(self._lend(sibling, self._take(max(share, self._fewest))))
             await asyncio.sleep(0)
+
+    def _in_notes(self, work: float) -> float:
+        """Measured by the next note that waits."""
+        return work / self._waiting[0].work if self._waiting else 0
 
     async def _lend(self, sibling: Sibling, batch: list[_Waiting]) -> None:
         await self._settle(batch, sibling)
@@ -145,28 +169,24 @@ class Dispatcher:
         await self._settle(batch)
         self._spare_lanes += 1
 
-    def _take_share(self) -> list[_Waiting]:
-        processes = len(self._siblings) + 1
-        return self._take(max(1, len(self._waiting) * 3 // (2 * processes)))
-
-    def _take(self, most: int) -> list[_Waiting]:
+    def _take(self, most: float) -> list[_Waiting]:
         batch: list[_Waiting] = []
         work = 0
         while self._waiting and len(batch) < most and work < BATCH:
             waiting = self._waiting.popleft()
+            self._loads.add(self._own, -waiting.work)
             if not waiting.answer.done():
                 batch.append(waiting)
-                work += work_of(waiting.note)
+                work += waiting.work
         return batch
 
     async def _settle(self, batch: list[_Waiting], sibling: Sibling | None = None) -> None:
         if not batch:
             return
-        notes, forms, calls, futures = zip(*batch, strict=True)
+        notes, forms, calls, _, futures = zip(*batch, strict=True)
         call = calls[0] if len(calls) == 1 else _merged(calls)
         try:
-            answers = await sibling.answer(notes, forms, call, large=False) if sibling else None
-            answers = answers or await self._pipeline.answer(notes, forms, call, on_loop)
+            answers = await self._answer(notes, forms, call, sibling, large=False)
         except Exception as error:
             if len(batch) > 1 and not isinstance(error, DxlensError):
                 # A note that breaks a step must not take its neighbours with it.

@@ -1,6 +1,8 @@
 """A batch of checked notes becomes its answers: the steps, then the rules, then the encoding."""
 
+import asyncio
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from dxlens.answers.composer import Composer
@@ -35,12 +37,16 @@ class Pipeline:
         self.steps = steps
         self._composer = composer
         self._quality = quality
+        self._large_lanes = asyncio.Semaphore(steps.lanes)
 
     async def answer(
-        self, notes: Sequence[Note], forms: Sequence[Form], call: Call, run: Runner
+        self, notes: Sequence[Note], forms: Sequence[Form], call: Call, *, large: bool
     ) -> list[Any]:
-        scored = await self.steps.score(notes, call, run)
-        predictions, answers = await run(self._compose, notes, forms, scored)
+        """Large work takes its turn, and runs off the loop."""
+        run: Runner = off_loop if large else on_loop
+        async with self._large_lanes if large else nullcontext():
+            scored = await self.steps.score(notes, call, run)
+            predictions, answers = await run(self._compose, notes, forms, scored)
         metrics.batch_notes("gateway").observe(len(notes))
         self._quality.observe(scored.readings, predictions)
         return answers

@@ -1,9 +1,10 @@
-"""Hands batches to the gateway's idle processes, so that one connection can use every core."""
+"""Hands batches to the gateway's other processes, so that one connection can use every core."""
 
 import asyncio
 import contextlib
+import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -11,12 +12,10 @@ import msgspec
 from dxlens.api.notes import Note
 from dxlens.api.predictions import Prediction
 from dxlens_services.gateway.forms import Form
-from dxlens_services.gateway.pipeline import Pipeline
+from dxlens_services.gateway.pipeline import Pipeline, work_of
 from dxlens_services.runtime.calls import Call
-from dxlens_services.runtime.offloading import off_loop, on_loop
 from dxlens_services.runtime.placement import Family
 
-_BUSY_SECONDS = 0.01
 _PATIENCE_SECONDS = 2
 _REST_AFTER_FAILURE_SECONDS = 1
 _SIZE_BYTES = 8
@@ -35,51 +34,82 @@ _BATCH = msgspec.msgpack.Decoder(_Batch)
 _ANSWERS = msgspec.msgpack.Decoder(list[bytes | Prediction])
 
 
-class Sibling:
-    """Another process of this gateway. It takes one batch at a time from this one."""
+class Loads:
+    """The work that waits for each process. Each counts what it has given to whom, in own cells."""
 
-    def __init__(self, socket: str, index: int) -> None:
+    def __init__(self, family: Family) -> None:
+        self._cells, self._own = family.placed, family.position
+        self._size = max(1, len(family.sockets))
+        for process in range(self._size):
+            self._cells[process * self._size + self._own] = 0
+
+    def of(self, process: int) -> int:
+        return sum(self._cells[process * self._size : (process + 1) * self._size])
+
+    def add(self, process: int, work: int) -> None:
+        self._cells[process * self._size + self._own] += work
+
+    @contextlib.contextmanager
+    def carrying(self, process: int, notes: Sequence[Note]) -> Iterator[None]:
+        work = sum(map(work_of, notes))
+        self.add(process, work)
+        try:
+            yield
+        finally:
+            self.add(process, -work)
+
+
+class Sibling:
+    """Another process of this gateway. Each batch under way has a link of its own to it."""
+
+    def __init__(self, socket: str, index: int, loads: Loads) -> None:
         self.index = index
-        self.free_from = 0.0
+        self.rests_until = 0.0
         self._socket = socket
-        self._link: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
+        self._loads = loads
+        self._spare_links: list[tuple[asyncio.StreamReader, asyncio.StreamWriter]] = []
 
     async def answer(
         self, notes: Sequence[Note], forms: Sequence[Form], call: Call, *, large: bool
     ) -> list[Any] | None:
         """None if it fails, for whatever cause. The caller then does the work itself."""
-        answers = None
         batch = _Batch(notes, forms, large, call.id, call.deadline - time.monotonic())
         try:
-            async with asyncio.timeout(_PATIENCE_SECONDS):
-                if self._link is None:
-                    self._link = await asyncio.open_unix_connection(
-                        self._socket, limit=_BUFFER_BYTES
-                    )
-                reader, writer = self._link
-                _send(writer, batch)
-                answers = _ANSWERS.decode(await _receive(reader))
+            with self._loads.carrying(self.index, notes):
+                async with asyncio.timeout(_PATIENCE_SECONDS):
+                    return _ANSWERS.decode(await self._exchange(batch))
         except (OSError, EOFError):
-            pass
-        finally:
-            self.free_from = 0.0
-            if answers is None:
-                self.free_from = time.monotonic() + _REST_AFTER_FAILURE_SECONDS
-                self.close()
-        return answers
+            self.rests_until = time.monotonic() + _REST_AFTER_FAILURE_SECONDS
+            self.close()
+            return None
 
     def close(self) -> None:
-        if self._link is not None:
-            self._link[1].close()
-            self._link = None
+        while self._spare_links:
+            self._spare_links.pop()[1].close()
+
+    async def _exchange(self, batch: _Batch) -> bytes:
+        reader, writer = (
+            self._spare_links.pop()
+            if self._spare_links
+            else await asyncio.open_unix_connection(self._socket, limit=_BUFFER_BYTES)
+        )
+        try:
+            _send(writer, batch)
+            reply = await _receive(reader)
+        except BaseException:
+            writer.close()
+            raise
+        self._spare_links.append((reader, writer))
+        return reply
 
 
 class Siblings:
     def __init__(self, family: Family, pipeline: Pipeline) -> None:
         self._family = family
         self._pipeline = pipeline
+        self.own, self.loads = family.position, Loads(family)
         self._others = [
-            Sibling(socket, index)
+            Sibling(socket, index, self.loads)
             for index, socket in enumerate(family.sockets)
             if index != family.position
         ]
@@ -99,16 +129,15 @@ class Siblings:
         if self._server is not None:
             self._server.close()
 
-    def claim(self, most: int) -> list[Sibling]:
-        """Idle siblings, each now owed one `answer`. This process counts as busy from here."""
-        now, busy_until = time.monotonic(), self._family.busy_until
-        busy_until[self._family.position] = now + _BUSY_SECONDS
-        if most < 1:
-            return []
-        idle = [s for s in self._others if s.free_from <= now and busy_until[s.index] <= now]
-        for sibling in idle[:most]:
-            sibling.free_from = now + _PATIENCE_SECONDS + _REST_AFTER_FAILURE_SECONDS
-        return idle[:most]
+    def lightest(self) -> tuple[Sibling | None, float]:
+        """The sibling with the least work waiting, and that work. With none, it is endless."""
+        now, found, least = time.monotonic(), None, math.inf
+        for sibling in self._others:
+            if sibling.rests_until <= now and (load := self.loads.of(sibling.index)) < least:
+                found, least = sibling, load
+                if not load:
+                    break
+        return found, least
 
     async def _help(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         # On any failure the link closes. The owner of the notes meets it again, and reports it.
@@ -117,8 +146,8 @@ class Siblings:
                 batch = _BATCH.decode(await _receive(reader))
                 call = Call("sibling", "socket", {}, batch.seconds)
                 call.id = batch.request_id
-                run = off_loop if batch.large else on_loop
-                _send(writer, await self._pipeline.answer(batch.notes, batch.forms, call, run))
+                answering = self._pipeline.answer(batch.notes, batch.forms, call, large=batch.large)
+                _send(writer, await answering)
 
 
 def _send(writer: asyncio.StreamWriter, value: object) -> None:

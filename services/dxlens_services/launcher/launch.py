@@ -107,5 +107,5 @@ def _run(plan: roles.Plan, placement: Placement, folder: Path) -> None:
 
 def _families(prefix: Path, count: int) -> list[Family]:
     sockets = [f"{prefix}-{position}" for position in range(count)]
-    busy_until = memoryview(mmap.mmap(-1, 8 * count)).cast("d")
-    return [Family(position, sockets, busy_until) for position in range(count)]
+    placed = memoryview(mmap.mmap(-1, 8 * count * count)).cast("q")
+    return [Family(position, sockets, placed) for position in range(count)]

@@ -22,12 +22,12 @@ class Family(NamedTuple):
     """The processes of one role, of which this is number `position`.
 
     sockets: where each takes work from the others.
-    busy_until: in shared memory, until when each has work of its own.
+    placed: in shared memory, a row for each process, of the work that each has waiting for it.
     """
 
     position: int
     sockets: Sequence[str]
-    busy_until: Any
+    placed: Any
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Placement:
     bundle: Bundle
     options: Mapping[str, Any] | None = None
     grpc_address: str | None = None
-    family: Family = field(default_factory=lambda: Family(0, [], [0.0]))
+    family: Family = field(default_factory=lambda: Family(0, [], [0]))
     report: Callable[[DxlensError | None], None] = lambda error: None
 
 
