@@ -20,7 +20,8 @@ _BACKLOG_SECONDS = 0.05
 _AT_ONCE_SECONDS = 0.0002
 _TURNS_OF_A_CALL = 7
 _PAUSE_A_NOTE, _LONGEST_PAUSE = 0.00001, 0.001
-_SHORT_TURN = 4
+# The work that is coded between two looks at the siblings: eight notes of 10 KB.
+_TURN = BATCH // 2
 # One batch runs while the next waits, so that no process stands idle between the two.
 _BATCHES_A_PROCESS = 2
 
@@ -42,7 +43,7 @@ class Dispatcher:
         self._waiting: deque[_Waiting] = deque()
         self._arrived = asyncio.Event()
         self._loads, self._own = siblings.loads, siblings.own
-        self._lent = 0
+        self._waiting_work = self._lent = 0
         self._behind = False
         self._free_since = 0.0
         self._tasks: set[asyncio.Task[None]] = set()
@@ -57,13 +58,13 @@ class Dispatcher:
         call.seconds_left()
         answer = self._loop.create_future()
         self._waiting.append(_Waiting(note, form, call, work, answer))
-        self._loads.add(self._own, work)
+        self._count_waiting(work)
         if call.transport == "grpc" and call.started - self._free_since < _AT_ONCE_SECONDS:
             self._behind = True
         self._arrived.set()
         if self._spare_lanes and len(self._waiting) > 2 * self._fewest:
             self._spare_lanes -= 1
-            self._spawn(self._use_spare_lane(self._take(len(self._waiting))))
+            self._spawn(self._use_spare_lane(self._take(BATCH)))
         return await answer
 
     async def answer_all(self, notes: Sequence[Note], form: Form, call: Call) -> list[Any]:
@@ -109,26 +110,30 @@ class Dispatcher:
     ) -> list[Any]:
         if sibling and (answers := await sibling.answer(notes, forms, call, large=large)):
             return answers
-        with self._loads.carrying(self._own, notes):
+        with self._loads.carrying(self._own, sum(map(work_of, notes))):
             return await self._pipeline.answer(notes, forms, call, large=large)
 
     async def _merge(self) -> None:
         """Takes whatever has arrived. Batches grow with the load, and a lone note never waits."""
         while True:
             await self._arrived.wait()
-            until = time.monotonic() + _BACKLOG_SECONDS
-            await self._share()
-            while self._behind and time.monotonic() < until and await self._another_arrives():
-                await self._share()
+            await self._take_in()
             self._behind = self._lent > 0 or len(self._waiting) > 1
-            # A turn ends before a sibling runs out of work, so that it can be given more.
-            turn = max(self._in_notes(self._siblings.lightest()[1]), _SHORT_TURN * self._fewest)
-            await self._settle(self._take(turn))
+            # While siblings help, a short turn leaves them notes and gets back to them soon.
+            await self._settle(self._take(_TURN if self._lent else BATCH))
             self._free_since = time.monotonic()
             if self._waiting:
                 await asyncio.sleep(0)
             else:
                 self._arrived.clear()
+
+    async def _take_in(self) -> None:
+        until = time.monotonic() + _BACKLOG_SECONDS
+        # More calls are coming, so the siblings must not take this process for idle.
+        with self._loads.carrying(self._own, _TURN * self._behind):
+            await self._share()
+            while self._behind and time.monotonic() < until and await self._another_arrives():
+                await self._share()
 
     async def _another_arrives(self) -> bool:
         """grpc.aio accepts one call in several turns of the loop, so a backlog hides inside it.
@@ -149,17 +154,12 @@ class Dispatcher:
         """Give a share of what waits to each sibling that would otherwise run out of work."""
         while len(self._waiting) >= 2 * self._fewest:
             sibling, load = self._siblings.lightest()
-            ahead = self._in_notes(load)
-            share = len(self._waiting) * 3 // (2 * len(self._siblings) + 2) - ahead
-            if not sibling or ahead > _SHORT_TURN * self._fewest or (ahead and share < 2 * ahead):
+            share = self._waiting_work * 3 // (2 * len(self._siblings) + 2) - load
+            if not sibling or load > _TURN or share <= 2 * load:
                 return
             self._lent += 1
-            self._spawn(self._lend(sibling, self._take(max(share, self._fewest))))
+            self._spawn(self._lend(sibling, self._take(share)))
             await asyncio.sleep(0)
-
-    def _in_notes(self, work: float) -> float:
-        """Measured by the next note that waits."""
-        return work / self._waiting[0].work if self._waiting else 0
 
     async def _lend(self, sibling: Sibling, batch: list[_Waiting]) -> None:
         await self._settle(batch, sibling)
@@ -169,12 +169,17 @@ class Dispatcher:
         await self._settle(batch)
         self._spare_lanes += 1
 
+    def _count_waiting(self, work: int) -> None:
+        self._waiting_work += work
+        self._loads.add(self._own, work)
+
     def _take(self, most: float) -> list[_Waiting]:
+        """The oldest notes, until their work reaches `most`."""
         batch: list[_Waiting] = []
         work = 0
-        while self._waiting and len(batch) < most and work < BATCH:
+        while self._waiting and work < min(most, BATCH):
             waiting = self._waiting.popleft()
-            self._loads.add(self._own, -waiting.work)
+            self._count_waiting(-waiting.work)
             if not waiting.answer.done():
                 batch.append(waiting)
                 work += waiting.work

@@ -50,8 +50,7 @@ class Loads:
         self._cells[process * self._size + self._own] += work
 
     @contextlib.contextmanager
-    def carrying(self, process: int, notes: Sequence[Note]) -> Iterator[None]:
-        work = sum(map(work_of, notes))
+    def carrying(self, process: int, work: int) -> Iterator[None]:
         self.add(process, work)
         try:
             yield
@@ -75,7 +74,7 @@ class Sibling:
         """None if it fails, for whatever cause. The caller then does the work itself."""
         batch = _Batch(notes, forms, large, call.id, call.deadline - time.monotonic())
         try:
-            with self._loads.carrying(self.index, notes):
+            with self._loads.carrying(self.index, sum(map(work_of, notes))):
                 async with asyncio.timeout(_PATIENCE_SECONDS):
                     return _ANSWERS.decode(await self._exchange(batch))
         except (OSError, EOFError):

@@ -25,6 +25,7 @@ ERROR_KIND = "dxlens-error"
 # A message's size is known only once it is in memory, so few of a method are read at a time.
 _READS_AT_ONCE = 8
 _MOST_PENDING = 8192
+_WINDOW, _INNER_WINDOW = 65_535, 512 * 1024
 
 
 class Rpc(NamedTuple):
@@ -99,6 +100,8 @@ class GrpcServer:
             ("grpc.max_connection_age_ms", int(min(self._settings.connection_age, 2e6) * 1000)),
             # Probing widens every stream's window, so unread messages would pile up in memory.
             ("grpc.http2.bdp_probe", 0),
+            # Another service sends batches, which should not wait for the window to open.
+            ("grpc.http2.lookahead_bytes", _INNER_WINDOW if self._gate.policy.inner else _WINDOW),
             # gRPC cancels calls past its pending limit, where the gate would refuse them properly.
             ("grpc.server.max_pending_requests", _MOST_PENDING),
             ("grpc.server.max_pending_requests_hard_limit", _MOST_PENDING),

@@ -9,7 +9,6 @@ from dxlens.pdd.table import PatternTable
 from dxlens.text.compiling import kernel
 from dxlens.text.scanning import MARKED, find_marked
 
-
 # What is read together lies together in memory.
 _CONDITION = np.dtype([("pattern", np.int32), ("low", np.float32), ("high", np.float32)])
 _LINK = np.dtype([("label", np.int32), ("weight", np.float64)])
