@@ -26,6 +26,18 @@ def _or_follows(roles: Longs, flags: Ints, token: int, needs_comma: bool) -> boo
 
 
 @helper
+def _aside_end(roles: Longs, flags: Ints, token: int, limit: int) -> int:
+    """Where a list goes on after a clause inside one of its items, or `token` if it does not:
+    "bleeding, pain that does not improve, stroke"."""
+    for ahead in range(token + 1, min(token + _LOOK_AHEAD, limit)):
+        if flags[ahead] & (ENDS | f.COLON):
+            break
+        if flags[ahead] & f.COMMA:
+            return ahead
+    return token
+
+
+@helper
 def _governs_finding(roles: Longs, flags: Ints, token: int) -> bool:
     """Whether a preposition has a finding for its object: "no medication for her asthma"."""
     for ahead in range(token + 1, min(token + 6, len(flags))):
@@ -65,7 +77,7 @@ def _bracket_end(flags: Ints, first: int, limit: int) -> int:
 
 
 @helper
-def _person_end(roles: Longs, flags: Ints, first: int, limit: int) -> int:
+def person_end(roles: Longs, flags: Ints, first: int, limit: int) -> int:
     """The end of what is said about a relative. An informant or an escort has nothing."""
     owns = False
     for token in range(first, limit):
@@ -143,7 +155,7 @@ def scope_end(roles: Longs, flags: Ints, first: int, cue: int, terse: bool) -> i
     reach, negates = cue & m.REACH, cue & m.NEGATED
     limit = min(first + _LONGEST_SCOPE, len(flags))
     if reach == m.PERSON:
-        return _person_end(roles, flags, first, limit)
+        return person_end(roles, flags, first, limit)
     if reach == m.BRACKET:
         return _bracket_end(flags, first, limit)
     loose = reach == m.SENTENCE
@@ -151,12 +163,12 @@ def scope_end(roles: Longs, flags: Ints, first: int, cue: int, terse: bool) -> i
     longest_item = _LOOK_AHEAD if loose else 7 if reach == m.PHRASE else 14
     # Where the list's current item starts, and the comma or "and" before it.
     item = separator = -1
-    items = depth = words = 0
+    items = depth = words = resumes = 0
     found = bool(cue & m.FINDING)
     leading, closed = not found, False
     for token in range(first, limit):
         role, flag = 0 if _is_adjective(roles, flags, token) else roles[token], flags[token]
-        if role & m.FURTHER:
+        if role & m.FURTHER or token < resumes:
             continue
         if role & m.HEADING or (reach == m.TERM and token > first) or words > longest_item:
             return token
@@ -191,6 +203,11 @@ def scope_end(roles: Longs, flags: Ints, first: int, cue: int, terse: bool) -> i
             closed = bool(role & m.OR)
             items, words = items + 1, 0
             item, separator = token + bool(role & (m.AND | m.OR)), -1 if role & m.OR else token
+
+        if cue & m.HYPOTHETICAL and items >= 2 and role & (m.PRONOUN | m.CAUSE) and not narrow:
+            resumes = _aside_end(roles, flags, token, limit)
+            if resumes > token:
+                continue
 
         governed = leading or (closed and token == item and role & (m.VERB | m.OBSERVED))
         if governed and role & (_NEW_CLAUSE | m.PREPOSITION) and not role & m.PRESUPPOSES:

@@ -6,6 +6,8 @@ from dxlens.assertions import meanings as m
 from dxlens.assertions.backward import antecedent, scope_before
 from dxlens.assertions.forward import scope_end
 from dxlens.assertions.overruling import overrule
+from dxlens.assertions.placing import place_findings
+from dxlens.assertions.pronouns import follow_relative
 from dxlens.assertions.roles import END, ENDS, FIRST, ROLE, find_roles, unit_end, unit_start
 from dxlens.assertions.sections import find_sections
 from dxlens.features.reading import Assertion, Section
@@ -40,7 +42,8 @@ def _mark(marks: Bytes, first: int, end: int, cue: int) -> None:
 def _mark_ahead(roles: Longs, marks: Bytes, first: int, end: int, cue: int) -> None:
     """In "if her asthma worsens" and "does not help his gout", the illness is taken as known."""
     supposes = cue & m.HYPOTHETICAL and cue & m.REACH != m.PERSON
-    spares = supposes or (cue & m.NEGATED and cue & m.REACH == m.PHRASE)
+    doubts = cue & m.UNCERTAIN and cue & m.REACH == m.SENTENCE
+    spares = supposes or doubts or (cue & m.NEGATED and cue & m.REACH == m.PHRASE)
     spared = False
     for token in range(first, end):
         role = roles[token]
@@ -123,7 +126,7 @@ def _apply_cues(roles: Longs, flags: Ints, acting: Longs, sections: Bytes, marks
                 for token in range(end, scope_end(roles, flags, end, cue, False)):
                     sections[token] = _RESULTS
             continue
-        if cue & m.SWALLOWS:
+        if cue & m.SWALLOWS and not cue & m.PRESENT:
             _mark(marks, first, end, m.NEGATED if cue & (m.NEGATED | m.NOTHING) else m.HYPOTHETICAL)
         if cue & m.EXAMPLES and _resumes(roles, flags, warning, first):
             cue = m.HYPOTHETICAL | m.FORWARD | m.SENTENCE
@@ -150,7 +153,10 @@ def _apply_cues(roles: Longs, flags: Ints, acting: Longs, sections: Bytes, marks
             _mark(marks, start, stop, cue)
         if forward:
             terse = _is_terse(roles, flags, marks, first, cue, sections[first])
-            _mark_ahead(roles, marks, end, scope_end(roles, flags, end, cue, terse), cue)
+            stop = scope_end(roles, flags, end, cue, terse)
+            _mark_ahead(roles, marks, end, stop, cue)
+            if cue & m.REACH == m.PERSON:
+                follow_relative(roles, flags, marks, first, stop)
             if cue & m.HYPOTHETICAL and m.LIST <= cue & m.REACH <= m.SENTENCE:
                 warning = end
 
@@ -195,6 +201,7 @@ def read_context(
             over = mark & ~section & m.RESOLVED
             marks[token] = mark | section & ~m.RESOLVED | (m.HISTORICAL if over else 0)
     overrule(hashes, roles, phrases, marks)
+    place_findings(roles, flags, phrases, marks, sections)
     for token in range(len(marks)):
         marks[token] = _ASSERTION_OF[marks[token]]
     return context

@@ -45,13 +45,18 @@ FINDING = 1 << 33  # A phrase that names a code.
 HEADING = 1 << 34
 FURTHER = 1 << 35  # Not the first token of its cue or finding.
 PRESUPPOSES = 1 << 36  # What follows it exists: "her", "worsening of".
+PAST = 1 << 37  # A verb in the past tense.
+MALE = 1 << 38
+FEMALE = 1 << 39
+SEX = MALE | FEMALE
+FATE = 1 << 40  # A verb whose subject, after a relative, is that relative: "died".
 
 # In a match only: the cue holds a whole finding.
-SWALLOWS = 1 << 37
+SWALLOWS = 1 << 41
 
 # In a table's entry only:
-LONGER = 1 << 38  # A longer phrase starts with this one.
-HYPHENATED = 1 << 39  # It counts only after a hyphen, as "-ve" does.
+LONGER = 1 << 42  # A longer phrase starts with this one.
+HYPHENATED = 1 << 43  # It counts only after a hyphen, as "-ve" does.
 
 ASSERTIONS = {
     "present": PRESENT,
@@ -102,6 +107,10 @@ PARTS = {
     "examples": EXAMPLES,
     "nothing": NOTHING,
     "adverb": ADVERB,
+    "past": PAST,
+    "male": MALE,
+    "female": FEMALE,
+    "fate": FATE,
 }
 
 # A heading's entry holds its mark in the low byte, its `Section` in the next, then these.

@@ -44,7 +44,9 @@ def _heading(
         seen |= roles[first]
         capitals &= flags[first]
     opening, labelled = flags[first], flags[end] & f.COLON
-    clean = opening & _OPENS and not seen & _PROSE and not roles[first] & m.NEGATED
+    # Capitals and a colon make a label even of "IMPRESSION AT THIS TIME".
+    prose = seen & (m.VERB if capitals and labelled else _PROSE)
+    clean = opening & _OPENS and not prose and not roles[first] & m.NEGATED
     if not labelled:
         # Without a colon, a heading must fill its line, and be no item of a list.
         item = opening & (f.BULLET | f.PARAGRAPH) == f.BULLET and first and not capitals
@@ -93,10 +95,11 @@ def _imply(flags: Ints, roles: Longs, implied: Bytes, first: int, end: int, mark
             if empty or long or flag & (f.PARAGRAPH | f.BULLET) == f.PARAGRAPH:
                 return token
             sentence, lifted = token, False
-        relatives |= role & m.REACH == m.PERSON
+        relatives |= role & m.REACH == m.PERSON or bool(role & m.FAMILY)
         if role & m.SUBJECT and not role & m.PRONOUN and mark & _SET_ASIDE and sentence > first:
             lifted |= token - sentence < 3 and bool(role & m.PATIENT or not relatives)
-        lifted &= not role & m.FAMILY
+        # In "she says that it is common", the patient is only the informant.
+        lifted &= not (role & m.FAMILY or (mark & m.FAMILY and role & m.TELLING and relatives))
         implied[token] |= 0 if lifted else mark
     return end
 

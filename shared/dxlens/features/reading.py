@@ -42,6 +42,7 @@ class Section(IntEnum):
     SYSTEMS = 8  # Review of systems.
     RESULTS = 9  # Laboratory and imaging, and what a test "showed" in the narrative or the course.
     MEDICATIONS = 10
+    EARLIER = 11  # What the narrative tells in the past tense.
 
 
 # Columns of `Reading.mentions` and `Reading.wordings`.

@@ -10,7 +10,7 @@ from dxlens.text.compiling import helper
 
 # An ending, what replaces it (never longer), and the shortest word that the rule is for (-1: the
 # ending is the whole word). The first rule that fits wins.
-_WHOLE_WORDS = "aids ards sirs sids sars mers tips pcos news lens does mets caps"
+_WHOLE_WORDS = "aids ards sirs sids sars mers tips pcos news lens does mets caps crps"
 _ENDINGS = [
     *((word, word, -1) for word in _WHOLE_WORDS.split()),
     *((ending, ending, 0) for ending in ("betes", "herpes", "ascites", "measles", "mumps")),
