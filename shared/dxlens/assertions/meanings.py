@@ -50,13 +50,14 @@ MALE = 1 << 38
 FEMALE = 1 << 39
 SEX = MALE | FEMALE
 FATE = 1 << 40  # A verb whose subject, after a relative, is that relative: "died".
+PLANNING = 1 << 41  # What follows it is advice or discussion: "we will", "recommended".
 
 # In a match only: the cue holds a whole finding.
-SWALLOWS = 1 << 41
+SWALLOWS = 1 << 42
 
 # In a table's entry only:
-LONGER = 1 << 42  # A longer phrase starts with this one.
-HYPHENATED = 1 << 43  # It counts only after a hyphen, as "-ve" does.
+LONGER = 1 << 43  # A longer phrase starts with this one.
+HYPHENATED = 1 << 44  # It counts only after a hyphen, as "-ve" does.
 
 ASSERTIONS = {
     "present": PRESENT,
@@ -111,6 +112,7 @@ PARTS = {
     "male": MALE,
     "female": FEMALE,
     "fate": FATE,
+    "planning": PLANNING,
 }
 
 # A heading's entry holds its mark in the low byte, its `Section` in the next, then these.

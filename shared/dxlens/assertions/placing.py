@@ -7,6 +7,7 @@ from dxlens.text import flags as f
 from dxlens.text.compiling import Bytes, Ints, Longs, helper, step
 
 _NARRATIVE, _SUMMARY, _EARLIER = int(Section.NARRATIVE), int(Section.SUMMARY), int(Section.EARLIER)
+_PLAN = int(Section.PLAN)
 _BY_PROBLEM = 1 << Section.PLAN | 1 << Section.COURSE
 _LONGEST_CLAUSE = 30
 _LONGEST_TITLE = 6
@@ -21,12 +22,24 @@ def _is_past(roles: Longs, flags: Ints, first: int) -> bool:
             break
         if roles[token] & (m.VERB | m.PAST):
             # "Has had" is no past tense.
-            return bool(roles[token] & m.PAST) and roles[token - 1] & (m.HAVING | m.PAST) != m.HAVING
+            return (
+                bool(roles[token] & m.PAST) and roles[token - 1] & (m.HAVING | m.PAST) != m.HAVING
+            )
     for token in range(first + 1, min(first + _LONGEST_CLAUSE, len(flags))):
         if flags[token] & ENDS:
             break
         if roles[token] & (m.VERB | m.PAST):
             return bool(roles[token] & m.PAST)
+    return False
+
+
+@helper
+def _is_planned(roles: Longs, flags: Ints, first: int) -> bool:
+    for token in range(first - 1, max(first - _LONGEST_CLAUSE, 0) - 1, -1):
+        if flags[token + 1] & ENDS or roles[token] & m.HEADING:
+            break
+        if roles[token] & m.PLANNING:
+            return True
     return False
 
 
@@ -51,9 +64,11 @@ def place_findings(roles: Longs, flags: Ints, phrases: Ints, marks: Bytes, secti
     for row in range(len(phrases)):
         first, end = phrases[row, 1], phrases[row, 2]
         section = sections[first]
-        if phrases[row, 0] < 0 or marks[first]:
+        if phrases[row, 0] < 0 or marks[first] & ~m.UNCERTAIN:
             continue
-        if section == _NARRATIVE and _is_past(roles, flags, first):
+        if section == _SUMMARY and _is_planned(roles, flags, first):
+            section = _PLAN
+        elif section == _NARRATIVE and _is_past(roles, flags, first):
             section = _EARLIER
         elif _BY_PROBLEM >> section & 1 and _titles_problem(roles, flags, first, end):
             section = _SUMMARY
