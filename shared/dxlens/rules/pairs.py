@@ -15,7 +15,8 @@ from dxlens.rules.worksheet import (
 )
 from dxlens.text.compiling import Record, helper, step
 
-_CONCLUDED = PRESENT | UNCERTAIN & under(Section.SUMMARY)
+_SUMMARY = under(Section.SUMMARY)
+_CONCLUDED = PRESENT | UNCERTAIN & _SUMMARY
 
 
 @helper
@@ -49,12 +50,15 @@ def _refines(sheet: Sheet, other: Record, candidate: Record) -> bool:
 
 @helper
 def withhold_explained_symptoms(sheet: Sheet, brief: bool) -> None:
-    """An old diagnosis accounts for no symptom. A suspected one does if a full note ends on it."""
-    explaining = PRESENT if brief else _CONCLUDED
+    """An old diagnosis accounts for no symptom. A suspected one does if a full note ends on it.
+    A symptom in a full note's summary yields only to a diagnosis that is there too."""
     for candidate in candidates_of(sheet):
         profile = sheet.profiles[candidate.position]
         if candidate.reason or profile.model_decides:
             continue
+        explaining = PRESENT if brief else _CONCLUDED
+        if candidate.said & _SUMMARY and not brief:
+            explaining &= _SUMMARY
         for index in standing_among(sheet, profile.symptom_of):
             other = sheet.candidates[index]
             if is_suggested(other) and other.said & explaining:

@@ -52,6 +52,7 @@ class Profile(NamedTuple):
     gives_way_to: int
     gives_way_unstated: int
     symptom_of: int
+    may_be_from: int
     excludes1: int
     # Its `Specificity`.
     covers_category: bool
@@ -160,6 +161,7 @@ class Profiles:
             gives_way_to=lists.add_codes(gives_way_to),
             gives_way_unstated=lists.add_codes(gives_way_unstated),
             symptom_of=lists.add_codes(tuple(chain(*symptom_entries))),
+            may_be_from=lists.add_codes(tuple(chain(*entries_for(code, rules.may_be_from)))),
             excludes1=lists.add_codes(tuple(code_set.excludes1(position))),
             covers_category=specificity.covers_category,
             vagueness=specificity.vagueness,

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from dxlens.rules.combining import combine
 from dxlens.rules.counting import choose_mentions, count_mentions, offer_history_codes
 from dxlens.rules.pairs import flag_conflicts, prefer_specific, withhold_explained_symptoms
-from dxlens.rules.salience import withhold_incidental
+from dxlens.rules.salience import withhold_answered_complaints, withhold_incidental
 from dxlens.rules.worksheet import Remarks, Sheet, candidates_of, stand
 from dxlens.text.compiling import step
 
@@ -27,6 +27,8 @@ def review(
     for candidate in candidates_of(sheet):
         if not candidate.reason:
             stand(sheet, candidate)
+    if not brief:
+        withhold_answered_complaints(sheet)
     offer_history_codes(sheet, remarks)
     prefer_specific(sheet)
     combine(sheet, combinations, remarks)

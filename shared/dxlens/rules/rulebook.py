@@ -40,6 +40,7 @@ class Rulebook(msgspec.Struct):
     gives_way_to: dict[str, Prefixes] = {}
     gives_way_unstated: dict[str, Prefixes] = {}
     symptom_of: dict[str, Prefixes] = {}
+    may_be_from: dict[str, Prefixes] = {}
     reportable: Prefixes = ()
     implied: dict[str, list[str]] = {}
     combinations: list[Combination] = []
@@ -66,6 +67,8 @@ class Rulebook(msgspec.Struct):
             row.link("part_of", rules.symptom_of)
             if row.says("weight", "reportable"):
                 rules.reportable += row.prefixes("codes")
+        for row in _rows("complaints.tsv", code_set, tables_dir):
+            row.link("may_be_from", rules.may_be_from)
         for row in _rows("implied.tsv", code_set, tables_dir):
             for code in row.whole_codes("code"):
                 rules.implied[code] = row.whole_codes("also")

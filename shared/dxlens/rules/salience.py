@@ -6,15 +6,17 @@ from dxlens.features.reading import Section
 from dxlens.rules.places import ANYWHERE, HISTORICAL, UNCERTAIN, under
 from dxlens.rules.profiles import Tier
 from dxlens.rules.verdicts import Reason
-from dxlens.rules.worksheet import Sheet, candidates_of
+from dxlens.rules.worksheet import Sheet, candidates_of, standing_among
 from dxlens.text.compiling import helper
 
 _SUMMARY = under(Section.SUMMARY)
-_STORY = under(Section.NARRATIVE, Section.COURSE)
+_COMPLAINT = under(Section.COMPLAINT)
+_EARLIER = under(Section.EARLIER)
+_STORY = under(Section.NARRATIVE, Section.COURSE, Section.PLAN) | _EARLIER
 _OBSERVED = under(Section.FINDINGS, Section.SYSTEMS, Section.RESULTS)
 _LISTED = under(Section.NONE, Section.SUMMARY, Section.BACKGROUND) | HISTORICAL & ~_OBSERVED
 _STATED = ANYWHERE & ~_OBSERVED
-_LAPSED = UNCERTAIN & (_STORY | _OBSERVED | under(Section.COMPLAINT))
+_LAPSED = UNCERTAIN & (_STORY | _OBSERVED | _COMPLAINT)
 
 
 class _Bar(NamedTuple):
@@ -27,8 +29,13 @@ class _Bar(NamedTuple):
 
 
 _BRIEF = _Bar(ANYWHERE, ANYWHERE, _STATED, _STATED)
-_UNDIAGNOSED = _Bar(ANYWHERE, ANYWHERE, _LISTED | under(Section.COMPLAINT), _STATED)
-_DIAGNOSED = _Bar(_STATED, _STATED | under(Section.SYSTEMS), _LISTED, _LISTED)
+_UNDIAGNOSED = _Bar(ANYWHERE & ~_EARLIER, ANYWHERE, _LISTED | _COMPLAINT, _STATED)
+_DIAGNOSED = _Bar(
+    _STATED & ~_EARLIER,
+    _STATED | under(Section.SYSTEMS),
+    _LISTED | _COMPLAINT,
+    _LISTED | _COMPLAINT,
+)
 
 
 @helper
@@ -60,3 +67,19 @@ def withhold_incidental(sheet: Sheet, brief: bool) -> None:
         candidate = sheet.candidates[index]
         lapsed = not candidate.said & standing
         candidate.reason = Reason.LAPSED.value if lapsed else Reason.INCIDENTAL.value
+
+
+@helper
+def withhold_answered_complaints(sheet: Sheet) -> None:
+    """A symptom that only the complaint gives weight to yields to a diagnosis that may cause it."""
+    for candidate in candidates_of(sheet):
+        profile = sheet.profiles[candidate.position]
+        if candidate.reason or not profile.minor or profile.model_decides:
+            continue
+        if candidate.said & _LISTED or not candidate.said & _COMPLAINT:
+            continue
+        for index in standing_among(sheet, profile.may_be_from):
+            other = sheet.candidates[index]
+            if other.said & _SUMMARY and sheet.profiles[other.position].tier == Tier.DIAGNOSIS:
+                candidate.reason, candidate.cause = Reason.ANSWERED.value, other.position
+                break

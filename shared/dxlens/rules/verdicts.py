@@ -22,6 +22,7 @@ class Reason(IntEnum):
     RETIRED = 11
     COMBINED = 12
     INTEGRAL_SYMPTOM = 13
+    ANSWERED = 14
 
 
 class Remark(IntEnum):
@@ -47,7 +48,9 @@ _DETAILS = {
     Reason.RETIRED: "{fault}",
     Reason.COMBINED: "{cause} includes it.",
     Reason.INTEGRAL_SYMPTOM: "It is a usual part of {cause}.",
+    Reason.ANSWERED: "It is the complaint, and {cause} may account for it.",
 }
+_SHOWN_AS = {Reason.LAPSED: Reason.UNCERTAIN, Reason.ANSWERED: Reason.INCIDENTAL}
 BELOW_THRESHOLD = Flag(
     "below_threshold", "The note's wording backs this code; the models alone would not.", ()
 )
@@ -55,8 +58,9 @@ BELOW_THRESHOLD = Flag(
 
 def word_reason(reason: Reason, cause: str, fault: str) -> tuple[str, str]:
     """The `reason` and `detail` of an excluded code."""
-    named = Reason.UNCERTAIN if reason is Reason.LAPSED else reason
-    return named.name.lower(), _DETAILS[reason].format(cause=cause, fault=fault)
+    return _SHOWN_AS.get(reason, reason).name.lower(), _DETAILS[reason].format(
+        cause=cause, fault=fault
+    )
 
 
 def word_remark(remark: int, others: Iterable[str]) -> list[Flag]:

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dxlens.text import flags as f
-from dxlens.text.compiling import Ints, Longs, kernel, step
+from dxlens.text.compiling import Ints, Longs, helper, kernel, step
 from dxlens.text.hashing import in_sieve, will_sift
 from dxlens.text.intrinsics import leading_zeros
 from dxlens.text.lookup import Table, look_up_all
+from dxlens.wording.sharing import site_after, site_before
 from dxlens.wording.terms import Role, Terms, extended, extended_bare, read_terms
 
 MOST_TERMS = 32
@@ -41,14 +42,50 @@ def find_phrases(hashes: Longs, flags: Ints, glossary: Table, phrases: Phrases) 
     terms = read_terms(hashes, flags, glossary)
     matches = _match(terms, *_sift(terms, flags, phrases.sieve), phrases.entries)
     lasts = _choose(terms, flags, matches)
-    found = np.empty((len(matches), 3), np.int32)
+    chosen = np.empty((len(matches), 3), np.int32)
     size = reached = 0
     for row in range(len(matches) - 1, -1, -1):
         first, last = matches[row, _FIRST], matches[row, _LAST]
         if first >= reached and last == lasts[first]:
-            found[size, 0] = matches[row, _ENTRY] >> _TARGET_SHIFT
-            found[size, 1], found[size, 2] = terms.firsts[first], terms.afters[last]
+            chosen[size, _FIRST], chosen[size, _LAST] = first, last
+            chosen[size, _ENTRY] = matches[row, _ENTRY]
             size, reached = size + 1, last + 1
+    return _with_shared(terms, flags, phrases.entries, chosen[:size])
+
+
+@helper
+def _put(found: Ints, row: int, terms: Terms, entry: int, first: int, last: int) -> None:
+    found[row, 0] = entry >> _TARGET_SHIFT
+    found[row, 1], found[row, 2] = terms.firsts[first], terms.afters[last]
+
+
+@step
+def _with_shared(terms: Terms, flags: Ints, entries: Table, chosen: Ints) -> Ints:
+    """The chosen phrases, and beside each the sites that share its noun."""
+    found = np.empty((len(terms.roles), 3), np.int32)
+    size = floor = 0
+    for row in range(len(chosen)):
+        phrase = first, last = int(chosen[row, _FIRST]), int(chosen[row, _LAST])
+        entry, start, end, opened = int(chosen[row, _ENTRY]), first, last, size
+        shares = entry > 0 and first < last
+        while entry > 0 or size == opened:
+            _put(found, size, terms, entry, start, end)
+            size, entry = size + 1, 0
+            if shares:
+                entry, start, end = site_before(terms, flags, entries, phrase, start, floor)
+        # Those were found from right to left.
+        for at in range((size - opened) // 2):
+            for column in range(3):
+                left, right = (opened + at, column), (size - 1 - at, column)
+                found[left], found[right] = found[right], found[left]
+        ceiling = chosen[row + 1, _FIRST] if row + 1 < len(chosen) else len(terms.roles)
+        floor = last + 1
+        while shares:
+            entry, start, end = site_after(terms, flags, entries, phrase, floor - 1, ceiling)
+            shares = entry > 0
+            if shares:
+                _put(found, size, terms, entry, start, end)
+                size, floor = size + 1, end + 1
     return found[:size]
 
 
