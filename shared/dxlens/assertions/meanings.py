@@ -51,13 +51,15 @@ FEMALE = 1 << 39
 SEX = MALE | FEMALE
 FATE = 1 << 40  # A verb whose subject, after a relative, is that relative: "died".
 PLANNING = 1 << 41  # What follows it is advice or discussion: "we will", "recommended".
+PRESENTING = 1 << 42  # What follows it brought the patient in.
+REMOTE = 1 << 43  # What stands beside it is long past.
 
 # In a match only: the cue holds a whole finding.
-SWALLOWS = 1 << 42
+SWALLOWS = 1 << 44
 
 # In a table's entry only:
-LONGER = 1 << 43  # A longer phrase starts with this one.
-HYPHENATED = 1 << 44  # It counts only after a hyphen, as "-ve" does.
+LONGER = 1 << 45  # A longer phrase starts with this one.
+HYPHENATED = 1 << 46  # It counts only after a hyphen, as "-ve" does.
 
 ASSERTIONS = {
     "present": PRESENT,
@@ -113,6 +115,8 @@ PARTS = {
     "female": FEMALE,
     "fate": FATE,
     "planning": PLANNING,
+    "presenting": PRESENTING,
+    "remote": REMOTE,
 }
 
 # A heading's entry holds its mark in the low byte, its `Section` in the next, then these.

@@ -4,72 +4,93 @@ from dxlens.assertions import meanings as m
 from dxlens.assertions.roles import ENDS
 from dxlens.features.reading import Section
 from dxlens.text import flags as f
-from dxlens.text.compiling import Bytes, Ints, Longs, helper, step
+from dxlens.text.compiling import Bytes, Ints, Longs, helper
 
-_NARRATIVE, _SUMMARY, _EARLIER = int(Section.NARRATIVE), int(Section.SUMMARY), int(Section.EARLIER)
-_PLAN = int(Section.PLAN)
+_SUMMARY, _PLAN, _COMPLAINT = int(Section.SUMMARY), int(Section.PLAN), int(Section.COMPLAINT)
+_NARRATIVE, _EARLIER = int(Section.NARRATIVE), int(Section.EARLIER)
 _BY_PROBLEM = 1 << Section.PLAN | 1 << Section.COURSE
+_PROSE = m.SUBJECT | m.VERB | m.PREPOSITION | m.CAUSE | m.CONTRAST | m.HEADING
+_TENSED = m.VERB | m.PAST | m.PRESENTING
+# In tokens. These bounds keep the work linear, whatever the text.
 _LONGEST_CLAUSE = 30
 _LONGEST_TITLE = 6
-_PROSE = m.SUBJECT | m.VERB | m.PREPOSITION | m.CAUSE | m.CONTRAST | m.HEADING
+_BESIDE = 4
 
 
 @helper
-def _is_past(roles: Longs, flags: Ints, first: int) -> bool:
-    """By the last verb before the finding in its sentence, or else the first one after it."""
-    for token in range(first - 1, max(first - _LONGEST_CLAUSE, 0) - 1, -1):
-        if flags[token + 1] & ENDS or roles[token] & m.HEADING:
+def _last(roles: Longs, flags: Ints, first: int, wanted: int, reach: int, stops: int) -> int:
+    """The last token before `first` with one of these roles, or -1."""
+    for token in range(first - 1, max(first - reach, 0) - 1, -1):
+        if flags[token + 1] & stops or roles[token] & m.HEADING:
             break
-        if roles[token] & (m.VERB | m.PAST):
-            # "Has had" is no past tense.
-            return (
-                bool(roles[token] & m.PAST) and roles[token - 1] & (m.HAVING | m.PAST) != m.HAVING
-            )
-    for token in range(first + 1, min(first + _LONGEST_CLAUSE, len(flags))):
-        if flags[token] & ENDS:
-            break
-        if roles[token] & (m.VERB | m.PAST):
-            return bool(roles[token] & m.PAST)
-    return False
+        if roles[token] & wanted:
+            return token
+    return -1
 
 
 @helper
-def _is_planned(roles: Longs, flags: Ints, first: int) -> bool:
-    for token in range(first - 1, max(first - _LONGEST_CLAUSE, 0) - 1, -1):
-        if flags[token + 1] & ENDS or roles[token] & m.HEADING:
+def _next(roles: Longs, flags: Ints, end: int, wanted: int, reach: int, stops: int) -> int:
+    for token in range(end, min(end + reach, len(flags))):
+        if flags[token] & stops:
             break
-        if roles[token] & m.PLANNING:
-            return True
-    return False
+        if roles[token] & wanted:
+            return token
+    return -1
+
+
+@helper
+def _told_as(roles: Longs, flags: Ints, first: int, end: int, mark: int) -> int:
+    """The section of a finding in the narrative, by the verb before it, or else the one after."""
+    verb = _last(roles, flags, first, _TENSED, _LONGEST_CLAUSE, ENDS)
+    if verb >= 0 and roles[verb] & m.PRESENTING:
+        return _COMPLAINT
+    if verb < 0:
+        verb = _next(roles, flags, end, _TENSED, _LONGEST_CLAUSE, ENDS)
+    if verb < 0 or mark & m.PRESENT or not roles[verb] & m.PAST:
+        return _NARRATIVE
+    # "Has had" is no past tense.
+    return _NARRATIVE if roles[verb - 1] & (m.HAVING | m.PAST) == m.HAVING else _EARLIER
+
+
+@helper
+def _is_remote(roles: Longs, flags: Ints, first: int, end: int) -> bool:
+    before = _last(roles, flags, first, m.REMOTE | m.FINDING, _BESIDE, f.BREAK)
+    after = _next(roles, flags, end, m.REMOTE | m.FINDING, _BESIDE, f.BREAK)
+    # With no such token, -1 picks the role that ends everything.
+    return bool((roles[before] | roles[after]) & m.REMOTE)
 
 
 @helper
 def _titles_problem(roles: Longs, flags: Ints, first: int, end: int) -> bool:
-    """Whether the finding is in the title of an item: "2. Fever and cough. We will…"."""
+    """Whether the finding is in the title of a numbered or bulleted item: "2. Fever and cough"."""
     start = first
-    while not flags[start] & ENDS:
+    while start and not flags[start] & ENDS:
         start -= 1
         if first - start > _LONGEST_TITLE or roles[start] & _PROSE:
             return False
-    # "Stop the drug. Fever" is no item, and "2. Fever workup" is an order.
     numbered = start and flags[start - 1] & f.NUMBER and flags[start - 1] & (ENDS | f.COLON)
-    listed = numbered or flags[start] & f.BULLET
-    ends = end == len(flags) or flags[end] & (ENDS | f.COLON | f.DASH | f.COMMA)
-    opens = first == start or roles[start] & m.FINDING
-    return bool(listed and opens and (ends or roles[end] & (m.AND | m.CAUSE)))
+    if not (numbered or flags[start] & f.BULLET) or not roles[start] & m.FINDING:
+        return False
+    # "2. Fever workup" is an order.
+    closed = end == len(flags) or flags[end] & (f.BREAK | ENDS | f.SLASH)
+    return bool(closed or roles[end] & (m.AND | m.CAUSE))
 
 
-@step
+@helper
 def place_findings(roles: Longs, flags: Ints, phrases: Ints, marks: Bytes, sections: Bytes) -> None:
     for row in range(len(phrases)):
         first, end = phrases[row, 1], phrases[row, 2]
-        section = sections[first]
-        if phrases[row, 0] < 0 or marks[first] & ~m.UNCERTAIN:
+        section, mark = sections[first], marks[first]
+        if phrases[row, 0] < 0 or mark & (m.NEGATED | m.FAMILY | m.HYPOTHETICAL):
             continue
-        if section == _SUMMARY and _is_planned(roles, flags, first):
-            section = _PLAN
-        elif section == _NARRATIVE and _is_past(roles, flags, first):
-            section = _EARLIER
+        if mark & m.HISTORICAL:
+            if section != _SUMMARY and _is_remote(roles, flags, first, end):
+                section = _EARLIER
+        elif section == _SUMMARY:
+            if _last(roles, flags, first, m.PLANNING, _LONGEST_CLAUSE, ENDS) >= 0:
+                section = _PLAN
+        elif section == _NARRATIVE:
+            section = _told_as(roles, flags, first, end, mark)
         elif _BY_PROBLEM >> section & 1 and _titles_problem(roles, flags, first, end):
             section = _SUMMARY
         for token in range(first, end):

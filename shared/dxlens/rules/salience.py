@@ -14,7 +14,10 @@ _COMPLAINT = under(Section.COMPLAINT)
 _EARLIER = under(Section.EARLIER)
 _STORY = under(Section.NARRATIVE, Section.COURSE, Section.PLAN) | _EARLIER
 _OBSERVED = under(Section.FINDINGS, Section.SYSTEMS, Section.RESULTS)
-_LISTED = under(Section.NONE, Section.SUMMARY, Section.BACKGROUND) | HISTORICAL & ~_OBSERVED
+_LISTED = under(Section.NONE, Section.SUMMARY, Section.BACKGROUND) | HISTORICAL & ~(
+    _OBSERVED | _EARLIER
+)
+_REMOTE = HISTORICAL & _EARLIER
 _STATED = ANYWHERE & ~_OBSERVED
 _LAPSED = UNCERTAIN & (_STORY | _OBSERVED | _COMPLAINT)
 
@@ -29,10 +32,11 @@ class _Bar(NamedTuple):
 
 
 _BRIEF = _Bar(ANYWHERE, ANYWHERE, _STATED, _STATED)
-_UNDIAGNOSED = _Bar(ANYWHERE & ~_EARLIER, ANYWHERE, _LISTED | _COMPLAINT, _STATED)
+_UNDIRECTED = _Bar(ANYWHERE & ~_EARLIER, ANYWHERE & ~_REMOTE, _LISTED | _COMPLAINT, _STATED)
+_UNDIAGNOSED = _UNDIRECTED._replace(repeated_symptom=_UNDIRECTED.symptom)
 _DIAGNOSED = _Bar(
     _STATED & ~_EARLIER,
-    _STATED | under(Section.SYSTEMS),
+    (_STATED | under(Section.SYSTEMS) | HISTORICAL & under(Section.FINDINGS)) & ~_REMOTE,
     _LISTED | _COMPLAINT,
     _LISTED | _COMPLAINT,
 )
@@ -40,16 +44,19 @@ _DIAGNOSED = _Bar(
 
 @helper
 def withhold_incidental(sheet: Sheet, brief: bool) -> None:
-    diagnosed = summed_up = False
+    diagnosed = summed_up = directed = False
     counted = passing = 0
     for candidate in candidates_of(sheet):
         counted += not candidate.reason
+        directed |= bool(candidate.said & (_SUMMARY | _COMPLAINT)) and not candidate.reason
         if candidate.said & _SUMMARY and not candidate.reason:
             summed_up = True
             diagnosed |= sheet.profiles[candidate.position].tier == Tier.DIAGNOSIS
     if brief and not summed_up:
         return
-    bar = _BRIEF if brief else _DIAGNOSED if diagnosed else _UNDIAGNOSED
+    bar = (
+        _BRIEF if brief else _DIAGNOSED if diagnosed else _UNDIAGNOSED if directed else _UNDIRECTED
+    )
     standing = ~_LAPSED if summed_up else ANYWHERE
     for candidate in candidates_of(sheet):
         profile, repeated = sheet.profiles[candidate.position], candidate.mentions > 1
