@@ -19,7 +19,7 @@ _BESIDE = 4
 
 @helper
 def _last(roles: Longs, flags: Ints, first: int, wanted: int, reach: int, stops: int) -> int:
-    """The last token before `first` with one of these roles, or -1."""
+    """The last token before `first` with one of these roles, or -1, whose role has none."""
     for token in range(first - 1, max(first - reach, 0) - 1, -1):
         if flags[token + 1] & stops or roles[token] & m.HEADING:
             break
@@ -56,7 +56,6 @@ def _told_as(roles: Longs, flags: Ints, first: int, end: int, mark: int) -> int:
 def _is_remote(roles: Longs, flags: Ints, first: int, end: int) -> bool:
     before = _last(roles, flags, first, m.REMOTE | m.FINDING, _BESIDE, f.BREAK)
     after = _next(roles, flags, end, m.REMOTE | m.FINDING, _BESIDE, f.BREAK)
-    # With no such token, -1 picks the role that ends everything.
     return bool((roles[before] | roles[after]) & m.REMOTE)
 
 
@@ -86,9 +85,11 @@ def place_findings(roles: Longs, flags: Ints, phrases: Ints, marks: Bytes, secti
         if mark & m.HISTORICAL:
             if section != _SUMMARY and _is_remote(roles, flags, first, end):
                 section = _EARLIER
-        elif section == _SUMMARY:
-            if _last(roles, flags, first, m.PLANNING, _LONGEST_CLAUSE, ENDS) >= 0:
-                section = _PLAN
+        elif section == _SUMMARY or (section == _PLAN and mark & m.UNCERTAIN):
+            planned = roles[_last(roles, flags, first, m.PLANNING, _LONGEST_CLAUSE, ENDS)]
+            if planned & m.PLANNING:
+                # A differential weighs the same in a sentence as under its heading.
+                section = _COMPLAINT if planned & m.UNCERTAIN else _PLAN
         elif section == _NARRATIVE:
             section = _told_as(roles, flags, first, end, mark)
         elif _BY_PROBLEM >> section & 1 and _titles_problem(roles, flags, first, end):

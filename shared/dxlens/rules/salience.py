@@ -12,7 +12,7 @@ from dxlens.text.compiling import helper
 _SUMMARY = under(Section.SUMMARY)
 _COMPLAINT = under(Section.COMPLAINT)
 _EARLIER = under(Section.EARLIER)
-_STORY = under(Section.NARRATIVE, Section.COURSE, Section.PLAN) | _EARLIER
+_STORY = under(Section.NARRATIVE, Section.COURSE) | _EARLIER
 _OBSERVED = under(Section.FINDINGS, Section.SYSTEMS, Section.RESULTS)
 _LISTED = under(Section.NONE, Section.SUMMARY, Section.BACKGROUND) | HISTORICAL & ~(
     _OBSERVED | _EARLIER
