@@ -7,6 +7,7 @@ from dxlens.text import flags as f
 from dxlens.text.compiling import Bytes, Ints, Longs, helper
 
 _SUMMARY, _PLAN, _COMPLAINT = int(Section.SUMMARY), int(Section.PLAN), int(Section.COMPLAINT)
+_REASONING = int(Section.REASONING)
 _NARRATIVE, _EARLIER = int(Section.NARRATIVE), int(Section.EARLIER)
 _BY_PROBLEM = 1 << Section.PLAN | 1 << Section.COURSE
 _PROSE = m.SUBJECT | m.VERB | m.PREPOSITION | m.CAUSE | m.CONTRAST | m.HEADING
@@ -60,6 +61,32 @@ def _is_remote(roles: Longs, flags: Ints, first: int, end: int) -> bool:
 
 
 @helper
+def _opens_item(roles: Longs, flags: Ints, start: int) -> bool:
+    """Whether a sentence that starts here follows a number or a bullet."""
+    numbered = start and flags[start - 1] & f.NUMBER and flags[start - 1] & (ENDS | f.COLON)
+    return bool(numbered or flags[start] & f.BULLET)
+
+
+@helper
+def _weighed_as(roles: Longs, flags: Ints, first: int) -> int:
+    """The section of a finding in the summary, by what stands before it in its sentence."""
+    seen = 0
+    for token in range(first, max(first - _LONGEST_CLAUSE, 0) - 1, -1):
+        role = roles[token]
+        if role & m.PLANNING:
+            # A differential weighs the same in a sentence as under its heading.
+            return _COMPLAINT if role & m.UNCERTAIN else _PLAN
+        seen |= role
+        if not token or roles[token - 1] & m.HEADING or flags[token] & (f.COLON | f.LINE):
+            return _SUMMARY
+        if flags[token] & ENDS:
+            return (
+                _REASONING if seen & m.VERB and not _opens_item(roles, flags, token) else _SUMMARY
+            )
+    return _REASONING
+
+
+@helper
 def _titles_problem(roles: Longs, flags: Ints, first: int, end: int) -> bool:
     """Whether the finding is in the title of a numbered or bulleted item: "2. Fever and cough"."""
     start = first
@@ -67,8 +94,7 @@ def _titles_problem(roles: Longs, flags: Ints, first: int, end: int) -> bool:
         start -= 1
         if first - start > _LONGEST_TITLE or roles[start] & _PROSE:
             return False
-    numbered = start and flags[start - 1] & f.NUMBER and flags[start - 1] & (ENDS | f.COLON)
-    if not (numbered or flags[start] & f.BULLET) or not roles[start] & m.FINDING:
+    if not (roles[start] & m.FINDING and _opens_item(roles, flags, start)):
         return False
     # "2. Fever workup" is an order.
     closed = end == len(flags) or flags[end] & (f.BREAK | ENDS | f.SLASH)
@@ -85,11 +111,10 @@ def place_findings(roles: Longs, flags: Ints, phrases: Ints, marks: Bytes, secti
         if mark & m.HISTORICAL:
             if section != _SUMMARY and _is_remote(roles, flags, first, end):
                 section = _EARLIER
-        elif section == _SUMMARY or (section == _PLAN and mark & m.UNCERTAIN):
-            planned = roles[_last(roles, flags, first, m.PLANNING, _LONGEST_CLAUSE, ENDS)]
-            if planned & m.PLANNING:
-                # A differential weighs the same in a sentence as under its heading.
-                section = _COMPLAINT if planned & m.UNCERTAIN else _PLAN
+        elif section == _SUMMARY:
+            section = _weighed_as(roles, flags, first)
+        elif section == _PLAN and mark & m.UNCERTAIN:
+            section = _COMPLAINT if _weighed_as(roles, flags, first) == _COMPLAINT else _PLAN
         elif section == _NARRATIVE:
             section = _told_as(roles, flags, first, end, mark)
         elif _BY_PROBLEM >> section & 1 and _titles_problem(roles, flags, first, end):

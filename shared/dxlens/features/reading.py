@@ -42,7 +42,8 @@ class Section(IntEnum):
     SYSTEMS = 8  # Review of systems.
     RESULTS = 9  # Laboratory and imaging, and what a test "showed" in the narrative or the course.
     MEDICATIONS = 10
-    EARLIER = 11  # What the narrative tells in the past tense.
+    EARLIER = 11  # What the narrative tells in the past tense, and what is called remote.
+    REASONING = 12  # The later, full sentences of an item of the summary.
 
 
 # Columns of `Reading.mentions` and `Reading.wordings`.

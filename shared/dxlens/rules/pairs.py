@@ -1,8 +1,7 @@
 """The rules under which one code displaces another, or cannot be billed with it."""
 
-from dxlens.features.reading import Section
 from dxlens.rules.lists import holds_code
-from dxlens.rules.places import PRESENT, UNCERTAIN, under
+from dxlens.rules.places import PRESENT, SUMMED_UP, UNCERTAIN
 from dxlens.rules.specificity import is_settled_by
 from dxlens.rules.verdicts import Reason, Remark
 from dxlens.rules.worksheet import (
@@ -15,8 +14,7 @@ from dxlens.rules.worksheet import (
 )
 from dxlens.text.compiling import Record, helper, step
 
-_SUMMARY = under(Section.SUMMARY)
-_CONCLUDED = PRESENT | UNCERTAIN & _SUMMARY
+_CONCLUDED = PRESENT | UNCERTAIN & SUMMED_UP
 
 
 @helper
@@ -57,8 +55,8 @@ def withhold_explained_symptoms(sheet: Sheet, brief: bool) -> None:
         if candidate.reason or profile.model_decides:
             continue
         explaining = PRESENT if brief else _CONCLUDED
-        if candidate.said & _SUMMARY and not brief:
-            explaining &= _SUMMARY
+        if candidate.said & SUMMED_UP and not brief:
+            explaining &= SUMMED_UP
         for index in standing_among(sheet, profile.symptom_of):
             other = sheet.candidates[index]
             if is_suggested(other) and other.said & explaining:

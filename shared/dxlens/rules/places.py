@@ -29,6 +29,7 @@ def under(*sections: Section) -> int:
 
 
 ANYWHERE = under(*Section)
+SUMMED_UP = under(Section.SUMMARY, Section.REASONING)
 
 
 @helper

@@ -144,7 +144,8 @@ class Profiles:
             known=True,
             catch_all=bool(vague_about),
             chronic=past == CHRONIC,
-            minor=tier is Tier.SYMPTOM and not code.startswith(rules.reportable),
+            minor=(tier is Tier.SYMPTOM and not code.startswith(rules.reportable))
+            or code.startswith(rules.slight),
             model_decides=(billed_notes or 0) >= TRUSTED_SUPPORT,
             of_family=family == ITSELF,
             retired=bool(replacements),

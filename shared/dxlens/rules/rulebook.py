@@ -42,6 +42,7 @@ class Rulebook(msgspec.Struct):
     symptom_of: dict[str, Prefixes] = {}
     may_be_from: dict[str, Prefixes] = {}
     reportable: Prefixes = ()
+    slight: Prefixes = ()
     implied: dict[str, list[str]] = {}
     combinations: list[Combination] = []
 
@@ -61,11 +62,15 @@ class Rulebook(msgspec.Struct):
                     meaning = cell if cell in words else row.code(column)
                     known.update(dict.fromkeys(row.prefixes("codes"), meaning))
         for row in _rows("general_codes.tsv", code_set, tables_dir):
-            unstated = row.says("when", "unstated")
+            unstated = row.choice("when", "unstated")
             row.link("gives_way_to", rules.gives_way_unstated if unstated else rules.gives_way_to)
         for row in _rows("symptoms.tsv", code_set, tables_dir):
-            row.link("part_of", rules.symptom_of)
-            if row.says("weight", "reportable"):
+            weight = row.choice("weight", "reportable", "slight")
+            if weight == "slight":
+                rules.slight += row.prefixes("codes")
+            else:
+                row.link("part_of", rules.symptom_of)
+            if weight == "reportable":
                 rules.reportable += row.prefixes("codes")
         for row in _rows("complaints.tsv", code_set, tables_dir):
             row.link("may_be_from", rules.may_be_from)
@@ -114,14 +119,15 @@ class _Row:
                 raise self._unknown(code)
         return codes
 
-    def says(self, column: str, word: str) -> bool:
-        """Whether a cell that is either this word or empty is the word."""
+    def choice(self, column: str, *words: str) -> str:
+        """A cell that is one of these words, or empty."""
         cell = self.cells.get(column, "").lower()
-        if cell not in ("", word):
+        if cell and cell not in words:
+            allowed = " or ".join(map(repr, words))
             raise InvalidInputError(
-                f"The {column} column of {self._table} must be empty or hold {word!r}."
+                f"The {column} column of {self._table} must be empty or hold {allowed}."
             )
-        return bool(cell)
+        return cell
 
     def prefixes(self, column: str) -> Prefixes:
         return self.expand(self.cells.get(column, ""))

@@ -3,22 +3,21 @@
 from typing import NamedTuple
 
 from dxlens.features.reading import Section
-from dxlens.rules.places import ANYWHERE, HISTORICAL, UNCERTAIN, under
+from dxlens.rules.places import ANYWHERE, HISTORICAL, SUMMED_UP, UNCERTAIN, under
 from dxlens.rules.profiles import Tier
 from dxlens.rules.verdicts import Reason
 from dxlens.rules.worksheet import Sheet, candidates_of, standing_among
 from dxlens.text.compiling import helper
 
-_SUMMARY = under(Section.SUMMARY)
 _COMPLAINT = under(Section.COMPLAINT)
 _EARLIER = under(Section.EARLIER)
-_STORY = under(Section.NARRATIVE, Section.COURSE) | _EARLIER
-_OBSERVED = under(Section.FINDINGS, Section.SYSTEMS, Section.RESULTS)
-_LISTED = under(Section.NONE, Section.SUMMARY, Section.BACKGROUND) | HISTORICAL & ~(
-    _OBSERVED | _EARLIER
-)
 _REMOTE = HISTORICAL & _EARLIER
+_STORY = under(Section.NARRATIVE, Section.COURSE) | _EARLIER
+_EXAMINED = under(Section.FINDINGS) & ~HISTORICAL
+_OBSERVED = under(Section.FINDINGS, Section.SYSTEMS, Section.RESULTS)
 _STATED = ANYWHERE & ~_OBSERVED
+_LISTED = under(Section.NONE, Section.SUMMARY, Section.BACKGROUND) | HISTORICAL & _STATED & ~_REMOTE
+_RAISED = _LISTED | _COMPLAINT
 _LAPSED = UNCERTAIN & (_STORY | _OBSERVED | _COMPLAINT)
 
 
@@ -32,13 +31,19 @@ class _Bar(NamedTuple):
 
 
 _BRIEF = _Bar(ANYWHERE, ANYWHERE, _STATED, _STATED)
-_UNDIRECTED = _Bar(ANYWHERE & ~_EARLIER, ANYWHERE & ~_REMOTE, _LISTED | _COMPLAINT, _STATED)
-_UNDIAGNOSED = _UNDIRECTED._replace(repeated_symptom=_UNDIRECTED.symptom)
+# Neither a complaint nor a summary says what the visit is about.
+_UNDIRECTED = _Bar(ANYWHERE & ~_EARLIER, ANYWHERE & ~_REMOTE, _RAISED | SUMMED_UP, _STATED)
+_UNDIAGNOSED = _Bar(
+    ANYWHERE & ~(_EARLIER | _EXAMINED),
+    ANYWHERE & ~(_REMOTE | _EXAMINED),
+    _RAISED | SUMMED_UP,
+    _RAISED | SUMMED_UP,
+)
 _DIAGNOSED = _Bar(
     _STATED & ~_EARLIER,
-    (_STATED | under(Section.SYSTEMS) | HISTORICAL & under(Section.FINDINGS)) & ~_REMOTE,
-    _LISTED | _COMPLAINT,
-    _LISTED | _COMPLAINT,
+    ANYWHERE & ~(_REMOTE | _EXAMINED | under(Section.RESULTS)),
+    _RAISED,
+    _RAISED | SUMMED_UP,
 )
 
 
@@ -48,8 +53,8 @@ def withhold_incidental(sheet: Sheet, brief: bool) -> None:
     counted = passing = 0
     for candidate in candidates_of(sheet):
         counted += not candidate.reason
-        directed |= bool(candidate.said & (_SUMMARY | _COMPLAINT)) and not candidate.reason
-        if candidate.said & _SUMMARY and not candidate.reason:
+        directed |= bool(candidate.said & (SUMMED_UP | _COMPLAINT)) and not candidate.reason
+        if candidate.said & SUMMED_UP and not candidate.reason:
             summed_up = True
             diagnosed |= sheet.profiles[candidate.position].tier == Tier.DIAGNOSIS
     if brief and not summed_up:
@@ -83,10 +88,10 @@ def withhold_answered_complaints(sheet: Sheet) -> None:
         profile = sheet.profiles[candidate.position]
         if candidate.reason or not profile.minor or profile.model_decides:
             continue
-        if candidate.said & _LISTED or not candidate.said & _COMPLAINT:
+        if candidate.said & (_LISTED | SUMMED_UP) or not candidate.said & _COMPLAINT:
             continue
         for index in standing_among(sheet, profile.may_be_from):
             other = sheet.candidates[index]
-            if other.said & _SUMMARY and sheet.profiles[other.position].tier == Tier.DIAGNOSIS:
+            if other.said & SUMMED_UP and sheet.profiles[other.position].tier == Tier.DIAGNOSIS:
                 candidate.reason, candidate.cause = Reason.ANSWERED.value, other.position
                 break
