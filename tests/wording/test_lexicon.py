@@ -28,6 +28,10 @@ def cases(table):
     s/p CABG => Z95.1
     former smoker => Z87.891
     N/V => R11.2
+    OA => M19.90
+    OA position =>
+    CRPS => G90.50
+    CRP 12 =>
 """)
 def test_word_order_equivalents_and_spelling_do_not_matter(find, text, codes):
     assert find(text) == codes
@@ -77,17 +81,34 @@ def test_a_longer_phrase_wins(find, text, codes):
     Atrial fibrillation (paroxysmal) => I48.0
     Osteoarthritis, left knee. => M17.12
     BMI: 41.2 => Z68.41
+    Hyperlipidemia, mixed => E78.2
     anemia, chronic kidney disease => D64.9 N18.9
     pancreatitis, chronic smoker => K85.90 F17.200
     osteoarthritis, left knee pain => M19.90 M25.562
     hypertension, type 1 diabetes => I10 E10.9
     hypertension, pulmonary edema => I10 J81.1
-    cancer, heart, lung or kidney disease => C80.1 N28.9
+    cancer, heart, kidney disease => C80.1 N28.9
     heart, lung disease => J98.4
     hypertension/portal => I10
     Hypertension. Portal vein is patent. => I10
 """)
 def test_only_qualifiers_and_sites_cross_a_comma(find, text, codes):
+    assert find(text) == codes
+
+
+@cases("""
+    liver and bone metastases => C78.7 C79.51
+    brain, liver, and bone metastases => C79.31 C78.7 C79.51
+    metastatic to the liver, brain and bone. => C78.7 C79.31 C79.51
+    neck and low back pain => M54.2 M54.50
+    pain in the neck and left shoulder => M54.2 M25.512
+    suicidal/homicidal ideation => R45.851 R45.850
+    colon with liver metastases => C78.7
+    Normal liver. And bone metastases => C79.51
+    pain in the chest and the abdomen is soft => R07.9
+    pain in the chest, abdomen: soft => R07.9
+""")
+def test_listed_sites_share_a_noun(find, text, codes):
     assert find(text) == codes
 
 

@@ -204,7 +204,8 @@ def scope_end(roles: Longs, flags: Ints, first: int, cue: int, terse: bool) -> i
             items, words = items + 1, 0
             item, separator = token + bool(role & (m.AND | m.OR)), -1 if role & m.OR else token
 
-        if cue & m.HYPOTHETICAL and items >= 2 and role & (m.PRONOUN | m.CAUSE) and not narrow:
+        listing = not narrow and (items >= 2 or 0 <= item < token)
+        if cue & m.HYPOTHETICAL and listing and role & (m.PRONOUN | m.CAUSE):
             resumes = _aside_end(roles, flags, token, limit)
             if resumes > token:
                 continue

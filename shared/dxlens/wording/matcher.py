@@ -50,7 +50,8 @@ def find_phrases(hashes: Longs, flags: Ints, glossary: Table, phrases: Phrases) 
             chosen[size, _FIRST], chosen[size, _LAST] = first, last
             chosen[size, _ENTRY] = matches[row, _ENTRY]
             size, reached = size + 1, last + 1
-    return _with_shared(terms, flags, phrases.entries, chosen[:size])
+    found = np.empty((len(terms.roles), 3), np.int32)
+    return found[: _put_all(found, terms, flags, phrases.entries, chosen[:size])]
 
 
 @helper
@@ -59,10 +60,9 @@ def _put(found: Ints, row: int, terms: Terms, entry: int, first: int, last: int)
     found[row, 1], found[row, 2] = terms.firsts[first], terms.afters[last]
 
 
-@step
-def _with_shared(terms: Terms, flags: Ints, entries: Table, chosen: Ints) -> Ints:
-    """The chosen phrases, and beside each the sites that share its noun."""
-    found = np.empty((len(terms.roles), 3), np.int32)
+@helper
+def _put_all(found: Ints, terms: Terms, flags: Ints, entries: Table, chosen: Ints) -> int:
+    """The chosen phrases, and beside each the sites that share its noun. Returns their count."""
     size = floor = 0
     for row in range(len(chosen)):
         phrase = first, last = int(chosen[row, _FIRST]), int(chosen[row, _LAST])
@@ -86,7 +86,7 @@ def _with_shared(terms: Terms, flags: Ints, entries: Table, chosen: Ints) -> Int
             if shares:
                 _put(found, size, terms, entry, start, end)
                 size, floor = size + 1, end + 1
-    return found[:size]
+    return size
 
 
 @step
