@@ -1,8 +1,7 @@
 """The rules under which one code displaces another, or cannot be billed with it."""
 
-from dxlens.features.reading import Section
 from dxlens.rules.lists import holds_code
-from dxlens.rules.places import PRESENT, UNCERTAIN, under
+from dxlens.rules.places import PRESENT, SUMMED_UP, UNCERTAIN
 from dxlens.rules.specificity import is_settled_by
 from dxlens.rules.verdicts import Reason, Remark
 from dxlens.rules.worksheet import (
@@ -15,7 +14,7 @@ from dxlens.rules.worksheet import (
 )
 from dxlens.text.compiling import Record, helper, step
 
-_CONCLUDED = PRESENT | UNCERTAIN & under(Section.SUMMARY)
+_CONCLUDED = PRESENT | UNCERTAIN & SUMMED_UP
 
 
 @helper
@@ -49,12 +48,15 @@ def _refines(sheet: Sheet, other: Record, candidate: Record) -> bool:
 
 @helper
 def withhold_explained_symptoms(sheet: Sheet, brief: bool) -> None:
-    """An old diagnosis accounts for no symptom. A suspected one does if a full note ends on it."""
-    explaining = PRESENT if brief else _CONCLUDED
+    """An old diagnosis accounts for no symptom. A suspected one does if a full note ends on it.
+    A symptom in a full note's summary yields only to a diagnosis that is there too."""
     for candidate in candidates_of(sheet):
         profile = sheet.profiles[candidate.position]
         if candidate.reason or profile.model_decides:
             continue
+        explaining = PRESENT if brief else _CONCLUDED
+        if candidate.said & SUMMED_UP and not brief:
+            explaining &= SUMMED_UP
         for index in standing_among(sheet, profile.symptom_of):
             other = sheet.candidates[index]
             if is_suggested(other) and other.said & explaining:

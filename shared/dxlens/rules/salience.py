@@ -3,18 +3,22 @@
 from typing import NamedTuple
 
 from dxlens.features.reading import Section
-from dxlens.rules.places import ANYWHERE, HISTORICAL, UNCERTAIN, under
+from dxlens.rules.places import ANYWHERE, HISTORICAL, SUMMED_UP, UNCERTAIN, under
 from dxlens.rules.profiles import Tier
 from dxlens.rules.verdicts import Reason
-from dxlens.rules.worksheet import Sheet, candidates_of
+from dxlens.rules.worksheet import Sheet, candidates_of, standing_among
 from dxlens.text.compiling import helper
 
-_SUMMARY = under(Section.SUMMARY)
-_STORY = under(Section.NARRATIVE, Section.COURSE)
+_COMPLAINT = under(Section.COMPLAINT)
+_EARLIER = under(Section.EARLIER)
+_REMOTE = HISTORICAL & _EARLIER
+_STORY = under(Section.NARRATIVE, Section.COURSE) | _EARLIER
+_EXAMINED = under(Section.FINDINGS) & ~HISTORICAL
 _OBSERVED = under(Section.FINDINGS, Section.SYSTEMS, Section.RESULTS)
-_LISTED = under(Section.NONE, Section.SUMMARY, Section.BACKGROUND) | HISTORICAL & ~_OBSERVED
 _STATED = ANYWHERE & ~_OBSERVED
-_LAPSED = UNCERTAIN & (_STORY | _OBSERVED | under(Section.COMPLAINT))
+_LISTED = under(Section.NONE, Section.SUMMARY, Section.BACKGROUND) | HISTORICAL & _STATED & ~_REMOTE
+_RAISED = _LISTED | _COMPLAINT
+_LAPSED = UNCERTAIN & (_STORY | _OBSERVED | _COMPLAINT)
 
 
 class _Bar(NamedTuple):
@@ -27,22 +31,37 @@ class _Bar(NamedTuple):
 
 
 _BRIEF = _Bar(ANYWHERE, ANYWHERE, _STATED, _STATED)
-_UNDIAGNOSED = _Bar(ANYWHERE, ANYWHERE, _LISTED | under(Section.COMPLAINT), _STATED)
-_DIAGNOSED = _Bar(_STATED, _STATED | under(Section.SYSTEMS), _LISTED, _LISTED)
+# Neither a complaint nor a summary says what the visit is about.
+_UNDIRECTED = _Bar(ANYWHERE & ~_EARLIER, ANYWHERE & ~_REMOTE, _RAISED | SUMMED_UP, _STATED)
+_UNDIAGNOSED = _Bar(
+    ANYWHERE & ~(_EARLIER | _EXAMINED),
+    ANYWHERE & ~(_REMOTE | _EXAMINED),
+    _RAISED | SUMMED_UP,
+    _RAISED | SUMMED_UP,
+)
+_DIAGNOSED = _Bar(
+    _STATED & ~_EARLIER,
+    ANYWHERE & ~(_REMOTE | _EXAMINED | under(Section.RESULTS)),
+    _RAISED,
+    _RAISED | SUMMED_UP,
+)
 
 
 @helper
 def withhold_incidental(sheet: Sheet, brief: bool) -> None:
-    diagnosed = summed_up = False
+    diagnosed = summed_up = directed = False
     counted = passing = 0
     for candidate in candidates_of(sheet):
         counted += not candidate.reason
-        if candidate.said & _SUMMARY and not candidate.reason:
+        directed |= bool(candidate.said & (SUMMED_UP | _COMPLAINT)) and not candidate.reason
+        if candidate.said & SUMMED_UP and not candidate.reason:
             summed_up = True
             diagnosed |= sheet.profiles[candidate.position].tier == Tier.DIAGNOSIS
     if brief and not summed_up:
         return
-    bar = _BRIEF if brief else _DIAGNOSED if diagnosed else _UNDIAGNOSED
+    bar = (
+        _BRIEF if brief else _DIAGNOSED if diagnosed else _UNDIAGNOSED if directed else _UNDIRECTED
+    )
     standing = ~_LAPSED if summed_up else ANYWHERE
     for candidate in candidates_of(sheet):
         profile, repeated = sheet.profiles[candidate.position], candidate.mentions > 1
@@ -60,3 +79,19 @@ def withhold_incidental(sheet: Sheet, brief: bool) -> None:
         candidate = sheet.candidates[index]
         lapsed = not candidate.said & standing
         candidate.reason = Reason.LAPSED.value if lapsed else Reason.INCIDENTAL.value
+
+
+@helper
+def withhold_answered_complaints(sheet: Sheet) -> None:
+    """A symptom that only the complaint gives weight to yields to a diagnosis that may cause it."""
+    for candidate in candidates_of(sheet):
+        profile = sheet.profiles[candidate.position]
+        if candidate.reason or not profile.minor or profile.model_decides:
+            continue
+        if candidate.said & (_LISTED | SUMMED_UP) or not candidate.said & _COMPLAINT:
+            continue
+        for index in standing_among(sheet, profile.may_be_from):
+            other = sheet.candidates[index]
+            if other.said & SUMMED_UP and sheet.profiles[other.position].tier == Tier.DIAGNOSIS:
+                candidate.reason, candidate.cause = Reason.ANSWERED.value, other.position
+                break
