@@ -1,4 +1,7 @@
-"""The bits in which the kernels hold what a cue means, and what has been said of a token."""
+"""The bits in which the kernels hold what a cue means, and what has been said of a token.
+
+Bundles store these bits, so a new meaning takes a new one.
+"""
 
 from dxlens.features.reading import Assertion
 
@@ -45,21 +48,22 @@ FINDING = 1 << 33  # A phrase that names a code.
 HEADING = 1 << 34
 FURTHER = 1 << 35  # Not the first token of its cue or finding.
 PRESUPPOSES = 1 << 36  # What follows it exists: "her", "worsening of".
-PAST = 1 << 37  # A verb in the past tense.
-MALE = 1 << 38
-FEMALE = 1 << 39
+PAST = 1 << 40  # A verb in the past tense.
+MALE = 1 << 41
+FEMALE = 1 << 42
 SEX = MALE | FEMALE
-FATE = 1 << 40  # A verb whose subject, after a relative, is that relative: "died".
-PLANNING = 1 << 41  # What follows it is advice or discussion: "we will", "recommended".
-PRESENTING = 1 << 42  # What follows it brought the patient in.
-REMOTE = 1 << 43  # What stands beside it is long past.
+FATE = 1 << 43  # A verb whose subject, after a relative, is that relative: "died".
+PLANNING = 1 << 44  # What follows it is advice or discussion: "we will", "recommended".
+PRESENTING = 1 << 45  # What follows it brought the patient in.
+REMOTE = 1 << 46  # What stands beside it is long past.
 
 # In a match only: the cue holds a whole finding.
-SWALLOWS = 1 << 44
+SWALLOWS = 1 << 37
 
 # In a table's entry only:
-LONGER = 1 << 45  # A longer phrase starts with this one.
-HYPHENATED = 1 << 46  # It counts only after a hyphen, as "-ve" does.
+LONGER = 1 << 38  # A longer phrase starts with this one.
+HYPHENATED = 1 << 39  # It counts only after a hyphen, as "-ve" does.
+ROLE_BITS = ~(LONGER | HYPHENATED)
 
 ASSERTIONS = {
     "present": PRESENT,

@@ -45,7 +45,7 @@ def _read_words(hashes: Longs, roles: Longs, cues: Table, sieve: Longs) -> Ints:
     for at in range(known):
         place, entry = np.uint64(noted[at]), entries[at]
         plain = (roles[place] == 0) & (entry & m.HYPHENATED == 0)
-        roles[place] |= entry & (m.LONGER - 1) & -np.int64(plain)
+        roles[place] |= entry & m.ROLE_BITS & -np.int64(plain)
         words[at] = joined(words[at], hashes[np.uint64(min(noted[at] + 1, count - 1))])
         will_sift(sieve, words[at])
     for at in range(known):
@@ -79,7 +79,7 @@ def _longest_cues(
             signed = (entry & m.HYPHENATED == 0) | (flags[first] & f.HYPHEN != 0)
             whole = (roles[np.uint64(end)] & m.FURTHER == 0) | (roles[first] & m.FINDING != 0)
             fits = -np.int64((entry & m.CUE != 0) & signed & whole)
-            matches[row, ROLE] = entry & (m.LONGER - 1) & fits | matches[row, ROLE] & ~fits
+            matches[row, ROLE] = entry & m.ROLE_BITS & fits | matches[row, ROLE] & ~fits
             matches[row, END] = end & fits | matches[row, END] & ~fits
             following = np.uint64(min(end, count - 1))
             value = joined(values[at], hashes[following])
