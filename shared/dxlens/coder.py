@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -27,8 +27,8 @@ from dxlens.scoring import Scorer
 if TYPE_CHECKING:
     from dxlens.explain.explainer import Explainer
 
-# Notes go through the steps this many at a time, which keeps their arrays in the CPU's cache.
-_SLICE = 32
+# Notes go through each step this many at a time, so that its tables stay in the processor's cache.
+_SLICE = 128
 
 
 class Coder:
@@ -56,12 +56,18 @@ class Coder:
     ) -> Prediction:
         note = Note(text, id, top_k, setting, all_mentions)
         check_note(note)
-        return self._code([note])[0]
+        return next(self._code([note]))
 
     def predict_batch(
         self, notes: Sequence[Note | NoteError | str]
     ) -> list[Prediction | NoteError]:
         """One result a note, in order. A bad note gets a `NoteError`, and the rest go on."""
+        return list(self.predict_each(notes))
+
+    def predict_each(
+        self, notes: Sequence[Note | NoteError | str]
+    ) -> Iterator[Prediction | NoteError]:
+        """The same results one at a time, for a caller that need not hold them all."""
         batch = CheckedBatch(notes)
         return batch.results(
             prediction
@@ -87,7 +93,7 @@ class Coder:
         """Search the whole code set by code, title or common name."""
         return self._code_search.query(CodeQuery(q, limit))
 
-    def _code(self, notes: Sequence[Note]) -> list[Prediction]:
+    def _code(self, notes: Sequence[Note]) -> Iterator[Prediction]:
         return self.composer.compose(notes, *self.scorer.score(notes))
 
     @cached_property

@@ -1,6 +1,7 @@
 """Decides where notes are coded. Small ones are merged; large work goes off the loop in slices."""
 
 import asyncio
+import math
 import time
 from collections import deque
 from collections.abc import Coroutine, Iterator, Sequence
@@ -22,6 +23,8 @@ _TURNS_OF_A_CALL = 7
 _PAUSE_A_NOTE, _LONGEST_PAUSE = 0.00001, 0.001
 # The work that is coded between two looks at the siblings: eight notes of 10 KB.
 _TURN = BATCH // 2
+# Large work goes in slices of up to this. Each step's tables are then loaded into the cache once.
+_SLICE = 4 * BATCH
 # One batch runs while the next waits, so that no process stands idle between the two.
 _BATCHES_A_PROCESS = 2
 
@@ -73,14 +76,17 @@ class Dispatcher:
             return [await self.answer(note, form, call) for note in notes]
         self._gate.hold(call, work)
         answers: list[Any] = [None] * len(notes)
-        slices = _slices(notes)
+        processes = 1 + len(self._siblings)
+        # As many for each process, unless that makes them small.
+        count = min(math.ceil(work / _SLICE / processes) * processes, math.ceil(work / BATCH))
+        slices = _slices(notes, work / count)
 
         async def work_through() -> None:
             for part in slices:
                 call.seconds_left()
                 answers[part] = await self._answer_large(notes[part], form, call)
 
-        lanes = min(_BATCHES_A_PROCESS * (1 + len(self._siblings)), 1 + work // BATCH, len(notes))
+        lanes = min(_BATCHES_A_PROCESS * processes, count, len(notes))
         tasks = [self._loop.create_task(work_through()) for _ in range(lanes)]
         try:
             await asyncio.gather(*tasks)
@@ -96,7 +102,7 @@ class Dispatcher:
     async def _answer_large(self, notes: Sequence[Note], form: Form, call: Call) -> list[Any]:
         forms = [form] * len(notes)
         sibling, load = self._siblings.lightest()
-        lends = load < min(self._loads.of(self._own), _BATCHES_A_PROCESS * BATCH)
+        lends = load < min(self._loads.of(self._own), _BATCHES_A_PROCESS * _SLICE)
         return await self._answer(notes, forms, call, sibling if lends else None, large=True)
 
     async def _answer(
@@ -217,10 +223,10 @@ def _merged(calls: Sequence[Call]) -> Call:
     return merged
 
 
-def _slices(notes: Sequence[Note]) -> Iterator[slice]:
+def _slices(notes: Sequence[Note], size: float) -> Iterator[slice]:
     start = work = 0
     for end, note in enumerate(notes, 1):
         work += work_of(note)
-        if work >= BATCH or end == len(notes):
+        if work >= size or end == len(notes):
             yield slice(start, end)
             start, work = end, 0

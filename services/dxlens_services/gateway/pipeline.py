@@ -11,7 +11,7 @@ from dxlens.api.predictions import Prediction
 from dxlens.features.reading import Reading
 from dxlens.scoring import Scored
 from dxlens_services.gateway.forms import ENCODERS, Form
-from dxlens_services.gateway.quality import Quality
+from dxlens_services.gateway.quality import Quality, Tally
 from dxlens_services.gateway.steps import Steps
 from dxlens_services.runtime import metrics
 from dxlens_services.runtime.calls import Call
@@ -46,9 +46,9 @@ class Pipeline:
         run: Runner = off_loop if large else on_loop
         async with self._large_lanes if large else nullcontext():
             scored = await self.steps.score(notes, call, run)
-            predictions, answers = await run(self._compose, notes, forms, scored)
+            tallies, answers = await run(self._compose, notes, forms, scored)
         metrics.batch_notes("gateway").observe(len(notes))
-        self._quality.observe(scored.readings, predictions)
+        self._quality.observe(scored.readings, tallies)
         return answers
 
     async def study(self, note: Note, call: Call) -> tuple[Reading, Prediction]:
@@ -56,10 +56,13 @@ class Pipeline:
         run = runner_of(note)
         scored = await self.steps.score([note], call, run)
         predictions = await run(self._composer.compose, [note], *scored)
-        return scored.readings[0], predictions[0]
+        return scored.readings[0], next(predictions)
 
     def _compose(
         self, notes: Sequence[Note], forms: Sequence[Form], scored: Scored
-    ) -> tuple[list[Prediction], list[Any]]:
-        predictions = self._composer.compose(notes, *scored)
-        return predictions, [ENCODERS[f](p) for f, p in zip(forms, predictions, strict=True)]
+    ) -> tuple[list[Tally], list[Any]]:
+        tallies, answers = [], []
+        for form, prediction in zip(forms, self._composer.compose(notes, *scored), strict=True):
+            tallies.append(self._quality.tally(prediction))
+            answers.append(ENCODERS[form](prediction))
+        return tallies, answers

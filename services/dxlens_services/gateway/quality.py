@@ -3,6 +3,8 @@
 import asyncio
 import collections
 from collections.abc import Sequence
+from functools import cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +34,9 @@ _RECENT_NOTES = 1_000
 # Fewer notes differ from any distribution by chance.
 _FEWEST_NOTES = 200
 
+# For each suggested code of a note: its label in the metrics, its basis, and who voted for it.
+Tally = list[tuple[str, str, int]]
+
 
 class Quality:
     """Counts in plain containers, and moves the counts to Prometheus twice a second."""
@@ -42,30 +47,36 @@ class Quality:
         self._recent = np.zeros(len(prevalence))
         self._seen = 0
         self._rows: list[NDArray[np.int32]] = []
-        self._suggested: list[tuple[str, str, int]] = []
+        self._suggested: collections.Counter[tuple[str, str, int]] = collections.Counter()
         self._unanswered = 0
         self._features = FEATURES.labels(model.model_version)
+        self._suggestions = cache(SUGGESTIONS.labels)
         self._drift = DRIFT.labels(model.model_version)
 
     def code_label(self, code: str) -> str:
         """Only the codes that the models score are named, which bounds the number of series."""
         return code if code in self._thresholds else _OTHER_CODE
 
-    def observe(self, readings: Sequence[Reading], predictions: Sequence[Prediction]) -> None:
+    def tally(self, prediction: Prediction) -> Tally:
+        """Any thread may call this, and only the loop's the rest."""
+        tally: Tally = []
+        for code in prediction.codes:
+            if not code.suggested:
+                break
+            if scores := code.scores:
+                needed = self._thresholds[code.code]
+                votes = (scores.pdd >= needed) + 2 * (scores.multirescnn >= needed)
+                tally.append((code.code, code.basis, votes))
+            else:
+                tally.append((_OTHER_CODE, code.basis, -1))
+        return tally
+
+    def observe(self, readings: Sequence[Reading], tallies: list[Tally]) -> None:
         if not self._rows:
             asyncio.get_running_loop().call_later(_FLUSH_SECONDS, self.flush)
         self._rows += [reading.features.ids for reading in readings]
-        for prediction in predictions:
-            self._unanswered += not (prediction.codes and prediction.codes[0].suggested)
-            for code in prediction.codes:
-                if not code.suggested:
-                    break
-                if scores := code.scores:
-                    needed = self._thresholds[code.code]
-                    votes = (scores.pdd >= needed) + 2 * (scores.multirescnn >= needed)
-                    self._suggested.append((code.code, code.basis, votes))
-                else:
-                    self._suggested.append((_OTHER_CODE, code.basis, -1))
+        self._unanswered += tallies.count([])
+        self._suggested.update(chain(*tallies))
 
     def flush(self) -> None:
         rows, self._rows = self._rows, []
@@ -73,11 +84,14 @@ class Quality:
             return
         NOTES.labels("suggested").inc(len(rows) - self._unanswered)
         NOTES.labels("nothing").inc(self._unanswered)
-        for (code, basis, votes), count in collections.Counter(self._suggested).items():
-            SUGGESTIONS.labels(code, basis).inc(count)
+        votes_by: collections.Counter[str] = collections.Counter()
+        for (code, basis, votes), count in self._suggested.items():
+            self._suggestions(code, basis).inc(count)
             if votes >= 0:
-                VOTES.labels(_VOTERS[votes]).inc(count)
-        self._suggested, self._unanswered = [], 0
+                votes_by[_VOTERS[votes]] += count
+        for voters, count in votes_by.items():
+            VOTES.labels(voters).inc(count)
+        self._suggested, self._unanswered = collections.Counter(), 0
         found = np.bincount(np.concatenate(rows), minlength=len(self._recent))
         self._features.inc(int(found.sum()))
         self._recent = self._recent * np.exp(-len(rows) / _RECENT_NOTES) + found

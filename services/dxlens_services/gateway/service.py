@@ -35,7 +35,7 @@ class GatewayService(Service):
             )
         composer = part(Parts).composer
         if not step_addresses(settings):
-            composer.compose([WARM_UP], *LocalSteps().scorer.score([WARM_UP]))
+            next(composer.compose([WARM_UP], *LocalSteps().scorer.score([WARM_UP])))
 
     def policy(self) -> Policy:
         return Policy(self._identify, self._record)

@@ -1,8 +1,7 @@
 """The last step: blend the two models, apply the rules, and put the answer into words."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 from typing import Self, get_args
 
 import numpy as np
@@ -27,12 +26,14 @@ from dxlens.codes.code_set import CodeSet
 from dxlens.features.reading import Reading
 from dxlens.labels import Labels
 from dxlens.pdd.model import PddModel, PddScore
-from dxlens.rules.profiles import NONE, Profiles
+from dxlens.rules.profiles import NONE, Description, Profiles
 from dxlens.rules.rulebook import Rulebook
-from dxlens.rules.verdicts import BELOW_THRESHOLD, Reason, word_reason, word_remark
+from dxlens.rules.verdicts import BELOW_THRESHOLD, FIXED_WORDS, Reason, word_reason, word_remark
 
 _ASSERTIONS: tuple[AssertionName, ...] = get_args(AssertionName)
-_REMEMBERED = 1 << 15
+_RETIRED = int(Reason.RETIRED)
+# More notes' probabilities would not fit the processor's cache.
+_BLENDED_AT_ONCE = 8
 
 
 class Composer:
@@ -46,7 +47,6 @@ class Composer:
         profiles = Profiles(self.code_set, Rulebook.load(bundle), self.labels)
         self._descriptions = profiles.descriptions
         self._outliner = Outliner(profiles, pdd.links)
-        self._exclusion = lru_cache(_REMEMBERED)(self._word_exclusion)
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
@@ -58,52 +58,57 @@ class Composer:
         readings: Sequence[Reading],
         pdd_scores: Sequence[PddScore],
         network_logits: NDArray[np.float32],
-    ) -> list[Prediction]:
-        pdd_logits = np.array([score.logits for score in pdd_scores])
-        probabilities = self.blend.probabilities(pdd_logits, network_logits)
-        decisions = self.blend.decide(probabilities[0])
-        scored = pdd_scores, probabilities.swapaxes(0, 1), decisions
-        outlines = list(map(self._outliner.outline, notes, readings, *scored))
-        return list(map(self._answer, notes, outlines))
+    ) -> Iterator[Prediction]:
+        """Each is built as it is taken. Encoding one before taking the next saves a tenth."""
+        outlines: list[Outline] = []
+        for start in range(0, len(notes), _BLENDED_AT_ONCE):
+            part = slice(start, start + _BLENDED_AT_ONCE)
+            pdd_logits = np.array([score.logits for score in pdd_scores[part]])
+            probabilities = self.blend.probabilities(pdd_logits, network_logits[part])
+            blended = probabilities.swapaxes(0, 1), self.blend.decide(probabilities[0])
+            read = notes[part], readings[part], pdd_scores[part]
+            outlines += map(self._outliner.outline, *read, *blended)
+        return map(self._answer, notes, outlines)
 
     def _answer(self, note: Note, found: Outline) -> Prediction:
-        text, exclusion = note.text, self._exclusion
+        text, descriptions = note.text, self._descriptions
         evidence = [
             Evidence(start, end, text[start:end], _ASSERTIONS[assertion])
             for start, end, assertion in zip(*found.evidence.tolist(), strict=True)
         ]
         excluded = []
         for position, reason, cause, first, last in found.excluded.tolist():
-            code, title, named, detail = exclusion(position, reason, cause)
-            excluded.append(ExcludedCode(code, title, named, detail, evidence[first:last]))
+            own = descriptions[position]
+            why, detail = FIXED_WORDS.get(reason) or self._word_reason(own, reason, cause)
+            excluded.append(ExcludedCode(own.code, own.title, why, detail, evidence[first:last]))
         codes, code_set_version = self._codes(found, evidence), self.code_set.version or None
         return Prediction(note.id, self._version, self._demo, code_set_version, codes, excluded)
 
     def _codes(self, found: Outline, evidence: list[Evidence]) -> list[Code]:
         descriptions, system = self._descriptions, self.code_set.system
-        patterns = list(map(self._pdd.pattern_of, found.links.tolist()))
+        patterns = self._pdd.patterns_of(found.links.tolist())
         remarked = self._flags(found.remarks.tolist())
         codes = []
         for row, numbers in zip(found.codes.tolist(), found.scores.tolist(), strict=True):
             position, index, suggested, by_rule, below, assertion, first, last, low, high = row
-            code, title, label, billable, own_flags, _ = descriptions[position]
-            flags = [*own_flags, *remarked.get(index, ())]
+            own = descriptions[position]
+            flags = [*own.flags, *remarked.get(index, ())]
             if below:
                 flags.append(BELOW_THRESHOLD)
             basis: Basis = "rule" if by_rule else "wording"
             probability = scores = logit = bias = None
-            if label != NONE:
+            if own.label != NONE:
                 probability, of_pdd, of_network, logit = numbers
-                basis, scores, bias = "model", Scores(of_pdd, of_network), self._bias[label]
+                basis, scores, bias = "model", Scores(of_pdd, of_network), self._bias[own.label]
             codes.append(
                 Code(
-                    code,
+                    own.code,
                     system,
-                    title,
+                    own.title,
                     probability,
                     suggested == 1,
                     _ASSERTIONS[assertion],
-                    billable,
+                    own.billable,
                     basis,
                     scores,
                     logit,
@@ -124,8 +129,6 @@ class Composer:
             flags.setdefault(index, []).extend(word_remark(remark, codes))
         return flags
 
-    def _word_exclusion(self, position: int, reason: int, cause: int) -> tuple[str, ...]:
-        code, title, _, _, flags, vague_about = self._descriptions[position]
-        fault = flags[0].message if reason == Reason.RETIRED else vague_about
-        displacing = "" if cause == NONE else self.code_set.code(cause)
-        return code, title, *word_reason(Reason(reason), displacing, fault)
+    def _word_reason(self, own: Description, reason: int, cause: int) -> tuple[str, str]:
+        fault = own.flags[0].message if reason == _RETIRED else own.vague_about
+        return word_reason(reason, "" if cause == NONE else self._descriptions[cause].code, fault)

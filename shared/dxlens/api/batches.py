@@ -1,6 +1,6 @@
 """A batch gets one result a note, in order. A bad note gets a `NoteError`, and the rest go on."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from dxlens.api.notes import Note, check_note
@@ -21,10 +21,10 @@ class CheckedBatch:
         self.items = [_checked(item, check) for item in items]
         self.good = [item for item in self.items if isinstance(item, Note)]
 
-    def results(self, answers: Iterable[T]) -> list[T | NoteError]:
+    def results(self, answers: Iterable[T]) -> Iterator[T | NoteError]:
         """The answers to the good notes, with each error back in its place."""
         rest = iter(answers)
-        return [next(rest) if isinstance(item, Note) else item for item in self.items]
+        return (next(rest) if isinstance(item, Note) else item for item in self.items)
 
 
 def _checked(item: Note | NoteError | str, check: Callable[[Note], None]) -> Note | NoteError:

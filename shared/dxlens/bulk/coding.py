@@ -21,7 +21,7 @@ from dxlens.errors import DxlensError, UnavailableError
 Batch = list[Note | NoteError]
 
 _BATCH_NOTES = 128
-_BATCH_CHARACTERS = 500_000
+_BATCH_CHARACTERS = 1_300_000
 # Fewer batches than this are done sooner than the workers would start.
 _FEW_BATCHES = 4
 _BATCHES_A_WORKER = 3
@@ -79,9 +79,11 @@ def code_notes(coder: Coder, notes: Iterable[Note | NoteError], workers: int) ->
 
 
 def _answer(coder: Coder, batch: Batch) -> Answers:
-    results = coder.predict_batch(batch)
-    errors = sum(isinstance(result, NoteError) for result in results)
-    return Answers(msgspec.json.Encoder().encode_lines(results), len(results), errors)
+    encode, lines, errors = msgspec.json.Encoder().encode, [], 0
+    for result in coder.predict_each(batch):
+        lines.append(encode(result))
+        errors += isinstance(result, NoteError)
+    return Answers(b"\n".join([*lines, b""]), len(lines), errors)
 
 
 def _answer_in_workers(coder: Coder, batches: Iterable[Batch], workers: int) -> Iterator[Answers]:

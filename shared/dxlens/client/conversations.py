@@ -85,7 +85,7 @@ class Conversations:
         for batch in _batches(checked.good):
             answer = yield from self._call(methods.PREDICT_BATCH, batch, self._deadline(timeout))
             results += answer.results
-        return checked.results(results)
+        return list(checked.results(results))
 
     def submit(
         self, text: str, options: ExplanationOptions, timeout: float | None

@@ -165,4 +165,4 @@ def prepare(coder: Coder, request: ExplanationRequest) -> Task:
 
 def read_and_predict(coder: Coder, note: Note) -> tuple[Reading, Prediction]:
     scored = coder.scorer.score([note])
-    return scored.readings[0], coder.composer.compose([note], *scored)[0]
+    return scored.readings[0], next(coder.composer.compose([note], *scored))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import pairwise
 from typing import NamedTuple, Self
 
@@ -30,7 +29,7 @@ class PddModel:
         self.bias = table.bias
         self._index = index_patterns(table)
         self.links = links_by_label(table)
-        self.pattern_of = cache(self._pattern_of)
+        self._worded: list[MatchedPattern | None] = [None] * len(table.weight)
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
@@ -48,8 +47,12 @@ class PddModel:
     def patterns_for(self, score: PddScore, labels: Iterable[int]) -> list[list[MatchedPattern]]:
         """For each label, the matched patterns that add to its logit, heaviest first."""
         found, bounds = held_links(self.links, score.matched, np.fromiter(labels, np.int32))
-        patterns = list(map(self.pattern_of, found.tolist()))
+        patterns = self.patterns_of(found.tolist())
         return [patterns[first:last] for first, last in pairwise(bounds.tolist())]
+
+    def patterns_of(self, links: list[int]) -> list[MatchedPattern]:
+        worded = self._worded
+        return [worded[link] or self._word(link) for link in links]
 
     def weights_of(self, label: int) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
         """The ids and weights of all the label's patterns, heaviest first."""
@@ -59,9 +62,9 @@ class PddModel:
     def features_of(self, pattern: int) -> tuple[int, ...]:
         return tuple(feature for feature in self.links.features[pattern].tolist() if feature >= 0)
 
-    def _pattern_of(self, link: int) -> MatchedPattern:
+    def _word(self, link: int) -> MatchedPattern:
         table, pattern = self.table, int(self.links.pattern[link])
-        return MatchedPattern(
+        worded = self._worded[link] = MatchedPattern(
             id=pattern,
             unit=table.unit_of(pattern),
             conditions=table.describe(pattern),
@@ -69,3 +72,4 @@ class PddModel:
             support=int(table.support[pattern]),
             seeded=bool(table.seeded[pattern]),
         )
+        return worded

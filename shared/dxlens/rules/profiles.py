@@ -4,6 +4,7 @@ from enum import IntEnum
 from itertools import chain
 from typing import Any, NamedTuple, get_type_hints
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -70,7 +71,7 @@ class Combination(NamedTuple):
     replaces: int
 
 
-class Description(NamedTuple):
+class Description(msgspec.Struct, gc=False):
     """A code as an answer shows it. `vague_about` is for a catch-all."""
 
     code: str
@@ -82,7 +83,10 @@ class Description(NamedTuple):
 
 
 class Profiles:
-    """table: a `Profile` for each position of the code set, all zeros until it is learned."""
+    """table: a `Profile` for each position of the code set, all zeros until it is learned.
+
+    descriptions: a `Description` for each that is learned.
+    """
 
     def __init__(self, code_set: CodeSet, rules: Rulebook, labels: Labels) -> None:
         self.code_set = code_set
@@ -90,7 +94,7 @@ class Profiles:
         self._rules = rules
         self.lists = lists = Lists(code_set)
         self.table = np.zeros(len(code_set), _dtype(Profile))
-        self.descriptions: dict[int, Description] = {}
+        self.descriptions: list[Any] = [None] * len(code_set)
         self.combinations = np.array(
             [
                 Combination(

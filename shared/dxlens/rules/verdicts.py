@@ -51,16 +51,18 @@ _DETAILS = {
     Reason.ANSWERED: "It is the complaint, and {cause} may account for it.",
 }
 _SHOWN_AS = {Reason.LAPSED: Reason.UNCERTAIN, Reason.ANSWERED: Reason.INCIDENTAL}
+_WORDS = {why.value: (_SHOWN_AS.get(why, why).name.lower(), _DETAILS[why]) for why in Reason}
+# The reasons that read the same for every code.
+FIXED_WORDS = {reason: words for reason, words in _WORDS.items() if "{" not in words[1]}
 BELOW_THRESHOLD = Flag(
     "below_threshold", "The note's wording backs this code; the models alone would not.", ()
 )
 
 
-def word_reason(reason: Reason, cause: str, fault: str) -> tuple[str, str]:
+def word_reason(reason: int, cause: str = "", fault: str = "") -> tuple[str, str]:
     """The `reason` and `detail` of an excluded code."""
-    return _SHOWN_AS.get(reason, reason).name.lower(), _DETAILS[reason].format(
-        cause=cause, fault=fault
-    )
+    shown, detail = _WORDS[reason]
+    return shown, detail.format(cause=cause, fault=fault)
 
 
 def word_remark(remark: int, others: Iterable[str]) -> list[Flag]:
