@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Self, get_args
+from typing import Any, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,10 +74,10 @@ class Composer:
         text, descriptions = note.text, self._descriptions
         evidence = [
             Evidence(start, end, text[start:end], _ASSERTIONS[assertion])
-            for start, end, assertion in zip(*found.evidence.tolist(), strict=True)
+            for start, end, assertion in _rows(found.evidence)
         ]
         excluded = []
-        for position, reason, cause, first, last in found.excluded.tolist():
+        for position, reason, cause, first, last in _rows(found.excluded):
             own = descriptions[position]
             why, detail = FIXED_WORDS.get(reason) or self._word_reason(own, reason, cause)
             excluded.append(ExcludedCode(own.code, own.title, why, detail, evidence[first:last]))
@@ -87,9 +87,9 @@ class Composer:
     def _codes(self, found: Outline, evidence: list[Evidence]) -> list[Code]:
         descriptions, system = self._descriptions, self.code_set.system
         patterns = self._pdd.patterns_of(found.links.tolist())
-        remarked = self._flags(found.remarks.tolist())
+        remarked = self._flags(_rows(found.remarks))
         codes = []
-        for row, numbers in zip(found.codes.tolist(), found.scores.tolist(), strict=True):
+        for row, numbers in zip(_rows(found.codes), _rows(found.scores), strict=True):
             position, index, suggested, by_rule, below, assertion, first, last, low, high = row
             own = descriptions[position]
             flags = [*own.flags, *remarked.get(index, ())]
@@ -120,7 +120,7 @@ class Composer:
             )
         return codes
 
-    def _flags(self, remarks: list[list[int]]) -> dict[int, list[Flag]]:
+    def _flags(self, remarks: Iterator[tuple[int, ...]]) -> dict[int, list[Flag]]:
         named = defaultdict(list)
         for index, remark, position in remarks:
             named[index, remark].append(self._descriptions[position].code)
@@ -132,3 +132,8 @@ class Composer:
     def _word_reason(self, own: Description, reason: int, cause: int) -> tuple[str, str]:
         fault = own.flags[0].message if reason == _RETIRED else own.vague_about
         return word_reason(reason, "" if cause == NONE else self._descriptions[cause].code, fault)
+
+
+def _rows(table: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
+    """A list for each row would keep the garbage collector busy."""
+    return zip(*table.T.tolist(), strict=True)

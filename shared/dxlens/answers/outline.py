@@ -36,7 +36,7 @@ class Outline(NamedTuple):
         and the bounds of its `evidence` and of its `links`.
     scores: for each of those, the three probabilities and PDD's logit.
     excluded: rows of position, `Reason`, cause, and the bounds of its `evidence`.
-    evidence: three rows, of starts, ends and assertions.
+    evidence: rows of start, end and assertion.
     remarks: rows of a code's index, a `Remark`, and the position of a code that it names.
     """
 
@@ -90,6 +90,8 @@ def outline(
     else:
         count_mentions(sheet)
     shown = rank(sheet, label_positions, probabilities[0], top_k, with_rules)
+    unknown = _unknown(sheet)
+    shown = shown[: 0 if len(unknown) else len(shown)]
 
     shown_labels = np.empty(len(shown), np.int32)
     for at in range(len(shown)):
@@ -111,7 +113,7 @@ def outline(
     remarked = np.empty((len(remarks), 3), np.int32)
     for at in range(len(remarks)):
         remarked[at, 0], remarked[at, 1], remarked[at, 2] = remarks[at]
-    return _unknown(sheet), codes, scores, excluded, evidence, held, remarked
+    return unknown, codes, scores, excluded, evidence, held, remarked
 
 
 @step
@@ -139,7 +141,7 @@ def _tabulate(sheet: Sheet, shown: Ints, link_bounds: Ints) -> tuple[Ints, Ints,
     for index in shown:
         quotes += min(sheet.candidates[index].mentions, MAX_EVIDENCE)
     codes, excluded = np.empty((len(shown), 10), np.int32), np.empty((withheld, 5), np.int32)
-    evidence = np.empty((3, quotes), np.int32)
+    evidence = np.empty((quotes, 3), np.int32)
     last = at = 0
     for candidate in candidates_of(sheet):
         if candidate.reason:
@@ -166,21 +168,16 @@ def _tabulate(sheet: Sheet, shown: Ints, link_bounds: Ints) -> tuple[Ints, Ints,
 def _copy_evidence(sheet: Sheet, candidate: Record, evidence: Ints, count: int) -> int:
     for at in range(min(candidate.mentions, MAX_EVIDENCE)):
         mention = sheet.mentions[candidate.evidence[at]]
-        evidence[0, count], evidence[1, count] = mention[START], mention[END]
-        evidence[2, count] = mention[ASSERTION]
+        evidence[count, 0], evidence[count, 1] = mention[START], mention[END]
+        evidence[count, 2] = mention[ASSERTION]
         count += 1
-    return count
-
-
-@helper
-def _count_unknown(sheet: Sheet) -> int:
-    count = 0
-    for candidate in candidates_of(sheet):
-        sheet.found[count] = candidate.position
-        count += not sheet.profiles[candidate.position].known
     return count
 
 
 @step
 def _unknown(sheet: Sheet) -> Ints:
-    return sheet.found[: _count_unknown(sheet)]
+    positions, count = np.empty(len(candidates_of(sheet)), np.int32), 0
+    for candidate in candidates_of(sheet):
+        positions[count] = candidate.position
+        count += not sheet.profiles[candidate.position].known
+    return positions[:count]

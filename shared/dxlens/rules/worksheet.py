@@ -110,6 +110,7 @@ def candidate_for(sheet: Sheet, position: int) -> Record:
     slot = slot_of(sheet.keys, key)
     if not sheet.keys[slot]:
         index = sheet.sizes[_CANDIDATES]
+        assert index < len(sheet.candidates)
         sheet.sizes[_CANDIDATES] += 1
         sheet.keys[slot], sheet.indexes[slot] = key, index
         added = sheet.candidates[index]
@@ -135,6 +136,7 @@ def place_of(sheet: Sheet, row: int) -> int:
 def attach(sheet: Sheet, candidate: Record, table: Ints, row: int, names_it: bool) -> int:
     """Give the candidate a row of a table of mentions. Returns its row on the sheet."""
     added = sheet.sizes[_MENTIONS]
+    assert added < len(sheet.mentions)
     sheet.sizes[_MENTIONS] += 1
     for column in range(NAMES_IT):
         sheet.mentions[added, column] = table[row, column]

@@ -157,7 +157,8 @@ def _match(terms: Terms, places: Ints, spans: NDArray[np.uint32], entries: Table
             matches[sifted, _FIRST], matches[sifted, _LAST], keys[3 * sifted] = first, last, whole
             keys[3 * sifted + 1] = without_details if inside else whole
             keys[3 * sifted + 2] = bare if inside & ~sided else whole
-            at, sifted, span = at + 1, sifted + (span & 1), span >> 1
+            sifted += span & (last - first < MOST_TERMS)  # Here the fillers count too.
+            at, span = at + 1, span >> 1
     found = look_up_all(entries, keys[: 3 * sifted])
     for row in range(sifted):
         exact, loose, loosest = found[3 * row], found[3 * row + 1], found[3 * row + 2]
