@@ -36,6 +36,8 @@ _PUNCTUATION = {
     "([{": flags.OPEN,
     ")]}": flags.CLOSE,
     "#•‣⁃▪●◦■□·\uf0b7": flags.BULLET,
+    "☐": flags.OPEN | flags.CLOSE,
+    "☑☒✓✔": flags.PLUS,
     "*": 0,
     "&": flags.AMPERSAND,
     "+": flags.PLUS,

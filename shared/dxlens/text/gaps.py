@@ -29,6 +29,8 @@ _NARROWEST, _WIDEST = 50, 135  # Of the lines of hard-wrapped text.
 _LONGEST_ITEM = 30
 _BLANK, _RETURN, _FEED, _COMMA, _COLON, _DOT = map(class_of, " \r\n,:.")
 _OPEN, _CLOSE, _HYPHEN, _PLUS, _STAR, _QUESTION = map(class_of, "()-+*?")
+_BOX, _TICK = map(class_of, "☐☑")
+_X = ord("x")
 
 
 @helper
@@ -106,10 +108,21 @@ def _first_of(text: Bytes, at: int, end: int, step: int) -> int:
 
 
 @helper
+def _sign_at(text: Bytes, at: int, end: int) -> tuple[int, bool]:
+    """The width of the sign or check box that starts here, or 0; and whether it says no."""
+    if text[at] in (_BOX, _TICK):
+        return 1, text[at] == _BOX
+    inside = text[at + 1]
+    if text[at] == _OPEN and at + 2 < end and text[at + 2] == _CLOSE:
+        return 3 * (inside in (_HYPHEN, _PLUS, _BLANK)), inside != _PLUS
+    return 0, False
+
+
+@helper
 def _read_signs(
     text: Bytes, gap: int, start: int, mark: int, first: bool, leading: bool
 ) -> tuple[int, int, bool]:
-    """The flags that dashes and question marks give to the words after and before them.
+    """The flags that dashes, question marks and check boxes give to the words after and before them.
 
     In "fever (-) cough" the sign goes the way the last one did; `leading` carries that along.
     """
@@ -126,18 +139,21 @@ def _read_signs(
         after |= f.DASH
     if mark & f.COMMA and text[start - 1] == _HYPHEN and not mark & (f.NEW_LINE | f.NUMBER):
         after |= 0 if mark & (f.CAPITALISED | f.DOT | f.COLON) else f.MINUS_BEFORE
-    for at in range(gap, start - 2):
-        if text[at] == _OPEN and text[at + 2] == _CLOSE and text[at + 1] in (_HYPHEN, _PLUS):
-            behind = _first_of(text, at - 1, gap - 1, -1)
-            if _first_of(text, at + 3, start, 1) != FIRST_LETTER or text[start] < FIRST_LETTER:
-                leading = False
-            elif first or behind not in (FIRST_LETTER, _COLON):
-                leading = True
-            elif behind == _COLON:
-                leading = leading or not mark & f.CAPITALISED
-            if text[at + 1] == _HYPHEN:
-                after |= f.MINUS_BEFORE if leading else 0
-                before |= 0 if leading else f.MINUS_AFTER
+    for at in range(gap, start):
+        width, denies = _sign_at(text, at, start)
+        if not width:
+            continue
+        behind = _first_of(text, at - 1, gap - 1, -1)
+        if _first_of(text, at + width, start, 1) != FIRST_LETTER or text[start] < FIRST_LETTER:
+            leading = False
+        elif first or behind not in (FIRST_LETTER, _COLON):
+            leading = True
+        elif behind == _COLON:
+            boxed = width == 1 or text[at + 1] == _BLANK
+            leading = leading or boxed or not mark & f.CAPITALISED
+        if denies:
+            after |= f.MINUS_BEFORE if leading else 0
+            before |= 0 if leading else f.MINUS_AFTER
     return after, before, leading
 
 
@@ -165,10 +181,14 @@ def read_gaps(
         mark = marks[word] | _gap_flags(text, gap, start)
         if mark & f.DOT:
             mark |= _read_dot(mark, end - start, before)
-        if mark & (f.HYPHEN | f.QUESTION | f.PLUS):
+        if mark & (f.HYPHEN | f.QUESTION | f.PLUS) or (mark & f.OPEN and mark & f.CLOSE):
             own, other, leading = _read_signs(text, gap, start, mark, word == 0, leading)
             mark |= own
             marks[behind] |= other
+        if text[start - 1] == _OPEN and text[start] & 0x7F == _X and text[start + 1] == _CLOSE:
+            # A ticked box, which shows where this list puts its boxes.
+            leading |= word == 0 or bool(mark & (f.NEW_LINE | f.COLON | f.DOT))
+            mark |= f.PLUS
         if word == 0:
             mark = opening = mark | f.STOP
         if mark & f.NEW_LINE:
