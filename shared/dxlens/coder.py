@@ -62,18 +62,7 @@ class Coder:
         self, notes: Sequence[Note | NoteError | str]
     ) -> list[Prediction | NoteError]:
         """One result a note, in order. A bad note gets a `NoteError`, and the rest go on."""
-        return list(self.predict_each(notes))
-
-    def predict_each(
-        self, notes: Sequence[Note | NoteError | str]
-    ) -> Iterator[Prediction | NoteError]:
-        """The same results one at a time, for a caller that need not hold them all."""
-        batch = CheckedBatch(notes)
-        return batch.results(
-            prediction
-            for start in range(0, len(batch.good), _SLICE)
-            for prediction in self._code(batch.good[start : start + _SLICE])
-        )
+        return list(predict_each(self, notes))
 
     def explain(self, text: str, **options: Any) -> Explanation:
         """Explain the network's answer. The options are the fields of `ExplanationRequest`."""
@@ -109,6 +98,18 @@ class Coder:
         from dxlens.explain.explainer import Explainer
 
         return Explainer(self)
+
+
+def predict_each(
+    coder: Coder, notes: Sequence[Note | NoteError | str]
+) -> Iterator[Prediction | NoteError]:
+    """The results of `predict_batch` one at a time, for a caller that need not hold them all."""
+    batch = CheckedBatch(notes)
+    return batch.results(
+        prediction
+        for start in range(0, len(batch.good), _SLICE)
+        for prediction in coder._code(batch.good[start : start + _SLICE])
+    )
 
 
 def load(model: str | Path | None = None) -> Coder:

@@ -57,5 +57,5 @@ def test_no_kernel_leaves_its_arrays(tmp_path):
 
 if __name__ == "__main__":
     coder = dxlens.load()
-    for result in coder.predict_each(list(awkward_notes(coder))):
+    for result in coder.predict_batch(list(awkward_notes(coder))):
         assert isinstance(result, Prediction)

@@ -15,7 +15,7 @@ import msgspec
 
 from dxlens.api.notes import Note
 from dxlens.api.predictions import NoteError
-from dxlens.coder import Coder
+from dxlens.coder import Coder, predict_each
 from dxlens.errors import DxlensError, UnavailableError
 
 Batch = list[Note | NoteError]
@@ -80,7 +80,7 @@ def code_notes(coder: Coder, notes: Iterable[Note | NoteError], workers: int) ->
 
 def _answer(coder: Coder, batch: Batch) -> Answers:
     encode, lines, errors = msgspec.json.Encoder().encode, [], 0
-    for result in coder.predict_each(batch):
+    for result in predict_each(coder, batch):
         lines.append(encode(result))
         errors += isinstance(result, NoteError)
     return Answers(b"\n".join([*lines, b""]), len(lines), errors)
