@@ -122,7 +122,7 @@ def _sign_at(text: Bytes, at: int, end: int) -> tuple[int, bool]:
 def _read_signs(
     text: Bytes, gap: int, start: int, mark: int, first: bool, leading: bool
 ) -> tuple[int, int, bool]:
-    """The flags that dashes, question marks and check boxes give to the words after and before them.
+    """The flags that signs and check boxes give to the words after and before them.
 
     In "fever (-) cough" the sign goes the way the last one did; `leading` carries that along.
     """
