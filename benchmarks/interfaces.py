@@ -16,6 +16,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 import click
@@ -51,14 +52,18 @@ def time_endpoint(endpoint: Endpoint, notes_each: int, texts: list[str]) -> floa
         groups = [(texts[at:] + texts * notes_each)[:notes_each] for at in range(len(texts))]
         bodies = [endpoint.encode(group) for group in groups]
         async with endpoint.connect() as send:
-            await send(bodies[0])
+            # A process is slower on the first notes that name each code.
+            for body in bodies[::notes_each]:
+                await send(body)
             return (await closed_loop(send, bodies, 1, SECONDS)).milliseconds(50) / notes_each
 
     return uvloop.run(run())
 
 
 def time_function(predict: Callable[[str], object], texts: list[str]) -> float:
-    predict(texts[0])
+    warm = time.perf_counter() + SECONDS
+    for text in takewhile(lambda _: time.perf_counter() < warm, texts):
+        predict(text)
     times: list[float] = []
     while sum(times) < SECONDS:
         started = time.perf_counter()
