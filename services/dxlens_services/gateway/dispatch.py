@@ -114,9 +114,12 @@ class Dispatcher:
         *,
         large: bool,
     ) -> list[Any]:
-        if sibling and (answers := await sibling.answer(notes, forms, call, large=large)):
-            return answers
-        with self._loads.carrying(self._own, sum(map(work_of, notes))):
+        work = sum(map(work_of, notes))
+        if sibling:
+            with self._loads.carrying(sibling.index, work):
+                if answers := await sibling.answer(notes, forms, call, large=large):
+                    return answers
+        with self._loads.carrying(self._own, work):
             return await self._pipeline.answer(notes, forms, call, large=large)
 
     async def _merge(self) -> None:

@@ -55,8 +55,8 @@ class Pipeline:
         """What an explanation starts from. It does not count as a suggestion."""
         run = runner_of(note)
         scored = await self.steps.score([note], call, run)
-        predictions = await run(self._composer.compose, [note], *scored)
-        return scored.readings[0], next(predictions)
+        prediction = await run(lambda: next(self._composer.compose([note], *scored)))
+        return scored.readings[0], prediction
 
     def _compose(
         self, notes: Sequence[Note], forms: Sequence[Form], scored: Scored

@@ -50,7 +50,7 @@ class Quality:
         self._suggested: collections.Counter[tuple[str, str, int]] = collections.Counter()
         self._unanswered = 0
         self._features = FEATURES.labels(model.model_version)
-        self._suggestions = cache(SUGGESTIONS.labels)
+        self._suggestions, self._votes = cache(SUGGESTIONS.labels), cache(VOTES.labels)
         self._drift = DRIFT.labels(model.model_version)
 
     def code_label(self, code: str) -> str:
@@ -58,7 +58,7 @@ class Quality:
         return code if code in self._thresholds else _OTHER_CODE
 
     def tally(self, prediction: Prediction) -> Tally:
-        """Any thread may call this, and only the loop's the rest."""
+        """Any thread may call this. The other methods belong to the event loop."""
         tally: Tally = []
         for code in prediction.codes:
             if not code.suggested:
@@ -84,13 +84,10 @@ class Quality:
             return
         NOTES.labels("suggested").inc(len(rows) - self._unanswered)
         NOTES.labels("nothing").inc(self._unanswered)
-        votes_by: collections.Counter[str] = collections.Counter()
         for (code, basis, votes), count in self._suggested.items():
             self._suggestions(code, basis).inc(count)
             if votes >= 0:
-                votes_by[_VOTERS[votes]] += count
-        for voters, count in votes_by.items():
-            VOTES.labels(voters).inc(count)
+                self._votes(_VOTERS[votes]).inc(count)
         self._suggested, self._unanswered = collections.Counter(), 0
         found = np.bincount(np.concatenate(rows), minlength=len(self._recent))
         self._features.inc(int(found.sum()))

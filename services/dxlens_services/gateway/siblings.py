@@ -12,7 +12,7 @@ import msgspec
 from dxlens.api.notes import Note
 from dxlens.api.predictions import Prediction
 from dxlens_services.gateway.forms import Form
-from dxlens_services.gateway.pipeline import Pipeline, work_of
+from dxlens_services.gateway.pipeline import Pipeline
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.placement import Family
 
@@ -61,11 +61,10 @@ class Loads:
 class Sibling:
     """Another process of this gateway. Each batch under way has a link of its own to it."""
 
-    def __init__(self, socket: str, index: int, loads: Loads) -> None:
+    def __init__(self, socket: str, index: int) -> None:
         self.index = index
         self.rests_until = 0.0
         self._socket = socket
-        self._loads = loads
         self._spare_links: list[tuple[asyncio.StreamReader, asyncio.StreamWriter]] = []
 
     async def answer(
@@ -74,9 +73,8 @@ class Sibling:
         """None if it fails, for whatever cause. The caller then does the work itself."""
         batch = _Batch(notes, forms, large, call.id, call.deadline - time.monotonic())
         try:
-            with self._loads.carrying(self.index, sum(map(work_of, notes))):
-                async with asyncio.timeout(_PATIENCE_SECONDS):
-                    return _ANSWERS.decode(await self._exchange(batch))
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                return _ANSWERS.decode(await self._exchange(batch))
         except (OSError, EOFError):
             self.rests_until = time.monotonic() + _REST_AFTER_FAILURE_SECONDS
             self.close()
@@ -108,7 +106,7 @@ class Siblings:
         self._pipeline = pipeline
         self.own, self.loads = family.position, Loads(family)
         self._others = [
-            Sibling(socket, index, self.loads)
+            Sibling(socket, index)
             for index, socket in enumerate(family.sockets)
             if index != family.position
         ]
