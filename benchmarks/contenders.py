@@ -12,7 +12,7 @@ import httpx
 import psutil
 
 from benchmarks.load import Send, over_grpc, over_http
-from dxlens.inference.inference_pb2 import ModelInferRequest
+from dxlens.api.generated.inference_pb2 import ModelInferRequest
 from dxlens.v1.predictions_pb2 import Note, PredictBatchRequest
 from tests.support.servers import Server, eventually, free_port
 

@@ -17,11 +17,11 @@ import click
 from benchmarks.chart import Comparison, table
 from benchmarks.notes import NON_ASCII, generate
 from dxlens.api.notes import Note
-from dxlens.bundle import Bundle
-from dxlens.codes.code_set import CodeSet
-from dxlens.features.featurizer import Featurizer
-from dxlens.labels import Labels
-from dxlens.wording.lexicon import Lexicon
+from dxlens.io.bundle import Bundle
+from dxlens.models.labels import Labels
+from dxlens.nlp.features.featurizer import Featurizer
+from dxlens.nlp.lexicon.lexicon import Lexicon
+from dxlens.terminology.code_set import CodeSet
 
 SERVED_NOTES, ROUNDS = 300, 7
 

@@ -21,7 +21,7 @@ from benchmarks.chart import Comparison, draw, table
 from benchmarks.contenders import Contender, Endpoint
 from benchmarks.load import Run, closed_loop, open_loop
 from benchmarks.notes import generate
-from dxlens.cores import usable_cores
+from dxlens.io.cores import usable_cores
 from tests.support.redis import RedisServer
 from tests.support.servers import Server
 

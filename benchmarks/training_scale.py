@@ -22,7 +22,7 @@ from benchmarks.notes import generate
 
 
 def write_notes(path: Path, count: int) -> None:
-    from dxlens.text.tokenizer import tokenize
+    from dxlens.nlp.tokenizer.tokenizer import tokenize
     from dxlens_training.icd import build_code_set, build_lexicon
 
     code_set = build_code_set(10, [])

@@ -13,13 +13,13 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.notes import generate, samples_by_id
-from dxlens.bundle import Bundle, write_bundle
-from dxlens.codes.code_set import CodeSet
-from dxlens.codes.spelling import normalise_code
-from dxlens.rules.rulebook import Rulebook
-from dxlens.tables import read_rows
-from dxlens.text.tokenizer import tokenize
-from dxlens.wording.lexicon import Lexicon
+from dxlens.coding.rules.rulebook import Rulebook
+from dxlens.io.bundle import Bundle, write_bundle
+from dxlens.nlp.lexicon.lexicon import Lexicon
+from dxlens.nlp.tokenizer.tokenizer import tokenize
+from dxlens.terminology.code_set import CodeSet
+from dxlens.terminology.spelling import normalise_code
+from dxlens.terminology.tables import read_rows
 from dxlens_training.icd import build_code_set, build_lexicon
 from dxlens_training.icd.sides import sided_codes
 

@@ -4,10 +4,10 @@ import numpy as np
 import torch
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from dxlens.bundle import Bundle
-from dxlens.features.vocabulary import Vocabulary
-from dxlens.labels import Labels
-from dxlens.network.multirescnn import MultiResCNN
+from dxlens.io.bundle import Bundle
+from dxlens.models.labels import Labels
+from dxlens.models.multirescnn.network import MultiResCNN
+from dxlens.nlp.features.vocabulary import Vocabulary
 
 
 class Pipeline:

@@ -7,9 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dxlens.answers.code_search import CodeSearch
-from dxlens.answers.composer import Composer
-from dxlens.answers.description import describe
 from dxlens.api.batches import CheckedBatch
 from dxlens.api.codes import CodePage, CodeQuery
 from dxlens.api.explanations import Explanation, ExplanationRequest
@@ -17,12 +14,15 @@ from dxlens.api.knowledge import PatternPage, PatternQuery
 from dxlens.api.model import ModelInfo
 from dxlens.api.notes import Note, Setting, check_note
 from dxlens.api.predictions import NoteError, Prediction
-from dxlens.bundle import Bundle
-from dxlens.features.featurizer import Featurizer
-from dxlens.network.scorer import NetworkScorer
-from dxlens.pdd.knowledge import KnowledgeBase
-from dxlens.pdd.model import PddModel
-from dxlens.scoring import Scorer
+from dxlens.coding.composer import Composer
+from dxlens.io.bundle import Bundle
+from dxlens.models.description import describe
+from dxlens.models.multirescnn.scorer import NetworkScorer
+from dxlens.models.pdd.knowledge import KnowledgeBase
+from dxlens.models.pdd.model import PddModel
+from dxlens.models.scoring import Scorer
+from dxlens.nlp.features.featurizer import Featurizer
+from dxlens.terminology.search import CodeSearch
 
 if TYPE_CHECKING:
     from dxlens.explain.explainer import Explainer

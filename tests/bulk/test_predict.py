@@ -10,8 +10,8 @@ import msgspec
 import psutil
 import pytest
 
-from dxlens.bundle import Bundle, write_bundle
-from dxlens.files.writer import write_csv
+from dxlens.io.bundle import Bundle, write_bundle
+from dxlens.io.writer import write_csv
 
 COMMAND = [sys.executable, "-m", "dxlens", "predict"]
 TEXTS = ["Type 2 diabetes mellitus.", "No fever.\r\nPossible pneumonia.", "Café. Hypertension."]

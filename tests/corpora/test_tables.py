@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 import pytest
 
 from dxlens.errors import InvalidInputError
-from dxlens.files.writer import write_xlsx
+from dxlens.io.writer import write_xlsx
 from dxlens_training.corpora import CorpusOptions, load_corpus
 
 

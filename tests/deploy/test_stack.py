@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import dxlens
-from dxlens_services.gateway.cds_hooks.feedback import card_uuid
+from dxlens_services.gateway.protocols.cds_hooks.feedback import card_uuid
 from tests.support.compose import PASSWORDS, ROOT, Stack
 from tests.support.servers import eventually
 

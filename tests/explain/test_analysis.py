@@ -15,8 +15,8 @@ from dxlens.explain.attribution import attribute, one_thread, seeded_generators
 from dxlens.explain.background import ROWS, Background
 from dxlens.explain.faithfulness import Judge, draw_noise, random_rankings, top_counts
 from dxlens.explain.options import MAX_SAMPLES, MAX_STEPS, Options
-from dxlens.network.multirescnn import MultiResCNN
-from dxlens.network.shape import Shape
+from dxlens.models.multirescnn.network import MultiResCNN
+from dxlens.models.multirescnn.shape import Shape
 
 FEATURES = 40
 

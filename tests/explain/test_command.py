@@ -6,9 +6,9 @@ import msgspec
 import pytest
 from click.testing import CliRunner
 
+from dxlens.api.statuses import SOME_NOTES_FAILED
 from dxlens.cli.explain import explain
 from dxlens.errors import InvalidInputError, NotFoundError
-from dxlens.statuses import SOME_NOTES_FAILED
 
 NOTE = "[red]Known\x1b[2J hypertension\u202e[/red].\r\nAdmitted with fever, cough and vomiting."
 

@@ -10,8 +10,8 @@ import time
 import pytest
 
 from dxlens.errors import UnavailableError
-from dxlens_services.explainer.doorbell import Doorbell
 from dxlens_services.explainer.jobs import MAX_TRIES, Jobs
+from dxlens_services.explainer.queue import Doorbell
 from dxlens_services.explainer.redis_store import RedisStore
 from tests.support import jobs as stand_ins
 from tests.support.certificates import self_signed

@@ -1,8 +1,8 @@
 import pytest
 
 from dxlens.errors import InvalidInputError
-from dxlens.files.writer import write_xlsx
-from dxlens.tables import read_rows
+from dxlens.io.writer import write_xlsx
+from dxlens.terminology.tables import read_rows
 
 TABLE = "catch_all.tsv"
 

@@ -13,8 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dxlens.errors import InvalidInputError
-from dxlens.files.reader import read_note, read_rows
-from dxlens.files.rows import Columns, Numeric
+from dxlens.io.reader import read_note, read_rows
+from dxlens.io.rows import Columns, Numeric
 
 COLUMNS = Columns(["text"], ["id", "icd_code"])
 HEADER = ["id", "text", "icd_code"]

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from dxlens.errors import InvalidInputError
-from dxlens.files.writer import write_csv, write_xlsx
+from dxlens.io.writer import write_csv, write_xlsx
 
 TEXTS = ["=1+1", "+1", "-x", "@SUM(A1)", "\t=1", "{=1}", "http://example.org", "038.9", "Café"]
 

@@ -7,10 +7,10 @@ import pytest
 from pypdf import PdfReader, PdfWriter
 from pypdf.generic import DecodedStreamObject
 
-from dxlens import limits
+from dxlens.api import limits
+from dxlens.documents.formats import reader_of
+from dxlens.documents.reader_process import ReaderProcesses
 from dxlens.errors import InvalidInputError, TooLargeError, UnsupportedMediaError
-from dxlens_services.gateway.fhir.formats import reader_of
-from dxlens_services.gateway.fhir.reader_process import ReaderProcesses
 from tests.support.documents import as_pdf, pdf
 
 XHTML = "application/xhtml+xml"

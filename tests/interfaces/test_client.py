@@ -11,7 +11,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 import dxlens
-from dxlens import errors, limits
+from dxlens import errors
+from dxlens.api import limits
 from dxlens.api.predictions import NoteError
 from tests.support.documents import NOTE
 from tests.support.servers import free_port

@@ -8,9 +8,9 @@ from fhir.resources.R4B.capabilitystatement import CapabilityStatement
 from fhir.resources.R4B.operationoutcome import OperationOutcome
 from msgspec.structs import replace
 
-from dxlens import limits
-from dxlens_services.gateway.fhir.conditions import condition
-from dxlens_services.gateway.fhir.findings import Finding
+from dxlens.api import limits
+from dxlens_services.gateway.protocols.fhir.conditions import condition
+from dxlens_services.gateway.protocols.fhir.findings import Finding
 from tests.support.documents import NOTE, SUGGEST, attachment, bundle, document, pdf
 
 UNCERTAIN = "Assessment: probable pneumonia."

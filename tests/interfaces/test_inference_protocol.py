@@ -7,8 +7,8 @@ import grpc
 import msgspec
 import pytest
 
-from dxlens import limits
-from dxlens.inference import inference_pb2
+from dxlens.api import limits
+from dxlens.api.generated import inference_pb2
 from tests.support.documents import NOTE
 from tests.support.servers import rpc
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from dxlens.statuses import STATUSES
+from dxlens.api.statuses import STATUSES
 
 PAGE = (Path(__file__).parents[2] / "docs" / "integration.md").read_text()
 EXAMPLES = re.findall(r"```(sh|python)\n(.*?)```", PAGE, re.DOTALL)

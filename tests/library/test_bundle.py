@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import dxlens
-from dxlens.bundle import DEMO, MANIFEST, Bundle, write_bundle
 from dxlens.errors import BundleError, InvalidInputError
+from dxlens.io.bundle import DEMO, MANIFEST, Bundle, write_bundle
 
 
 def write(path, weights=(1, 2)):

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dxlens import Note, errors, limits
+from dxlens import Note, errors
+from dxlens.api import limits
 from dxlens.api.predictions import NoteError
 
 SAMPLES = [p.read_text() for p in files("dxlens.samples").iterdir() if p.name.endswith(".txt")]

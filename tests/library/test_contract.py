@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 from dxlens import errors
-from dxlens.statuses import STATUSES, error_of
+from dxlens.api.statuses import STATUSES, error_of
 from dxlens.v1 import service_pb2
 
 STRUCTS = {

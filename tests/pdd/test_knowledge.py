@@ -13,12 +13,12 @@ from click.testing import CliRunner
 from lxml import html
 
 from dxlens.api.knowledge import PatternQuery
-from dxlens.bundle import Bundle, write_bundle
 from dxlens.cli.patterns import patterns
 from dxlens.errors import InvalidInputError, NotFoundError
-from dxlens.labels import Label, Labels
-from dxlens.pdd.knowledge import KnowledgeBase
-from dxlens.pdd.records import RECORDS_FILE
+from dxlens.io.bundle import Bundle, write_bundle
+from dxlens.models.labels import Label, Labels
+from dxlens.models.pdd.knowledge import KnowledgeBase
+from dxlens.models.pdd.records import RECORDS_FILE
 from dxlens_training.icd import build_code_set
 from dxlens_training.pdd.fitting import fit_pdd
 

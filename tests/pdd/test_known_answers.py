@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from dxlens.pdd.records import Verdict
+from dxlens.models.pdd.records import Verdict
 from dxlens_training.pdd.fitting import fit_pdd
 from dxlens_training.pdd.settings import BINNED, DEFAULT, PAPER, UNGUIDED
 from dxlens_training.pdd.sources import Seed, Source

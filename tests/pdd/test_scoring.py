@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dxlens.api.notes import Note
-from dxlens.bundle import Bundle, write_bundle
-from dxlens.features.reading import Features
-from dxlens.pdd.model import PddModel
-from dxlens.pdd.records import unpack
+from dxlens.io.bundle import Bundle, write_bundle
+from dxlens.models.pdd.model import PddModel
+from dxlens.models.pdd.records import unpack
+from dxlens.nlp.reading import Features
 from dxlens_training.pdd.fitting import fit_pdd
 from dxlens_training.pdd.settings import BINNED
 

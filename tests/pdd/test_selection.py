@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from dxlens.features.vocabulary import Vocabulary
+from dxlens.nlp.features.vocabulary import Vocabulary
 from dxlens_training.icd import build_code_set
 from dxlens_training.pdd.seeds import find_seeds, narrow_seeds
 from dxlens_training.pdd.sources import Seed, Source

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse, stats
 
-from dxlens.pdd.records import unpack
+from dxlens.models.pdd.records import unpack
 from dxlens_training.pdd.binning import Column, discretise
 from dxlens_training.pdd.bitsets import overlap, pack
 from dxlens_training.pdd.residuals import discoveries, p_value, pattern_residual

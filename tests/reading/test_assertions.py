@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dxlens.assertions.context import Context
 from dxlens.errors import InvalidInputError
-from dxlens.features.reading import Assertion, Section
-from dxlens.text.tokenizer import tokenize
+from dxlens.nlp.assertions.context import Context
+from dxlens.nlp.reading import Assertion, Section
+from dxlens.nlp.tokenizer.tokenizer import tokenize
 
 FINDING = re.compile(r"\[([^|\]]+)\|(.)\]")
 SIGNS = "+?HYNF"

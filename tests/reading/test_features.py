@@ -6,12 +6,12 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from dxlens.api.notes import Note
-from dxlens.bundle import Bundle, write_bundle
-from dxlens.codes.code_set import CodeSet
-from dxlens.features.featurizer import Featurizer
-from dxlens.features.reading import ASSERTION, END, START, TARGET, Assertion
-from dxlens.features.vocabulary import Vocabulary
-from dxlens.wording.lexicon import Lexicon
+from dxlens.io.bundle import Bundle, write_bundle
+from dxlens.nlp.features.featurizer import Featurizer
+from dxlens.nlp.features.vocabulary import Vocabulary
+from dxlens.nlp.lexicon.lexicon import Lexicon
+from dxlens.nlp.reading import ASSERTION, END, START, TARGET, Assertion
+from dxlens.terminology.code_set import CodeSet
 from dxlens_training.featurizing import feature_matrix, value_matrix
 from dxlens_training.terms import count_terms, paper_terms
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from dxlens.text.compiling import njit
-from dxlens.text.lookup import look_up_all, table_of
+from dxlens.kernels.compiling import njit
+from dxlens.kernels.lookup import look_up_all, table_of
 
 look_up = njit(lambda table, keys: look_up_all(table, keys))
 

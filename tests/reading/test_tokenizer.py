@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dxlens.text import flags as f
-from dxlens.text.tokenizer import tokenize, words
+from dxlens.nlp.tokenizer import flags as f
+from dxlens.nlp.tokenizer.tokenizer import tokenize, words
 
 
 def hashes(text):

@@ -6,8 +6,8 @@ import socket
 
 import grpc
 
-from dxlens import limits
-from dxlens.inference.inference_pb2 import ModelInferRequest
+from dxlens.api import limits
+from dxlens.api.generated.inference_pb2 import ModelInferRequest
 from dxlens.v1 import explanations_pb2, knowledge_pb2, predictions_pb2
 from tests.support.documents import DISCHARGE, SUGGEST, bundle, document, hook_request, pdf
 
@@ -18,9 +18,9 @@ INFER = "/v2/models/dxlens/infer"
 
 # Run in the server before it starts. Each fault raises an error that quotes all it can.
 FAULTS = """
-from dxlens.answers.composer import Composer
+from dxlens.coding.composer import Composer
 from dxlens.explain.task import Task
-from dxlens.features.featurizer import Featurizer
+from dxlens.nlp.features.featurizer import Featurizer
 
 def break_on(owner, name, word):
     sound = getattr(owner, name)

@@ -7,10 +7,10 @@ import pytest
 
 import dxlens
 from dxlens import errors
-from dxlens.inference import inference_pb2
+from dxlens.api.generated import inference_pb2
 from dxlens_services.gateway.auth.authenticator import Authenticator
 from dxlens_services.gateway.auth.settings import AccessSettings
-from dxlens_services.gateway.cds_hooks.used_tokens import TokensInRedis, TokensInSqlite
+from dxlens_services.gateway.protocols.cds_hooks.used_tokens import TokensInRedis, TokensInSqlite
 from tests.support.documents import DISCHARGE, NOTE, SUGGEST, document, hook_request
 from tests.support.redis import RedisServer
 from tests.support.servers import eventually, free_port, rpc

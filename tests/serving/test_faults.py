@@ -17,7 +17,7 @@ WITHOUT_EXTRA = "import sys; sys.modules['torch'] = None"
 # One note breaks a step, and another holds its thread until the test lets it go.
 ODD_NOTES = """
 import os, time
-from dxlens.features.featurizer import Featurizer
+from dxlens.nlp.features.featurizer import Featurizer
 def read(self, notes, read=Featurizer.read):
     for note in notes:
         if note.text == "poison":

@@ -9,7 +9,7 @@ from pathlib import Path
 import grpc
 import pytest
 
-from dxlens import limits
+from dxlens.api import limits
 from dxlens.v1 import predictions_pb2
 from tests.support.servers import Server, eventually, failure_of
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 
 import dxlens
-from dxlens.bundle import write_bundle
+from dxlens.io.bundle import write_bundle
 from tests.support.names import NameServer
 from tests.support.servers import SECRET, Server, eventually, free_port
 from tests.support.traffic import TEXTS, Traffic

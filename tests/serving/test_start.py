@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from dxlens.bundle import DEMO
+from dxlens.io.bundle import DEMO
 from dxlens_services.command import serve
 from tests.support.servers import SECRET, Server
 

@@ -7,7 +7,7 @@ import grpc
 import httpx
 import pytest
 
-from dxlens.internal.steps_pb2 import PddScores, Rows
+from dxlens.api.generated.steps_pb2 import PddScores, Rows
 from tests.support.certificates import self_signed
 from tests.support.servers import SECRET, Server, failure_of, rpc
 

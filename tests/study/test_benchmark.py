@@ -13,7 +13,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from dxlens.errors import ConflictError, InvalidInputError
-from dxlens.files.writer import write_csv
+from dxlens.io.writer import write_csv
 from dxlens_training.commands.benchmark import benchmark
 
 MARKED_UP = "<img src=x onerror=alert(1)>"

@@ -5,7 +5,7 @@ from scipy.sparse import csr_matrix
 from sklearn import metrics
 
 from dxlens.errors import DxlensError
-from dxlens.network.shape import PAPER_SHAPE
+from dxlens.models.multirescnn.shape import PAPER_SHAPE
 from dxlens_training.evaluation.metrics import Bootstrap, Estimate
 from dxlens_training.study.claims import Claim
 from dxlens_training.study.models import Scores

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from dxlens.explain.options import Options
 from dxlens.explain.task import PackedReading, Task
 from dxlens_services.explainer import jobs, worker
-from dxlens_services.explainer.doorbell import Doorbell
+from dxlens_services.explainer.queue import Doorbell
 from dxlens_services.explainer.redis_store import RedisStore
 from dxlens_services.runtime.logs import log_as
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit, softmax
 
-from dxlens.blend import to_probabilities
+from dxlens.models.blend import to_probabilities
 from dxlens_training.fitting.calibration import calibrate
 from dxlens_training.fitting.folds import plan_folds
 from dxlens_training.fitting.held_out import HeldOut

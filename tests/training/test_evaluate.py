@@ -4,8 +4,8 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
-from dxlens.bundle import Bundle
 from dxlens.errors import InvalidInputError
+from dxlens.io.bundle import Bundle
 from dxlens_training.commands.evaluate import evaluate
 from dxlens_training.evaluation import seen
 from tests.support.training import coded_rows, topic_rows, write_table

@@ -4,11 +4,11 @@ import torch
 from scipy.sparse import csr_matrix
 from scipy.special import expit
 
-from dxlens.bundle import Bundle, write_bundle
-from dxlens.features.reading import Features
-from dxlens.network.multirescnn import MultiResCNN
-from dxlens.network.scorer import NetworkScorer
-from dxlens.network.shape import DEFAULT_SHAPE, PAPER_SHAPE
+from dxlens.io.bundle import Bundle, write_bundle
+from dxlens.models.multirescnn.network import MultiResCNN
+from dxlens.models.multirescnn.scorer import NetworkScorer
+from dxlens.models.multirescnn.shape import DEFAULT_SHAPE, PAPER_SHAPE
+from dxlens.nlp.reading import Features
 from dxlens_training.network.descent import network_logits
 from dxlens_training.network.export import save_network
 from dxlens_training.network.fitting import fit_network, rescale

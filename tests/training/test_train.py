@@ -10,10 +10,10 @@ import torch
 from click.testing import CliRunner
 
 import dxlens
-from dxlens.bundle import Bundle
 from dxlens.errors import InvalidInputError, SetupError
-from dxlens.network.multirescnn import MultiResCNN
-from dxlens.network.shape import PAPER_SHAPE
+from dxlens.io.bundle import Bundle
+from dxlens.models.multirescnn.network import MultiResCNN
+from dxlens.models.multirescnn.shape import PAPER_SHAPE
 from dxlens_training.commands.train import train
 from tests.support.training import CONDITIONS, FILLER, TOPICS, coded_rows, topic_rows, write_table
 

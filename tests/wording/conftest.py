@@ -1,7 +1,7 @@
 import pytest
 
-from dxlens.text.tokenizer import tokenize
-from dxlens.wording.lexicon import HIDES
+from dxlens.nlp.lexicon.lexicon import HIDES
+from dxlens.nlp.tokenizer.tokenizer import tokenize
 from dxlens_training.icd import build_code_set, build_lexicon
 
 LABELS = ["C50.9", "E11.9", "M54.5", "M54.50", "R51", "T81.4XXA", "W19.XXX", "Z99.777"]

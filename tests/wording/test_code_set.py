@@ -1,7 +1,7 @@
 import pytest
 
-from dxlens.bundle import Bundle, write_bundle
-from dxlens.codes.code_set import CodeSet
+from dxlens.io.bundle import Bundle, write_bundle
+from dxlens.terminology.code_set import CodeSet
 from dxlens_training.icd import build_code_set, build_lexicon, wording_of
 
 

@@ -2,8 +2,8 @@ import pytest
 from click.testing import CliRunner
 
 import dxlens
-from dxlens.bundle import CARD, Bundle
 from dxlens.errors import InvalidInputError
+from dxlens.io.bundle import CARD, Bundle
 from dxlens_training.commands.extend import extend
 
 TABLES = {

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dxlens.bundle import Bundle, write_bundle
-from dxlens.text.tokenizer import tokenize
-from dxlens.wording.lexicon import Lexicon
+from dxlens.io.bundle import Bundle, write_bundle
+from dxlens.nlp.lexicon.lexicon import Lexicon
+from dxlens.nlp.tokenizer.tokenizer import tokenize
 
 
 def cases(table):

@@ -1,7 +1,7 @@
 import pytest
 
-from dxlens.codes.spelling import normalise_code
 from dxlens.errors import InvalidInputError
+from dxlens.terminology.spelling import normalise_code
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 
-from dxlens.codes.spelling import normalise_code
 from dxlens.errors import InvalidInputError
-from dxlens.tables import read_rows
+from dxlens.terminology.spelling import normalise_code
+from dxlens.terminology.tables import read_rows
 from dxlens_training.icd import build_code_set, build_lexicon
 from dxlens_training.icd.crosswalk import crosswalk
 from dxlens_training.icd.tables import read_equivalents, read_hiding, read_synonyms

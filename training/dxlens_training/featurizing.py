@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
 from dxlens.api.notes import Note
-from dxlens.features.featurizer import Featurizer
-from dxlens.features.vocabulary import MAX_COUNT, Vocabulary
+from dxlens.nlp.features.featurizer import Featurizer
+from dxlens.nlp.features.vocabulary import MAX_COUNT, Vocabulary
 from dxlens_training.parallel import map_texts
 
 Row = tuple[NDArray[np.int32], NDArray[np.number]]

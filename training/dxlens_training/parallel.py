@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from dxlens.cores import usable_cores
+from dxlens.io.cores import usable_cores
 
 Result = TypeVar("Result")
 

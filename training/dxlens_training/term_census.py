@@ -5,12 +5,12 @@ import unicodedata
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens.features.vocabulary import Vocabulary
-from dxlens.text.compiling import kernel
-from dxlens.text.flags import BREAK, NUMBER
-from dxlens.text.hashing import joined, slot_of
-from dxlens.text.lookup import Table, row_of, table_of
-from dxlens.text.tokenizer import Tokens, tokenize
+from dxlens.kernels.compiling import kernel
+from dxlens.kernels.hashing import joined, slot_of
+from dxlens.kernels.lookup import Table, row_of, table_of
+from dxlens.nlp.features.vocabulary import Vocabulary
+from dxlens.nlp.tokenizer.flags import BREAK, NUMBER
+from dxlens.nlp.tokenizer.tokenizer import Tokens, tokenize
 
 # These say nothing of a diagnosis, alone or in a bigram, and would be half of the count matrix.
 # "No", "not" and single letters are not among them.

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from dxlens.codes.code_set import CodeSet
-from dxlens.features.featurizer import Featurizer, stands_for
-from dxlens.features.vocabulary import Vocabulary
-from dxlens.text.tokenizer import Tokens, tokenize, words
-from dxlens.wording.lexicon import Lexicon
+from dxlens.nlp.features.featurizer import Featurizer, stands_for
+from dxlens.nlp.features.vocabulary import Vocabulary
+from dxlens.nlp.lexicon.lexicon import Lexicon
+from dxlens.nlp.tokenizer.tokenizer import Tokens, tokenize, words
+from dxlens.terminology.code_set import CodeSet
 from dxlens_training.featurizing import Advance, count_matrix
 from dxlens_training.icd import wording_of
 from dxlens_training.parallel import map_texts

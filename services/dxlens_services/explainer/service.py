@@ -8,12 +8,12 @@ from typing import TypeVar
 import msgspec
 
 from dxlens.api.explanations import Explanation
+from dxlens.api.generated import explainer_pb2
+from dxlens.api.generated.explainer_pb2 import Job, JobDeleted, JobId, Submission
 from dxlens.errors import PreconditionError
 from dxlens.explain.task import Task
-from dxlens.internal import explainer_pb2
-from dxlens.internal.explainer_pb2 import Job, JobDeleted, JobId, Submission
 from dxlens_services.explainer import metrics
-from dxlens_services.explainer.parts import open_jobs
+from dxlens_services.explainer.components import open_jobs
 from dxlens_services.explainer.redis_store import RedisStore
 from dxlens_services.explainer.store import StoreDownError
 from dxlens_services.explainer.watching import Watchers

@@ -12,8 +12,8 @@ from functools import partial
 from dxlens.api.explanations import Explanation
 from dxlens.errors import UnavailableError
 from dxlens.explain.task import Task
-from dxlens_services.explainer.doorbell import Doorbell
 from dxlens_services.explainer.jobs import LEASE_SECONDS, Jobs, Lease
+from dxlens_services.explainer.queue import Doorbell
 
 log = logging.getLogger(__name__)
 

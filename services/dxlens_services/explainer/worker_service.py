@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 
 from dxlens.errors import SetupError
-from dxlens_services.explainer.parts import open_jobs
+from dxlens_services.explainer.components import open_jobs
 from dxlens_services.explainer.redis_store import RedisStore
 from dxlens_services.runtime.explain_extra import NEEDS_EXTRA, can_explain
 from dxlens_services.runtime.grpc_server import GrpcService

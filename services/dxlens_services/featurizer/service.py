@@ -1,7 +1,7 @@
 """Reads batches of notes."""
 
-from dxlens.features.featurizer import Featurizer
-from dxlens.internal import steps_pb2
+from dxlens.api.generated import steps_pb2
+from dxlens.nlp.features.featurizer import Featurizer
 from dxlens_services.runtime import metrics
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.grpc_server import GrpcService, Rpc

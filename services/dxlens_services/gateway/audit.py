@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from dxlens import limits
+from dxlens.api import limits
 from dxlens.errors import SetupError, UnavailableError
 
 _REOPEN_SECONDS = 1.0

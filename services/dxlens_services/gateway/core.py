@@ -14,16 +14,16 @@ from dxlens.api.predictions import NoteError
 from dxlens.errors import PreconditionError
 from dxlens.explain.task import note_of
 from dxlens_services.gateway.auth.authenticator import Authenticator
-from dxlens_services.gateway.dispatch import Dispatcher
-from dxlens_services.gateway.forms import ENCODERS, Form
-from dxlens_services.gateway.parts import Parts
+from dxlens_services.gateway.batcher import Dispatcher
+from dxlens_services.gateway.components import Parts
+from dxlens_services.gateway.encoders import ENCODERS, Form
 from dxlens_services.gateway.pipeline import Pipeline
 from dxlens_services.gateway.quality import Quality
-from dxlens_services.gateway.siblings import Siblings
 from dxlens_services.gateway.steps import LocalSteps, RemoteSteps, Steps, step_addresses
+from dxlens_services.gateway.worker_pool import Siblings
+from dxlens_services.runtime.admission import Gate
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.explainer_client import ExplainerClient
-from dxlens_services.runtime.gate import Gate
 from dxlens_services.runtime.offloading import off_loop, runner_for
 from dxlens_services.runtime.placement import Placement, part
 

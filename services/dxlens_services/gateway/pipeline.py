@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import Any
 
-from dxlens.answers.composer import Composer
 from dxlens.api.notes import Note
 from dxlens.api.predictions import Prediction
-from dxlens.features.reading import Reading
-from dxlens.scoring import Scored
-from dxlens_services.gateway.forms import ENCODERS, Form
+from dxlens.coding.composer import Composer
+from dxlens.models.scoring import Scored
+from dxlens.nlp.reading import Reading
+from dxlens_services.gateway.encoders import ENCODERS, Form
 from dxlens_services.gateway.quality import Quality, Tally
 from dxlens_services.gateway.steps import Steps
 from dxlens_services.runtime import metrics

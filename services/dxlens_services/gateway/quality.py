@@ -12,7 +12,7 @@ from prometheus_client import Counter, Gauge
 
 from dxlens.api.model import ModelInfo
 from dxlens.api.predictions import Prediction
-from dxlens.features.reading import Reading
+from dxlens.nlp.reading import Reading
 
 NOTES = Counter("dxlens_notes", "Notes coded, with a suggestion or with nothing.", ["result"])
 FEATURES = Counter("dxlens_features", "Features found in those notes.", ["model_version"])

@@ -4,15 +4,15 @@ from collections.abc import Awaitable
 from pathlib import Path
 
 from dxlens.errors import SetupError
-from dxlens_services.gateway import adapters
 from dxlens_services.gateway.audit import AuditLog
 from dxlens_services.gateway.auth.authenticator import Authenticator
 from dxlens_services.gateway.auth.settings import AccessSettings, access_options
+from dxlens_services.gateway.components import Parts
 from dxlens_services.gateway.core import Gateway
-from dxlens_services.gateway.parts import Parts
+from dxlens_services.gateway.protocols import registry
 from dxlens_services.gateway.steps import LocalSteps, step_addresses
+from dxlens_services.runtime.admission import Policy
 from dxlens_services.runtime.calls import Call, Caller
-from dxlens_services.runtime.gate import Policy
 from dxlens_services.runtime.grpc_server import GrpcService
 from dxlens_services.runtime.http import Route
 from dxlens_services.runtime.placement import Placement, part
@@ -47,10 +47,10 @@ class GatewayService(Service):
         self._audit = AuditLog(Path(access.audit_log or self.settings.state_folder / "audit.jsonl"))
         self._core = Gateway(self.placement, self.gate, self._authenticator, lambda: self.is_ready)
         await self._core.start()
-        return adapters.grpc_services(self._core)
+        return registry.grpc_services(self._core)
 
     def routes(self) -> list[Route]:
-        return adapters.http_routes(self._core)
+        return registry.http_routes(self._core)
 
     async def ready(self) -> bool:
         return await self._core.steps.ready()

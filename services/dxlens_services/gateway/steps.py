@@ -6,13 +6,13 @@ from typing import Protocol
 
 import numpy as np
 
+from dxlens.api.generated import steps_pb2
 from dxlens.api.notes import Note
 from dxlens.errors import SetupError
-from dxlens.features.featurizer import Featurizer
-from dxlens.internal import steps_pb2
-from dxlens.network.scorer import NetworkScorer
-from dxlens.pdd.model import PddModel, PddScore
-from dxlens.scoring import Scored, Scorer
+from dxlens.models.multirescnn.scorer import NetworkScorer
+from dxlens.models.pdd.model import PddModel, PddScore
+from dxlens.models.scoring import Scored, Scorer
+from dxlens.nlp.features.featurizer import Featurizer
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.offloading import Runner
 from dxlens_services.runtime.peer import Peer

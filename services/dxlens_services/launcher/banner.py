@@ -1,6 +1,6 @@
 """What `dxlens serve` prints once it is ready."""
 
-from dxlens.bundle import Bundle
+from dxlens.io.bundle import Bundle
 from dxlens_services.gateway.auth.settings import AccessSettings
 from dxlens_services.launcher.roles import Plan
 from dxlens_services.runtime.explain_extra import NEEDS_EXTRA, can_explain

@@ -16,9 +16,9 @@ from typing import Any
 
 import click
 
-from dxlens.bundle import Bundle
-from dxlens.cores import usable_cores
 from dxlens.errors import InvalidInputError
+from dxlens.io.bundle import Bundle
+from dxlens.io.cores import usable_cores
 from dxlens_services.gateway.auth.settings import AccessSettings
 from dxlens_services.launcher import ports, roles
 from dxlens_services.launcher.banner import banner

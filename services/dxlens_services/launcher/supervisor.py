@@ -14,8 +14,8 @@ from multiprocessing.process import BaseProcess
 
 from prometheus_client.multiprocess import mark_process_dead
 
+from dxlens.api.statuses import error_of
 from dxlens.errors import DxlensError, SetupError
-from dxlens.statuses import error_of
 from dxlens_services.runtime import metrics
 
 log = logging.getLogger(__name__)

@@ -1,7 +1,7 @@
 """Scores batches of feature rows with the network."""
 
-from dxlens.internal import steps_pb2
-from dxlens.network.scorer import NetworkScorer
+from dxlens.api.generated import steps_pb2
+from dxlens.models.multirescnn.scorer import NetworkScorer
 from dxlens_services.runtime import metrics
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.grpc_server import GrpcService, Rpc

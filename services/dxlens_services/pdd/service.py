@@ -1,7 +1,7 @@
 """Matches batches of feature rows to PDD's patterns."""
 
-from dxlens.internal import steps_pb2
-from dxlens.pdd.model import PddModel
+from dxlens.api.generated import steps_pb2
+from dxlens.models.pdd.model import PddModel
 from dxlens_services.runtime import metrics
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.grpc_server import GrpcService, Rpc

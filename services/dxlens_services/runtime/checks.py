@@ -2,8 +2,8 @@
 
 import ssl
 
-from dxlens.bundle import Bundle
 from dxlens.errors import SetupError
+from dxlens.io.bundle import Bundle
 from dxlens_services.runtime.settings import DEMO_NAME, Settings
 
 _SHORTEST_SECRET = 16

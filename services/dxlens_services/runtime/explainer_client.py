@@ -9,10 +9,10 @@ from contextlib import aclosing, suppress
 import msgspec
 
 from dxlens.api.explanations import FINAL_STATES, Explanation
+from dxlens.api.generated import explainer_pb2
+from dxlens.api.generated.explainer_pb2 import Job, JobId, Submission
 from dxlens.errors import UnavailableError
 from dxlens.explain.task import Task
-from dxlens.internal import explainer_pb2
-from dxlens.internal.explainer_pb2 import Job, JobId, Submission
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.peer import Peer
 from dxlens_services.runtime.settings import Settings

@@ -12,12 +12,12 @@ from grpc_health.v1 import health, health_pb2_grpc
 from grpc_health.v1.health_pb2 import HealthCheckResponse
 from grpc_reflection.v1alpha import reflection
 
-from dxlens import limits
+from dxlens.api import limits
+from dxlens.api.statuses import status_of
 from dxlens.errors import DxlensError, InvalidInputError, SetupError
-from dxlens.statuses import status_of
 from dxlens_services.runtime import trust
+from dxlens_services.runtime.admission import Gate
 from dxlens_services.runtime.calls import REQUEST_ID, Call
-from dxlens_services.runtime.gate import Gate
 from dxlens_services.runtime.protobuf import parse
 from dxlens_services.runtime.settings import Settings
 

@@ -9,11 +9,11 @@ from starlette.responses import Response
 from starlette.routing import compile_path
 from starlette.types import Receive, Scope
 
-from dxlens import limits
+from dxlens.api import limits
 from dxlens.api.predictions import Problem
 from dxlens.errors import DxlensError, InvalidInputError, TooLargeError, UnsupportedMediaError
+from dxlens_services.runtime.admission import Gate
 from dxlens_services.runtime.calls import Call, Caller
-from dxlens_services.runtime.gate import Gate
 
 JSON = "application/json"
 

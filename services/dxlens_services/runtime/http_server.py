@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from dxlens.api.statuses import status_of
 from dxlens.errors import DxlensError, InvalidInputError, NotFoundError, UnauthenticatedError
-from dxlens.statuses import status_of
 from dxlens_services.runtime import trust
+from dxlens_services.runtime.admission import Gate
 from dxlens_services.runtime.calls import REQUEST_ID, Call
-from dxlens_services.runtime.gate import Gate
 from dxlens_services.runtime.http import Request, Route, Router, render_problem
 from dxlens_services.runtime.loopback import check_local
 from dxlens_services.runtime.settings import Settings

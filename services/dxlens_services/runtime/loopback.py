@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 from starlette.types import Scope
 
+from dxlens.api.loopback import is_loopback
 from dxlens.errors import ForbiddenError
-from dxlens.loopback import is_loopback
 
 
 def check_local(scope: Scope, headers: Mapping[str, str], public_url: str | None) -> None:

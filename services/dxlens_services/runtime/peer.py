@@ -13,8 +13,8 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
+from dxlens.api.statuses import error_of
 from dxlens.errors import DxlensError, SetupError, UnauthenticatedError, UnavailableError
-from dxlens.statuses import error_of
 from dxlens_services.runtime import metrics, trust
 from dxlens_services.runtime.calls import REQUEST_ID, Call, too_late
 from dxlens_services.runtime.grpc_server import ERROR_KIND

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
-from dxlens.bundle import Bundle
 from dxlens.errors import DxlensError
+from dxlens.io.bundle import Bundle
 from dxlens_services.runtime.settings import Settings, from_environment, pick, settings_options
 
 

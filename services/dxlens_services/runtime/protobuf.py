@@ -4,7 +4,7 @@ from typing import Any, TypeVar
 
 from google.protobuf.message import DecodeError, Message
 
-from dxlens import limits
+from dxlens.api import limits
 from dxlens.errors import InvalidInputError, TooLargeError
 
 M = TypeVar("M", bound=Message)

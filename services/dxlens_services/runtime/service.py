@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from dxlens.errors import DxlensError
 from dxlens_services.runtime import checks, metrics, trust
-from dxlens_services.runtime.gate import Gate, Policy
+from dxlens_services.runtime.admission import Gate, Policy
 from dxlens_services.runtime.grpc_server import GrpcServer, GrpcService
 from dxlens_services.runtime.http import Route
 from dxlens_services.runtime.http_server import HttpServer

@@ -8,8 +8,8 @@ from typing import Annotated, Any, TypeVar
 import click
 import msgspec
 
+from dxlens.api.loopback import is_loopback
 from dxlens.cli.options import Command, option
-from dxlens.loopback import is_loopback
 
 S = TypeVar("S", bound=msgspec.Struct)
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dxlens.api.generated import steps_pb2
 from dxlens.api.notes import Note
-from dxlens.features.reading import SECTION, Features, Reading
-from dxlens.internal import steps_pb2
+from dxlens.nlp.reading import SECTION, Features, Reading
 
 _COLUMNS = SECTION + 1
 

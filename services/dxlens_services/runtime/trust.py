@@ -6,8 +6,8 @@ from pathlib import Path
 import grpc
 
 from dxlens.errors import UnauthenticatedError, UnavailableError
+from dxlens_services.runtime.admission import Policy
 from dxlens_services.runtime.calls import Call, Caller
-from dxlens_services.runtime.gate import Policy
 from dxlens_services.runtime.settings import Settings
 
 MODEL_VERSION = "dxlens-model-version"

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 import msgspec
 
-from dxlens import limits
+from dxlens.api import limits
 from dxlens.errors import InvalidInputError, TooLargeError
 
 Setting = Literal["inpatient", "outpatient"]

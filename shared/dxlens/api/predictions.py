@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 import msgspec
 
-from dxlens import limits
+from dxlens.api import limits
 from dxlens.errors import DxlensError
 
 AssertionName = Literal["present", "uncertain", "historical", "hypothetical", "negated", "family"]

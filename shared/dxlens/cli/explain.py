@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dxlens.api.explanations import METHODS
+from dxlens.api.statuses import SOME_NOTES_FAILED, error_of, status_of
 from dxlens.cli import options
 from dxlens.cli.options import option
 from dxlens.errors import DxlensError, InvalidInputError, NotFoundError
 from dxlens.explain.options import Options
-from dxlens.statuses import SOME_NOTES_FAILED, error_of, status_of
 
 if TYPE_CHECKING:
     from dxlens.api.notes import Note
@@ -75,7 +75,7 @@ def explain(
 
     FILE is a .txt note, `-` for standard input, or many notes as `dxlens predict` reads them.
     """
-    from dxlens.bulk.notes import NoteOptions, note_files, read_notes
+    from dxlens.cli.bulk.notes import NoteOptions, note_files, read_notes
 
     chosen = Options(**{name: rest.pop(name) for name in Options.__struct_fields__})
     rows: Iterable[Note | NoteError] = read_notes(note_files([file]), NoteOptions(top_k=0, **rest))

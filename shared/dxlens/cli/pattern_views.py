@@ -14,10 +14,10 @@ from rich.text import Text
 from dxlens.api.knowledge import PatternQuery
 from dxlens.cli.display import printable
 from dxlens.errors import InvalidInputError
-from dxlens.files.writer import write_csv, write_xlsx
-from dxlens.pdd import sheets
-from dxlens.pdd.knowledge import KnowledgeBase
-from dxlens.pdd.records import Verdict
+from dxlens.io.writer import write_csv, write_xlsx
+from dxlens.models.pdd import sheets
+from dxlens.models.pdd.knowledge import KnowledgeBase
+from dxlens.models.pdd.records import Verdict
 
 _ROOM_FOR_TITLES = 100
 
@@ -62,8 +62,8 @@ class View:
                 book["units"] = sheets.group_sheet(self._knowledge, self._found, least_codes=1)
             write_xlsx(path, {name: list(_first(sheet, limit)) for name, sheet in book.items()})
         elif kind == ".html" and self._subject == "patterns":
-            from dxlens.pdd.grid import render_grid
             from dxlens.web.page import render_page
+            from dxlens.web.pattern_grid import render_grid
 
             query = msgspec.structs.replace(self._query, limit=limit or self._query.limit)
             page = render_page("PDD knowledge base", render_grid(self._knowledge, query))

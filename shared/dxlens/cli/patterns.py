@@ -47,9 +47,9 @@ def patterns(
 ) -> None:
     """Show or export the patterns that PDD learned. SEARCH is a word or the start of a code."""
     from dxlens.api.knowledge import PatternQuery
-    from dxlens.bundle import Bundle
     from dxlens.cli.pattern_views import View
-    from dxlens.pdd.knowledge import KnowledgeBase
+    from dxlens.io.bundle import Bundle
+    from dxlens.models.pdd.knowledge import KnowledgeBase
 
     asked = {"groups": groups, "clusters": clusters, "audit": audit}
     subjects = [subject for subject, wanted in asked.items() if wanted]

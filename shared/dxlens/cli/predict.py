@@ -14,19 +14,19 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
-from dxlens import limits
+from dxlens.api import limits
+from dxlens.api.statuses import SOME_NOTES_FAILED, status_of
 from dxlens.cli import options
 from dxlens.cli.options import option
-from dxlens.cores import usable_cores
 from dxlens.errors import InvalidInputError
-from dxlens.statuses import SOME_NOTES_FAILED, status_of
+from dxlens.io.cores import usable_cores
 
 if TYPE_CHECKING:
     from dxlens.api.notes import Note
     from dxlens.api.predictions import NoteError
-    from dxlens.bulk.coding import Answers
-    from dxlens.bulk.notes import NoteOptions
-    from dxlens.bulk.shards import Shard
+    from dxlens.cli.bulk.coding import Answers
+    from dxlens.cli.bulk.notes import NoteOptions
+    from dxlens.cli.bulk.shards import Shard
     from dxlens.coder import Coder
 
 
@@ -70,13 +70,13 @@ def predict(
     A .txt file is one note, as is `-` (standard input), and a folder stands for its .txt files.
     A CSV, TSV, JSONL, Parquet or xlsx file holds a note a row, in the columns `id` and `text`.
     """
-    from dxlens.bulk.notes import NoteOptions, note_files
+    from dxlens.cli.bulk.notes import NoteOptions, note_files
 
     paths, shard, chosen = note_files(files), _parse_shard(share), NoteOptions(**note_options)
 
     coder = _load(model)
 
-    from dxlens.bulk.coding import code_notes
+    from dxlens.cli.bulk.coding import code_notes
 
     if out:
         notes, errors = _write_shard(coder, paths, chosen, shard, workers, out)
@@ -105,7 +105,7 @@ def _load(model: Path | None) -> Coder:
 
 
 def _parse_shard(share: str) -> Shard:
-    from dxlens.bulk.shards import Shard
+    from dxlens.cli.bulk.shards import Shard
 
     match = re.fullmatch(r"(\d{1,5})/([1-9]\d{0,4})", share)
     if not match or int(match[1]) > int(match[2]):
@@ -117,7 +117,7 @@ def _parse_shard(share: str) -> Shard:
 def _notes_of(
     paths: list[Path], chosen: NoteOptions, shard: Shard, done: int = 0
 ) -> Iterator[Note | NoteError]:
-    from dxlens.bulk.notes import read_notes
+    from dxlens.cli.bulk.notes import read_notes
 
     return islice(read_notes(paths, chosen), shard.number + done * shard.total, None, shard.total)
 
@@ -134,10 +134,10 @@ def _write(answers: Iterable[Answers], stream: BinaryIO) -> tuple[int, int]:
 def _write_shard(
     coder: Coder, paths: list[Path], chosen: NoteOptions, shard: Shard, workers: int, out: Path
 ) -> tuple[int, int]:
-    from dxlens.bulk.coding import code_notes
-    from dxlens.bulk.notes import read_notes
-    from dxlens.bulk.shards import fingerprint, open_results
-    from dxlens.files.run_folder import claim_folder
+    from dxlens.cli.bulk.coding import code_notes
+    from dxlens.cli.bulk.notes import read_notes
+    from dxlens.cli.bulk.shards import fingerprint, open_results
+    from dxlens.io.run_folder import claim_folder
 
     run = {"model": coder.bundle.version, "input": fingerprint(paths), "shards": shard.total}
     # A wrong column name must not tie the folder to a run that cannot start.

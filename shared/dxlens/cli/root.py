@@ -6,8 +6,8 @@ from importlib.metadata import entry_points
 
 import click
 
+from dxlens.api.statuses import status_of
 from dxlens.errors import DxlensError, SetupError
-from dxlens.statuses import status_of
 
 _EXTRA_OF_MODULE = {
     **dict.fromkeys(["torch", "captum", "safetensors"], "explain"),

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from dxlens.api.loopback import is_loopback
 from dxlens.errors import DeadlineError, DxlensError, InvalidInputError, UnavailableError
-from dxlens.loopback import is_loopback
 
 _ADDRESS_FORMS = (
     "The address must be host:port or grpcs://host:port for gRPC, or an http:// or https:// URL."

@@ -9,11 +9,11 @@ from google.protobuf.message_factory import GetMessageClass
 
 from dxlens.api import wire
 from dxlens.api.predictions import NoteError, Prediction
+from dxlens.api.statuses import STATUSES, error_of
 from dxlens.client import methods
 from dxlens.client.endpoint import Endpoint
 from dxlens.client.methods import Exchange
 from dxlens.errors import DxlensError, InvalidInputError
-from dxlens.statuses import STATUSES, error_of
 from dxlens.v1 import service_pb2, service_pb2_grpc
 
 _REQUESTS = {

@@ -8,11 +8,11 @@ import httpx
 import msgspec
 
 from dxlens.api.predictions import NoteError, Prediction, Problem
+from dxlens.api.statuses import STATUSES, error_of
 from dxlens.client import methods
 from dxlens.client.endpoint import Endpoint
 from dxlens.client.methods import Exchange
 from dxlens.errors import DxlensError, InvalidInputError, UnavailableError
-from dxlens.statuses import STATUSES, error_of
 
 _LONGEST_POLL = 20.0
 

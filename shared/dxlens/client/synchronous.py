@@ -12,7 +12,7 @@ from dxlens.api.model import ModelInfo
 from dxlens.api.notes import Note
 from dxlens.api.predictions import NoteError, Prediction
 from dxlens.client import methods
-from dxlens.client.conversations import (
+from dxlens.client.calls import (
     Conversation,
     Conversations,
     ExplanationOptions,

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens.bundle import Bundle, BundleWriter
+from dxlens.io.bundle import Bundle, BundleWriter
 
 FILE = "background.npz"
 ROWS = 16

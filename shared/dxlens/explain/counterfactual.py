@@ -14,7 +14,7 @@ from dxlens.api.notes import Note
 from dxlens.api.predictions import Code
 from dxlens.explain.faithfulness import DECIMALS
 from dxlens.explain.removal import Spans, merged, spans_of, whole_phrases, without
-from dxlens.features.reading import ASSERTION, END, START, TARGET, Reading, counted
+from dxlens.nlp.reading import ASSERTION, END, START, TARGET, Reading, counted
 
 if TYPE_CHECKING:
     from dxlens.coder import Coder

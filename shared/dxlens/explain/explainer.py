@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from dxlens.api.explanations import Attribution, Explanation, ExplanationRequest, MethodResult, Span
 from dxlens.api.notes import Note
-from dxlens.bundle import Bundle
 from dxlens.coder import Coder
 from dxlens.errors import NotFoundError, UnavailableError
 from dxlens.explain import verdict
@@ -19,8 +18,9 @@ from dxlens.explain.background import Background
 from dxlens.explain.counterfactual import Search
 from dxlens.explain.faithfulness import DECIMALS
 from dxlens.explain.task import Task, prepare
-from dxlens.features.reading import ASSERTION, END, START, TARGET, Reading, counted
-from dxlens.network.multirescnn import MultiResCNN
+from dxlens.io.bundle import Bundle
+from dxlens.models.multirescnn.network import MultiResCNN
+from dxlens.nlp.reading import ASSERTION, END, START, TARGET, Reading, counted
 
 MAX_SPANS = 100
 

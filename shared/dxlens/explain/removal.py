@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dxlens.api.notes import Note
-from dxlens.features.featurizer import Featurizer
-from dxlens.features.reading import END, START, Reading
+from dxlens.nlp.features.featurizer import Featurizer
+from dxlens.nlp.reading import END, START, Reading
 
 # Shape (spans, 2): starts and ends.
 Spans = NDArray[np.int32]

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Self
 import msgspec
 import numpy as np
 
-from dxlens import limits
+from dxlens.api import limits
 from dxlens.api.explanations import Explanation, ExplanationRequest
 from dxlens.api.notes import Note, Setting, check_note
 from dxlens.api.predictions import Prediction
-from dxlens.bundle import Bundle
-from dxlens.codes.code_set import CodeSet
-from dxlens.codes.spelling import normalise_code
 from dxlens.errors import InvalidInputError, NotFoundError
 from dxlens.explain.options import Options
-from dxlens.features.reading import SECTION, Features, Reading
-from dxlens.labels import Labels
+from dxlens.io.bundle import Bundle
+from dxlens.models.labels import Labels
+from dxlens.nlp.reading import SECTION, Features, Reading
+from dxlens.terminology.code_set import CodeSet
+from dxlens.terminology.spelling import normalise_code
 
 if TYPE_CHECKING:
     from dxlens.coder import Coder

@@ -36,7 +36,7 @@ def evaluate(
     import msgspec
 
     from dxlens.coder import load
-    from dxlens.codes.code_set import CodeSet
+    from dxlens.terminology.code_set import CodeSet
     from dxlens_training.evaluation.display import print_codes, print_scores
     from dxlens_training.evaluation.scoring import evaluate_records
     from dxlens_training.evaluation.seen import choose_notes

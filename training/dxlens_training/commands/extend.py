@@ -17,7 +17,7 @@ def extend(model: Path | None, tables: Path | None, out: Path) -> None:
 
     They are made from the installed ICD release, the built-in tables and those in --tables.
     """
-    from dxlens.bundle import Bundle
+    from dxlens.io.bundle import Bundle
     from dxlens_training.icd.extension import extend_bundle, has_own_tables
 
     bundle = Bundle(model)

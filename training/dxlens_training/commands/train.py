@@ -33,7 +33,7 @@ def train(data: Path, out: Path, corpus_options: CorpusOptions, **chosen: Any) -
     DATA is a table (CSV, TSV, JSONL, Parquet or xlsx) with the columns `text` and `label` or
     `labels`, or a MIMIC-IV or CodiEsp folder.
     """
-    from dxlens.bundle import CARD, Bundle
+    from dxlens.io.bundle import CARD, Bundle
     from dxlens_training.evaluation.display import print_scores
     from dxlens_training.fitting.pipeline import train_bundle
     from dxlens_training.progress import progress_bars

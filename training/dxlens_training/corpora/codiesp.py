@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dxlens.errors import InvalidInputError
-from dxlens.files.reader import read_note
+from dxlens.io.reader import read_note
 from dxlens_training.corpora.corpus import Split
 from dxlens_training.corpora.source import Entry, Source
 

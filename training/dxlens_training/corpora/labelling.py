@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from functools import cache
 
-from dxlens.codes.spelling import normalise_code
 from dxlens.errors import InvalidInputError
+from dxlens.terminology.spelling import normalise_code
 from dxlens_training.corpora.corpus import IcdVersion
 from dxlens_training.corpora.lost_zeros import check_zeros
 from dxlens_training.corpora.source import Entry

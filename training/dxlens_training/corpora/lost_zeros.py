@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection
 
-from dxlens.codes.spelling import normalise_code
 from dxlens.errors import InvalidInputError
-from dxlens.files.rows import Numeric
+from dxlens.io.rows import Numeric
+from dxlens.terminology.spelling import normalise_code
 from dxlens_training.corpora.source import Entry
 
 _NUMBER = re.compile(r"\d{3}(\.?\d{1,2})?", re.ASCII)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dxlens.errors import InvalidInputError
-from dxlens.files.reader import read_rows
-from dxlens.files.rows import Columns
+from dxlens.io.reader import read_rows
+from dxlens.io.rows import Columns
 from dxlens_training.corpora.corpus import IcdVersion
 from dxlens_training.corpora.source import Entry, Source, parse_icd_version
 

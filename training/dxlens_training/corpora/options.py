@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from dxlens.cli.options import note_column_options, option
-from dxlens.files.reader import UTF8
+from dxlens.io.reader import UTF8
 
 
 @dataclass(frozen=True)

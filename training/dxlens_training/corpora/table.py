@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dxlens.errors import InvalidInputError
-from dxlens.files.reader import read_rows
-from dxlens.files.rows import Columns, Numeric
+from dxlens.io.reader import read_rows
+from dxlens.io.rows import Columns, Numeric
 from dxlens_training.corpora.corpus import Split
 from dxlens_training.corpora.labelling import CODE_SHAPE
 from dxlens_training.corpora.options import CorpusOptions

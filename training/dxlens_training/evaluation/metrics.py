@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from dxlens.blend import Floats
+from dxlens.models.blend import Floats
 
 RESAMPLES = 1000
 CALIBRATION_FLOOR = 0.1

@@ -8,11 +8,11 @@ from scipy import sparse
 
 from dxlens.api.notes import Note
 from dxlens.api.predictions import NoteError
-from dxlens.blend import Blend, Floats
 from dxlens.coder import Coder
-from dxlens.codes.code_set import CodeSet
 from dxlens.errors import InvalidInputError
-from dxlens.labels import Labels
+from dxlens.models.blend import Blend, Floats
+from dxlens.models.labels import Labels
+from dxlens.terminology.code_set import CodeSet
 from dxlens_training.corpora import Record
 from dxlens_training.evaluation import metrics
 from dxlens_training.evaluation.report import CodeScores, Report

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens.bundle import Bundle, BundleWriter
-from dxlens.labels import Labels
+from dxlens.io.bundle import Bundle, BundleWriter
+from dxlens.models.labels import Labels
 from dxlens_training.corpora import Corpus, Record
 
 FILE = "training_notes.npz"

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
-from dxlens.blend import KNOTS, Blend, Floats, to_probabilities
+from dxlens.models.blend import KNOTS, Blend, Floats, to_probabilities
 from dxlens_training.fitting.held_out import HeldOut
 from dxlens_training.fitting.thresholds import choose_thresholds
 

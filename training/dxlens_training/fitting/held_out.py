@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens.blend import Floats
+from dxlens.models.blend import Floats
 
 
 @dataclass

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from dxlens.features.vocabulary import Vocabulary
-from dxlens.network.multirescnn import MultiResCNN
+from dxlens.models.multirescnn.network import MultiResCNN
+from dxlens.nlp.features.vocabulary import Vocabulary
 from dxlens_training.featurizing import value_matrix
 from dxlens_training.fitting.settings import TrainingSettings
 from dxlens_training.network.fitting import Tell, fit_network

@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 from rich.progress import Progress
 
-from dxlens.blend import Blend, Floats
-from dxlens.bundle import BundleWriter
-from dxlens.codes.code_set import CodeSet
+from dxlens.coding.rules.rulebook import Rulebook
 from dxlens.errors import InvalidInputError
 from dxlens.explain.background import Background
-from dxlens.features.featurizer import Featurizer
-from dxlens.labels import Label, Labels
-from dxlens.network.multirescnn import MultiResCNN
-from dxlens.rules.rulebook import Rulebook
-from dxlens.wording.lexicon import Lexicon
+from dxlens.io.bundle import BundleWriter
+from dxlens.models.blend import Blend, Floats
+from dxlens.models.labels import Label, Labels
+from dxlens.models.multirescnn.network import MultiResCNN
+from dxlens.nlp.features.featurizer import Featurizer
+from dxlens.nlp.lexicon.lexicon import Lexicon
+from dxlens.terminology.code_set import CodeSet
 from dxlens_training.corpora import Corpus, Record
 from dxlens_training.corpora.corpus import MIN_NOTES_A_LABEL
 from dxlens_training.evaluation.seen import save_seen

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from rich.progress import Progress
 
-from dxlens.bundle import CARD, check_destination, write_bundle
 from dxlens.coder import load
 from dxlens.errors import InvalidInputError
-from dxlens.labels import Labels
+from dxlens.io.bundle import CARD, check_destination, write_bundle
+from dxlens.models.labels import Labels
 from dxlens_training.corpora import Corpus
 from dxlens_training.evaluation.report import Report
 from dxlens_training.evaluation.scoring import evaluate_records

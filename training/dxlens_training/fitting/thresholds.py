@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens.blend import Floats
+from dxlens.models.blend import Floats
 from dxlens_training.fitting.held_out import HeldOut
 
 _THRESHOLDS = np.linspace(0.05, 0.8, 31)

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Container, Iterable
 from functools import cache
 
-from dxlens.codes.code_set import CodeSet, Entry
-from dxlens.codes.spelling import stem_of
+from dxlens.terminology.code_set import CodeSet, Entry
+from dxlens.terminology.spelling import stem_of
 from dxlens_training.icd import sources
 from dxlens_training.icd.defaults import default_among, shared_start
 from dxlens_training.icd.excludes import excluded_prefixes

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from dxlens.bundle import CARD, Bundle, check_destination, write_bundle
-from dxlens.codes.code_set import CodeSet
+from dxlens.coding.rules.rulebook import Rulebook
 from dxlens.errors import InvalidInputError
-from dxlens.features.featurizer import Featurizer
-from dxlens.features.vocabulary import Vocabulary
-from dxlens.labels import Labels
-from dxlens.rules.rulebook import Rulebook
+from dxlens.io.bundle import CARD, Bundle, check_destination, write_bundle
+from dxlens.models.labels import Labels
+from dxlens.nlp.features.featurizer import Featurizer
+from dxlens.nlp.features.vocabulary import Vocabulary
+from dxlens.terminology.code_set import CodeSet
 from dxlens_training.icd.code_sets import build_code_set
 from dxlens_training.icd.lexicons import build_lexicon
 

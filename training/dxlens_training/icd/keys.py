@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens.text.compiling import kernel
-from dxlens.text.flags import STOP
-from dxlens.text.hashing import joined
-from dxlens.text.lookup import Table
-from dxlens.text.tokenizer import tokenize
-from dxlens.wording.lexicon import glossary_of
-from dxlens.wording.matcher import MOST_TERMS
-from dxlens.wording.terms import CONTINUES, Role, extended, extended_bare, read_terms
+from dxlens.kernels.compiling import kernel
+from dxlens.kernels.hashing import joined
+from dxlens.kernels.lookup import Table
+from dxlens.nlp.lexicon.lexicon import glossary_of
+from dxlens.nlp.lexicon.matcher import MOST_TERMS
+from dxlens.nlp.lexicon.terms import CONTINUES, Role, extended, extended_bare, read_terms
+from dxlens.nlp.tokenizer.flags import STOP
+from dxlens.nlp.tokenizer.tokenizer import tokenize
 from dxlens_training.icd.tables import Equivalent
 
 

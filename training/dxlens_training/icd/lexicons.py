@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens.codes.code_set import CodeSet
 from dxlens.errors import InvalidInputError
-from dxlens.text.hashing import sieve_of
-from dxlens.wording.lexicon import HIDES, Lexicon
-from dxlens.wording.matcher import CAPITALS, PUNCTUATED
+from dxlens.kernels.hashing import sieve_of
+from dxlens.nlp.lexicon.lexicon import HIDES, Lexicon
+from dxlens.nlp.lexicon.matcher import CAPITALS, PUNCTUATED
+from dxlens.terminology.code_set import CodeSet
 from dxlens_training.icd.defaults import claims, shared_start
 from dxlens_training.icd.keys import hash_phrases
 from dxlens_training.icd.phrases import USER, phrases_of

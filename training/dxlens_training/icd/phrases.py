@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from dxlens.codes.code_set import CodeSet
-from dxlens.codes.spelling import stem_of
+from dxlens.terminology.code_set import CodeSet
+from dxlens.terminology.spelling import stem_of
 from dxlens_training.icd import sources
 from dxlens_training.icd.code_sets import entries_of
 from dxlens_training.icd.crosswalk import crosswalk

@@ -7,11 +7,11 @@ from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
-from dxlens.codes.spelling import normalise_code
 from dxlens.errors import InvalidInputError
-from dxlens.tables import read_rows
-from dxlens.text.tokenizer import tokenize
-from dxlens.wording.terms import Role
+from dxlens.nlp.lexicon.terms import Role
+from dxlens.nlp.tokenizer.tokenizer import tokenize
+from dxlens.terminology.spelling import normalise_code
+from dxlens.terminology.tables import read_rows
 from dxlens_training.icd.code_sets import entries_of
 
 SYNONYMS = {10: "synonyms.tsv", 9: "synonyms_icd9.tsv"}

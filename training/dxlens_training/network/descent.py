@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from torch import Tensor, nn
 
-from dxlens.blend import Floats
-from dxlens.features.reading import Features
-from dxlens.network.multirescnn import MultiResCNN
-from dxlens.network.scorer import pad
+from dxlens.models.blend import Floats
+from dxlens.models.multirescnn.network import MultiResCNN
+from dxlens.models.multirescnn.scorer import pad
+from dxlens.nlp.reading import Features
 
 BATCH = 32
 _WARM_UP_STEPS = 10

@@ -11,9 +11,9 @@ import torch
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
-from dxlens.bundle import BundleWriter
-from dxlens.network import scorer
-from dxlens.network.multirescnn import MultiResCNN
+from dxlens.io.bundle import BundleWriter
+from dxlens.models.multirescnn import scorer
+from dxlens.models.multirescnn.network import MultiResCNN
 
 
 def save_network(network: MultiResCNN, writer: BundleWriter) -> None:

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from torch.nn.utils import parametrize
 
-from dxlens.blend import Floats
 from dxlens.errors import SetupError
-from dxlens.network.multirescnn import MultiResCNN
-from dxlens.network.shape import DEFAULT_SHAPE, PAPER_SHAPE
+from dxlens.models.blend import Floats
+from dxlens.models.multirescnn.network import MultiResCNN
+from dxlens.models.multirescnn.shape import DEFAULT_SHAPE, PAPER_SHAPE
 from dxlens_training.network.descent import BATCH, Noise, descend
 from dxlens_training.network.links import find_links
 from dxlens_training.network.start import LinkedEmbedding, align

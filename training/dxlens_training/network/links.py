@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from scipy.special import logit
 
-from dxlens.blend import Floats
+from dxlens.models.blend import Floats
 from dxlens_training.pdd.sources import Seed, Source
 
 _TERMS_A_LABEL = 4

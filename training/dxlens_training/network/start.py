@@ -13,7 +13,7 @@ import torch
 from scipy.sparse import csr_matrix
 from torch import Tensor, nn
 
-from dxlens.network.multirescnn import Branch, MultiResCNN
+from dxlens.models.multirescnn.network import Branch, MultiResCNN
 from dxlens_training.network.links import Links
 from dxlens_training.pdd.sources import Source
 

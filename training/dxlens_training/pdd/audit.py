@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens.blend import Floats
-from dxlens.pdd.records import Verdict
+from dxlens.models.blend import Floats
+from dxlens.models.pdd.records import Verdict
 
 CONVINCING = 0.8
 # Each of a record's many possible codes is another chance to be wrong about it.

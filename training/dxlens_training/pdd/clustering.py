@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from dxlens.pdd.table import PatternTable
+from dxlens.models.pdd.table import PatternTable
 from dxlens_training.pdd.residuals import Floats
 
 MAX_SETTLING_ROUNDS = 50

@@ -4,7 +4,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens.text.intrinsics import trailing_zeros
+from dxlens.kernels.intrinsics import trailing_zeros
 from dxlens_training.pdd.bitsets import Bitsets
 from dxlens_training.pdd.residuals import Floats
 

@@ -13,8 +13,8 @@ from sklearn.utils import Tags, check_consistent_length, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from dxlens.pdd.knowledge import KnowledgeBase
-from dxlens.pdd.records import Verdict
+from dxlens.models.pdd.knowledge import KnowledgeBase
+from dxlens.models.pdd.records import Verdict
 from dxlens_training.pdd.clustering import (
     best_unit,
     leading_units,

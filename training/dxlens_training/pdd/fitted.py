@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from dxlens.blend import to_probabilities
-from dxlens.bundle import BundleWriter
-from dxlens.features.reading import Features
-from dxlens.pdd.knowledge import KnowledgeBase
-from dxlens.pdd.model import PddModel, PddScore
-from dxlens.pdd.records import Records
-from dxlens.pdd.table import PatternTable
+from dxlens.io.bundle import BundleWriter
+from dxlens.models.blend import to_probabilities
+from dxlens.models.pdd.knowledge import KnowledgeBase
+from dxlens.models.pdd.model import PddModel, PddScore
+from dxlens.models.pdd.records import Records
+from dxlens.models.pdd.table import PatternTable
+from dxlens.nlp.reading import Features
 from dxlens_training.pdd.audit import audit
 from dxlens_training.pdd.bitsets import Bitsets
 from dxlens_training.pdd.clustering import best_unit, similarity

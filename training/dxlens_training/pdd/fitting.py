@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens.pdd.records import unpack
-from dxlens.pdd.table import PatternTable
+from dxlens.models.pdd.records import unpack
+from dxlens.models.pdd.table import PatternTable
 from dxlens_training.pdd.binning import AttributeValues, Column, discretise
 from dxlens_training.pdd.bitsets import count, intersect, pack
 from dxlens_training.pdd.discovery import (

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from dxlens.codes.code_set import CodeSet
-from dxlens.features.vocabulary import Vocabulary
-from dxlens.text.hashing import joined
-from dxlens.text.tokenizer import tokenize
+from dxlens.kernels.hashing import joined
+from dxlens.nlp.features.vocabulary import Vocabulary
+from dxlens.nlp.tokenizer.tokenizer import tokenize
+from dxlens.terminology.code_set import CodeSet
 from dxlens_training.icd import wording_of
 from dxlens_training.pdd.sources import NAMING_SOURCES, Seed, Source
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dxlens.api.explanations import METHODS
-from dxlens.blend import Floats
+from dxlens.models.blend import Floats
 from dxlens_training.evaluation.metrics import Bootstrap, Estimate, estimate, ratio
 from dxlens_training.study.attributions import CRITERIA
 from dxlens_training.study.features import PAPER_SETS

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens.codes.code_set import CodeSet
 from dxlens.errors import InvalidInputError
+from dxlens.terminology.code_set import CodeSet
 from dxlens_training.corpora import Corpus, Record
 from dxlens_training.corpora.corpus import Split
 from dxlens_training.icd import build_code_set

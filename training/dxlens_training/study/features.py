@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from scipy.sparse import csr_matrix
 
 from dxlens.errors import InvalidInputError
-from dxlens.features.featurizer import Featurizer
-from dxlens.features.vocabulary import Vocabulary
+from dxlens.nlp.features.featurizer import Featurizer
+from dxlens.nlp.features.vocabulary import Vocabulary
 from dxlens_training.corpora.corpus import Split
 from dxlens_training.featurizing import count_matrix, value_matrix
 from dxlens_training.icd import build_lexicon

@@ -12,8 +12,8 @@ from sklearn.metrics import accuracy_score
 from sklearn.svm import LinearSVC
 
 from dxlens.api.knowledge import PatternQuery
-from dxlens.features.reading import Features
-from dxlens.pdd.grid import render_grid
+from dxlens.nlp.reading import Features
+from dxlens.web.pattern_grid import render_grid
 from dxlens_training.corpora import Corpus
 from dxlens_training.featurizing import feature_matrix
 from dxlens_training.fitting.parts import fit_parts

@@ -10,8 +10,8 @@ from scipy.sparse import csr_matrix
 from scipy.special import log_softmax
 from torch import Tensor, nn
 
-from dxlens.network.multirescnn import MultiResCNN
-from dxlens.network.shape import Shape
+from dxlens.models.multirescnn.network import MultiResCNN
+from dxlens.models.multirescnn.shape import Shape
 from dxlens_training.corpora.corpus import Split
 from dxlens_training.network.descent import BATCH, descend, network_logits
 from dxlens_training.study.settings import StudySettings

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from dxlens.errors import InvalidInputError
-from dxlens.files.run_folder import RUN_FILE
-from dxlens.files.writer import write_csv
+from dxlens.io.run_folder import RUN_FILE
+from dxlens.io.writer import write_csv
 from dxlens.web.page import render_page, templates
 from dxlens_training.study import figures, models, networks, topics
 from dxlens_training.study.features import FEATURE_SETS

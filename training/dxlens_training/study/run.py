@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from rich.progress import Progress
 
-from dxlens.files.run_folder import claim_folder
+from dxlens.io.run_folder import claim_folder
 from dxlens_training.corpora import Corpus
 from dxlens_training.evaluation.metrics import Bootstrap
 from dxlens_training.network.fitting import check_device

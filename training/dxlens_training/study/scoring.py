@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.metrics import recall_score, roc_auc_score
 
-from dxlens.blend import Floats
+from dxlens.models.blend import Floats
 from dxlens_training.evaluation.metrics import Bootstrap, Counts
 from dxlens_training.study.models import Scores
 

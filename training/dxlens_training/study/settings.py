@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from dxlens.network.shape import PAPER_SHAPE, Shape
+from dxlens.models.multirescnn.shape import PAPER_SHAPE, Shape
 
 REDUCED_SHAPE = Shape(
     positions=10, width=48, filters=32, channels=24, kernels=(3, 5, 9), dropout=0.2

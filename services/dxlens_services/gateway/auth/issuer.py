@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 import httpx
 import jwt
 
+from dxlens.api.loopback import is_loopback
 from dxlens.errors import SetupError, UnauthenticatedError, UnavailableError
-from dxlens.loopback import is_loopback
 
 # Asymmetric only: with a shared secret, whoever can check a token can make one.
 ALGORITHMS = [f"{kind}{bits}" for kind in ("RS", "PS", "ES") for bits in (256, 384, 512)]

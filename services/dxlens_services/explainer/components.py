@@ -1,0 +1,31 @@
+"""What the explainer and the worker both build from their settings."""
+
+import gc
+from functools import partial
+
+from dxlens.io.bundle import Bundle
+from dxlens_services.explainer.jobs import Jobs
+from dxlens_services.explainer.queue import Doorbell
+from dxlens_services.explainer.redis_store import RedisStore
+from dxlens_services.explainer.sqlite_store import SqliteStore
+from dxlens_services.explainer.worker import Explain, Worker
+from dxlens_services.runtime.settings import Settings
+
+
+def open_jobs(settings: Settings, bundle: Bundle) -> tuple[Jobs, Worker]:
+    """The worker does nothing, and imports no torch, until it is started."""
+    url = settings.redis
+    store = RedisStore(url) if url else SqliteStore(settings.state_folder / "jobs.sqlite3")
+    doorbell = Doorbell(url)
+    jobs = Jobs(store, doorbell.ring, bundle.version, settings.job_capacity, settings.job_ttl)
+    return jobs, Worker(jobs, doorbell, partial(_load_explainer, bundle))
+
+
+def _load_explainer(bundle: Bundle) -> Explain:
+    from dxlens.explain.explainer import Explainer
+
+    explainer = Explainer.load(bundle)
+    explainer.warm_up()
+    # Torch leaves a million objects, and a full collection of them would stall a job.
+    gc.freeze()
+    return explainer.explain

@@ -1,0 +1,38 @@
+"""The parts of a bundle that a gateway needs wherever the three steps run."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dxlens.api.model import ModelInfo
+from dxlens.coding.composer import Composer
+from dxlens.explain.background import Background
+from dxlens.explain.task import TaskMaker
+from dxlens.io.bundle import Bundle
+from dxlens.models.description import describe
+from dxlens.models.pdd.knowledge import KnowledgeBase
+from dxlens.models.pdd.model import PddModel
+from dxlens.terminology.search import CodeSearch
+from dxlens_services.runtime.placement import part
+
+
+class Parts(NamedTuple):
+    composer: Composer
+    model: ModelInfo
+    knowledge: KnowledgeBase
+    codes: CodeSearch
+    tasks: TaskMaker
+    prevalence: NDArray[np.float32]
+
+    @classmethod
+    def load(cls, bundle: Bundle) -> Self:
+        composer = Composer(bundle, part(PddModel))
+        return cls(
+            composer,
+            describe(bundle),
+            KnowledgeBase.load(bundle),
+            CodeSearch(bundle, composer.code_set),
+            TaskMaker(bundle, composer.code_set, composer.labels),
+            Background.load(bundle).prevalence,
+        )

@@ -1,1 +1,0 @@
-"""From a reading and the two models' scores to the answer."""

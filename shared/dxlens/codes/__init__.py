@@ -1,1 +1,0 @@
-"""ICD codes: how they are spelled, and what each one means."""

@@ -1,0 +1,1 @@
+"""From a note's mentions and the models' scores to the claim."""

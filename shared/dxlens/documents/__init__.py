@@ -1,0 +1,1 @@
+"""From a document in any supported format to a note's text."""

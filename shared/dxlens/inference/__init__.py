@@ -1,1 +1,0 @@
-"""Generated stubs of the Open Inference Protocol."""

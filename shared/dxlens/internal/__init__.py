@@ -1,1 +1,0 @@
-"""Generated from shared/proto/dxlens/internal by `make stubs`."""

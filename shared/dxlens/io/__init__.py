@@ -1,0 +1,1 @@
+"""Files on disk: tables of notes, results, and the bundle."""

@@ -1,0 +1,1 @@
+"""Helpers for the Numba kernels: compiling, hashing and hash tables."""

@@ -1,0 +1,1 @@
+"""The two note models, PDD and MultiResCNN, and the blend of their scores."""

@@ -1,0 +1,129 @@
+"""From notes to their features, mentions and wordings."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dxlens.api.notes import Note
+from dxlens.io.bundle import Bundle, BundleWriter
+from dxlens.kernels.compiling import Bytes, Ints, Longs, kernel
+from dxlens.kernels.hashing import sieve_of
+from dxlens.kernels.lookup import Table, table_of
+from dxlens.nlp.assertions.apply_cues import read_context
+from dxlens.nlp.assertions.context import Context
+from dxlens.nlp.features.mentions import count_features, find_mentions
+from dxlens.nlp.features.vocabulary import Vocabulary
+from dxlens.nlp.lexicon.lexicon import Lexicon
+from dxlens.nlp.lexicon.matcher import Phrases, find_phrases
+from dxlens.nlp.reading import Features, Reading, counted
+from dxlens.nlp.tokenizer.characters import CLASSES, SPELLINGS
+from dxlens.nlp.tokenizer.tokenizer import Points, points_of, read_tokens
+from dxlens.terminology.code_set import CodeSet
+
+FILE = "wording_features.npz"
+_OPENING_CHARACTERS = 400
+
+
+def stands_for(code_set: CodeSet) -> NDArray[np.int32]:
+    """For each code, the position of the one whose wording it counts as: its label, or itself."""
+    labels = code_set.label_positions
+    return np.where(labels >= 0, labels, np.arange(len(labels), dtype=np.int32))
+
+
+class Featurizer:
+    """Reads notes for training and for serving. Several threads can share one.
+
+    wording_features: for each position of the code set, the feature of its wording, or -1.
+    """
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        lexicon: Lexicon,
+        context: Context,
+        wording_features: NDArray[np.int32],
+    ) -> None:
+        self.vocabulary = vocabulary
+        self._context = context
+        self._wording_features = wording_features
+        table = table_of(vocabulary.hashes, np.arange(len(vocabulary)) + 1)
+        matching = sieve_of(vocabulary.hashes), table, wording_features
+        self._tables = CLASSES, SPELLINGS, *lexicon.tables, *context.tables, *matching
+        self._counting = len(vocabulary), _OPENING_CHARACTERS if vocabulary.prominence else 0
+
+    @classmethod
+    def build(
+        cls,
+        vocabulary: Vocabulary,
+        code_set: CodeSet,
+        lexicon: Lexicon,
+        tables_dir: Path | None = None,
+    ) -> Self:
+        """With the built-in cues and sections, and those of the user's tables."""
+        features = np.full(len(code_set), -1, np.int32)
+        for feature, code in vocabulary.wording_codes.items():
+            if (position := code_set.position(code)) is not None:
+                features[position] = feature
+        return cls(vocabulary, lexicon, Context.build(tables_dir), features[stands_for(code_set)])
+
+    @classmethod
+    def load(cls, bundle: Bundle) -> Self:
+        features = bundle.arrays(FILE)["features"]
+        return cls(Vocabulary.load(bundle), Lexicon.load(bundle), Context.load(bundle), features)
+
+    def save(self, writer: BundleWriter) -> None:
+        """Write the vocabulary, the cues and the sections. The lexicon saves itself."""
+        self.vocabulary.save(writer)
+        self._context.save(writer)
+        writer.add_arrays(FILE, {"features": self._wording_features})
+
+    def read(self, notes: Sequence[Note]) -> list[Reading]:
+        readings = []
+        for note in notes:
+            ids, counts, mentions, wordings = self.count(note)
+            features = Features(ids, self.vocabulary.values(ids, counts))
+            readings.append(Reading(features, mentions, wordings))
+        return readings
+
+    def count(
+        self, note: Note
+    ) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.int32], NDArray[np.int32]]:
+        """A reading before its counts become values: ids, counts, mentions and wordings."""
+        return _read(points_of(note.text), *self._tables, *self._counting, counted(note))
+
+    def features_of(self, mentions: NDArray[np.int32], note: Note) -> Features:
+        """The features that the note would have if these were all its mentions."""
+        rows = np.array(mentions, np.int32, order="C")
+        ids, counts = count_features(rows, *self._counting, counted(note))
+        return Features(ids, self.vocabulary.values(ids, counts))
+
+
+@kernel
+def _read(
+    text: Points,
+    classes: Bytes,
+    spellings: Ints,
+    glossary: Table,
+    lexicon: Phrases,
+    cues: Table,
+    cue_sieve: Longs,
+    headings: Table,
+    term_sieve: Longs,
+    terms: Table,
+    wording_features: Ints,
+    size: int,
+    opening: int,
+    counting: int,
+) -> tuple[Ints, NDArray[np.float32], Ints, Ints]:
+    """One call for all the steps, as each array that passes through Python costs a microsecond."""
+    hashes, starts, ends, flags = read_tokens(text, classes, spellings)
+    phrases = find_phrases(hashes, flags, glossary, lexicon)
+    context = read_context(hashes, flags, phrases, cues, cue_sieve, headings)
+    mentions, wordings = find_mentions(
+        hashes, starts, ends, flags, phrases, context, term_sieve, terms, wording_features
+    )
+    ids, counts = count_features(mentions, size, opening, counting)
+    return ids, counts, mentions, wordings

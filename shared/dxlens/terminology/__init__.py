@@ -1,0 +1,1 @@
+"""ICD's codes and wording, and the tables of clinical knowledge."""

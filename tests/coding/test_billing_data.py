@@ -1,0 +1,76 @@
+"""The rules under a bundle whose labels are a hospital's own billing."""
+
+import numpy as np
+import pytest
+
+from dxlens.api.notes import Note
+from dxlens.coding.outliner import Outliner
+from dxlens.coding.rules.profiles import Profiles
+from dxlens.coding.rules.rulebook import Rulebook
+from dxlens.errors import InvalidInputError
+from dxlens.models.labels import Label, Labels
+from dxlens_training.icd import build_code_set
+
+
+def select(coder, text, supports, chosen, rules=None):
+    labels = [Label(code, support, []) for code, support in supports.items()]
+    rules = rules or Rulebook.load(coder.bundle)
+    profiles = Profiles(coder.composer.code_set, rules, Labels(labels, False, billed=True))
+    note = Note(text)
+    [reading] = coder.featurizer.read([note])
+    [score] = coder.pdd.score([reading.features])
+    decided = np.isin(list(supports), chosen)
+    found = Outliner(profiles, coder.pdd.links).outline(
+        note, reading, score, np.tile(decided * 0.9, (3, 1)), decided
+    )
+    codes = found.codes.tolist()
+    return {profiles.descriptions[position].code for position, _, backed, *_ in codes if backed}
+
+
+def test_a_code_that_the_hospital_bills_is_no_catch_all(coder):
+    assert select(coder, "He is in pain.", {"R52": 40}, ["R52"]) == {"R52"}
+    assert select(coder, "He is in pain.", {"I10": 40}, []) == set()
+
+
+def test_the_models_overrule_the_wording_only_where_they_saw_enough(coder):
+    assert select(coder, "Hypokalemia.", {"E87.6": 200}, []) == set()
+    assert select(coder, "Hypokalemia.", {"E87.6": 4}, []) == {"E87.6"}
+
+
+def test_a_code_that_the_models_turn_down_displaces_no_other(coder):
+    supports = {"I10": 200, "I12.9": 200}
+    assert select(coder, "Hypertension and CKD.", supports, ["I10"]) == {"I10", "N18.9"}
+
+
+def test_the_models_cannot_suggest_a_code_that_has_no_anchor(coder):
+    assert select(coder, "Glucose was high. Gout.", {"N18.9": 200}, ["N18.9"]) == {"M10.9"}
+
+
+def test_users_rows_extend_the_rules(coder, tmp_path):
+    (tmp_path / "catch_all.csv").write_text("ICD;Codes;About\n10;m10.9;gout with no site\n")
+    rules = Rulebook.build(coder.composer.code_set, tmp_path)
+    assert select(coder, "Gout and asthma.", {"I10": 40}, [], rules) == {"J45.909"}
+
+
+@pytest.mark.parametrize(("row", "cause"), [("10\tM109", "M109"), ("11\tM10.9", "9 or 10")])
+def test_a_bad_row_names_its_table_and_the_cause(coder, tmp_path, row, cause):
+    (tmp_path / "catch_all.tsv").write_text(f"icd\tcodes\tabout\n{row}\tgout\n")
+    with pytest.raises(InvalidInputError, match=f"catch_all.tsv.*{cause}"):
+        Rulebook.build(coder.composer.code_set, tmp_path)
+
+
+def test_a_users_row_makes_one_phrase_state_two_codes(coder, tmp_path):
+    (tmp_path / "implied.tsv").write_text("icd\tcode\talso\n10\tK70.30\tF10.20\n")
+    rules = Rulebook.build(coder.composer.code_set, tmp_path)
+    assert select(coder, "Alcoholic cirrhosis.", {"I10": 40}, [], rules) == {"K70.30", "F10.20"}
+
+
+def test_a_column_of_one_word_refuses_another(coder, tmp_path):
+    (tmp_path / "symptoms.tsv").write_text("icd\tcodes\tpart_of\tweight\n10\tR42\t\theavy\n")
+    with pytest.raises(InvalidInputError, match=r"weight column of symptoms.tsv.*reportable"):
+        Rulebook.build(coder.composer.code_set, tmp_path)
+
+
+def test_the_tables_hold_rules_for_icd9():
+    rules = Rulebook.build(build_code_set(9, ["401.9"]))
+    assert rules.implied["584"] == ["585.9"]
