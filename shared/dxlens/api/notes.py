@@ -12,6 +12,14 @@ Setting = Literal["inpatient", "outpatient"]
 SETTINGS = get_args(Setting)
 
 
+class Patient(msgspec.Struct, forbid_unknown_fields=True):
+    """`age` is in years, and `birth_date` is ISO."""
+
+    age: float | None = None
+    sex: Literal["female", "male", "other", "unknown"] | None = None
+    birth_date: str | None = None
+
+
 class Note(msgspec.Struct, forbid_unknown_fields=True):
     """A clinical note and how to code it."""
 
@@ -20,6 +28,10 @@ class Note(msgspec.Struct, forbid_unknown_fields=True):
     top_k: int = 10
     setting: Setting = "inpatient"
     all_mentions: bool = False
+    patient: Patient | None = None
+    date: str | None = None
+    billed: list[str] | None = None
+    min_probability: float | None = None
 
 
 def check_note(note: Note) -> None:

@@ -18,6 +18,7 @@ class Evidence(msgspec.Struct, gc=False):
     end: int
     text: str
     assertion: AssertionName
+    note: str = ""
 
 
 class MatchedPattern(msgspec.Struct, frozen=True, gc=False):
@@ -46,6 +47,31 @@ class Flag(msgspec.Struct, frozen=True, gc=False):
     codes: tuple[str, ...]
 
 
+class Step(msgspec.Struct, frozen=True, gc=False):
+    """One step toward a code. `guideline` is a section of the Official Guidelines, or empty."""
+
+    rule: str
+    guideline: str
+    text: str
+
+
+class DecisionPattern(msgspec.Struct, frozen=True, gc=False):
+    """A pattern of the decision model that a code holds: its weight, and its record in training."""
+
+    conditions: tuple[str, ...]
+    weight: float
+    support: int
+    billed_share: float
+    text: str
+
+
+class Decision(msgspec.Struct, gc=False):
+    """The bias and the patterns' weights add up to the log-odds that a coder bills the code."""
+
+    bias: float
+    patterns: list[DecisionPattern]
+
+
 class Code(msgspec.Struct, gc=False):
     """A ranked code. The model fields are null for a code that no model scored."""
 
@@ -63,6 +89,12 @@ class Code(msgspec.Struct, gc=False):
     evidence: list[Evidence]
     patterns: list[MatchedPattern]
     flags: list[Flag]
+    steps: list[Step] = []
+    decision: Decision | None = None
+    principal: bool = False
+    poa: str | None = None
+    severity: str | None = None
+    hcc: list[str] = []
 
 
 class ExcludedCode(msgspec.Struct, gc=False):
@@ -72,6 +104,18 @@ class ExcludedCode(msgspec.Struct, gc=False):
     title: str
     reason: str
     detail: str
+    evidence: list[Evidence]
+    steps: list[Step] = []
+    probability: float | None = None
+    decision: Decision | None = None
+
+
+class Query(msgspec.Struct, gc=False):
+    """A question for the clinician, whose answer could change `code`."""
+
+    code: str
+    question: str
+    options: list[str]
     evidence: list[Evidence]
 
 
@@ -84,6 +128,10 @@ class Prediction(msgspec.Struct, gc=False):
     code_set_version: str | None
     codes: list[Code]
     excluded: list[ExcludedCode]
+    setting: str = "inpatient"
+    terminology_version: str | None = None
+    flags: list[Flag] = []
+    queries: list[Query] = []
 
 
 class Problem(msgspec.Struct):

@@ -6,31 +6,51 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class Patient(_message.Message):
+    __slots__ = ("age", "sex", "birth_date")
+    AGE_FIELD_NUMBER: _ClassVar[int]
+    SEX_FIELD_NUMBER: _ClassVar[int]
+    BIRTH_DATE_FIELD_NUMBER: _ClassVar[int]
+    age: float
+    sex: str
+    birth_date: str
+    def __init__(self, age: _Optional[float] = ..., sex: _Optional[str] = ..., birth_date: _Optional[str] = ...) -> None: ...
+
 class Note(_message.Message):
-    __slots__ = ("text", "id", "top_k", "setting", "all_mentions")
+    __slots__ = ("text", "id", "top_k", "setting", "all_mentions", "patient", "date", "billed", "min_probability")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     TOP_K_FIELD_NUMBER: _ClassVar[int]
     SETTING_FIELD_NUMBER: _ClassVar[int]
     ALL_MENTIONS_FIELD_NUMBER: _ClassVar[int]
+    PATIENT_FIELD_NUMBER: _ClassVar[int]
+    DATE_FIELD_NUMBER: _ClassVar[int]
+    BILLED_FIELD_NUMBER: _ClassVar[int]
+    MIN_PROBABILITY_FIELD_NUMBER: _ClassVar[int]
     text: str
     id: str
     top_k: int
     setting: str
     all_mentions: bool
-    def __init__(self, text: _Optional[str] = ..., id: _Optional[str] = ..., top_k: _Optional[int] = ..., setting: _Optional[str] = ..., all_mentions: _Optional[bool] = ...) -> None: ...
+    patient: Patient
+    date: str
+    billed: _containers.RepeatedScalarFieldContainer[str]
+    min_probability: float
+    def __init__(self, text: _Optional[str] = ..., id: _Optional[str] = ..., top_k: _Optional[int] = ..., setting: _Optional[str] = ..., all_mentions: _Optional[bool] = ..., patient: _Optional[_Union[Patient, _Mapping]] = ..., date: _Optional[str] = ..., billed: _Optional[_Iterable[str]] = ..., min_probability: _Optional[float] = ...) -> None: ...
 
 class Evidence(_message.Message):
-    __slots__ = ("start", "end", "text", "assertion")
+    __slots__ = ("start", "end", "text", "assertion", "note")
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     ASSERTION_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
     start: int
     end: int
     text: str
     assertion: str
-    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., text: _Optional[str] = ..., assertion: _Optional[str] = ...) -> None: ...
+    note: str
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., text: _Optional[str] = ..., assertion: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
 
 class MatchedPattern(_message.Message):
     __slots__ = ("id", "unit", "conditions", "weight", "support", "seeded")
@@ -66,8 +86,40 @@ class Flag(_message.Message):
     codes: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, kind: _Optional[str] = ..., message: _Optional[str] = ..., codes: _Optional[_Iterable[str]] = ...) -> None: ...
 
+class Step(_message.Message):
+    __slots__ = ("rule", "guideline", "text")
+    RULE_FIELD_NUMBER: _ClassVar[int]
+    GUIDELINE_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    rule: str
+    guideline: str
+    text: str
+    def __init__(self, rule: _Optional[str] = ..., guideline: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
+
+class DecisionPattern(_message.Message):
+    __slots__ = ("conditions", "weight", "support", "billed_share", "text")
+    CONDITIONS_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    SUPPORT_FIELD_NUMBER: _ClassVar[int]
+    BILLED_SHARE_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    conditions: _containers.RepeatedScalarFieldContainer[str]
+    weight: float
+    support: int
+    billed_share: float
+    text: str
+    def __init__(self, conditions: _Optional[_Iterable[str]] = ..., weight: _Optional[float] = ..., support: _Optional[int] = ..., billed_share: _Optional[float] = ..., text: _Optional[str] = ...) -> None: ...
+
+class Decision(_message.Message):
+    __slots__ = ("bias", "patterns")
+    BIAS_FIELD_NUMBER: _ClassVar[int]
+    PATTERNS_FIELD_NUMBER: _ClassVar[int]
+    bias: float
+    patterns: _containers.RepeatedCompositeFieldContainer[DecisionPattern]
+    def __init__(self, bias: _Optional[float] = ..., patterns: _Optional[_Iterable[_Union[DecisionPattern, _Mapping]]] = ...) -> None: ...
+
 class Code(_message.Message):
-    __slots__ = ("code", "system", "title", "probability", "suggested", "assertion", "billable", "basis", "scores", "pdd_logit", "pdd_bias", "evidence", "patterns", "flags")
+    __slots__ = ("code", "system", "title", "probability", "suggested", "assertion", "billable", "basis", "scores", "pdd_logit", "pdd_bias", "evidence", "patterns", "flags", "steps", "decision", "principal", "poa", "severity", "hcc")
     CODE_FIELD_NUMBER: _ClassVar[int]
     SYSTEM_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
@@ -82,6 +134,12 @@ class Code(_message.Message):
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
     PATTERNS_FIELD_NUMBER: _ClassVar[int]
     FLAGS_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    DECISION_FIELD_NUMBER: _ClassVar[int]
+    PRINCIPAL_FIELD_NUMBER: _ClassVar[int]
+    POA_FIELD_NUMBER: _ClassVar[int]
+    SEVERITY_FIELD_NUMBER: _ClassVar[int]
+    HCC_FIELD_NUMBER: _ClassVar[int]
     code: str
     system: str
     title: str
@@ -96,24 +154,48 @@ class Code(_message.Message):
     evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
     patterns: _containers.RepeatedCompositeFieldContainer[MatchedPattern]
     flags: _containers.RepeatedCompositeFieldContainer[Flag]
-    def __init__(self, code: _Optional[str] = ..., system: _Optional[str] = ..., title: _Optional[str] = ..., probability: _Optional[float] = ..., suggested: _Optional[bool] = ..., assertion: _Optional[str] = ..., billable: _Optional[bool] = ..., basis: _Optional[str] = ..., scores: _Optional[_Union[Scores, _Mapping]] = ..., pdd_logit: _Optional[float] = ..., pdd_bias: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., patterns: _Optional[_Iterable[_Union[MatchedPattern, _Mapping]]] = ..., flags: _Optional[_Iterable[_Union[Flag, _Mapping]]] = ...) -> None: ...
+    steps: _containers.RepeatedCompositeFieldContainer[Step]
+    decision: Decision
+    principal: bool
+    poa: str
+    severity: str
+    hcc: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, code: _Optional[str] = ..., system: _Optional[str] = ..., title: _Optional[str] = ..., probability: _Optional[float] = ..., suggested: _Optional[bool] = ..., assertion: _Optional[str] = ..., billable: _Optional[bool] = ..., basis: _Optional[str] = ..., scores: _Optional[_Union[Scores, _Mapping]] = ..., pdd_logit: _Optional[float] = ..., pdd_bias: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., patterns: _Optional[_Iterable[_Union[MatchedPattern, _Mapping]]] = ..., flags: _Optional[_Iterable[_Union[Flag, _Mapping]]] = ..., steps: _Optional[_Iterable[_Union[Step, _Mapping]]] = ..., decision: _Optional[_Union[Decision, _Mapping]] = ..., principal: _Optional[bool] = ..., poa: _Optional[str] = ..., severity: _Optional[str] = ..., hcc: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ExcludedCode(_message.Message):
-    __slots__ = ("code", "title", "reason", "detail", "evidence")
+    __slots__ = ("code", "title", "reason", "detail", "evidence", "steps", "probability", "decision")
     CODE_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     DETAIL_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    PROBABILITY_FIELD_NUMBER: _ClassVar[int]
+    DECISION_FIELD_NUMBER: _ClassVar[int]
     code: str
     title: str
     reason: str
     detail: str
     evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
-    def __init__(self, code: _Optional[str] = ..., title: _Optional[str] = ..., reason: _Optional[str] = ..., detail: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ...) -> None: ...
+    steps: _containers.RepeatedCompositeFieldContainer[Step]
+    probability: float
+    decision: Decision
+    def __init__(self, code: _Optional[str] = ..., title: _Optional[str] = ..., reason: _Optional[str] = ..., detail: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., steps: _Optional[_Iterable[_Union[Step, _Mapping]]] = ..., probability: _Optional[float] = ..., decision: _Optional[_Union[Decision, _Mapping]] = ...) -> None: ...
+
+class Query(_message.Message):
+    __slots__ = ("code", "question", "options", "evidence")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    QUESTION_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    code: str
+    question: str
+    options: _containers.RepeatedScalarFieldContainer[str]
+    evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
+    def __init__(self, code: _Optional[str] = ..., question: _Optional[str] = ..., options: _Optional[_Iterable[str]] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ...) -> None: ...
 
 class Prediction(_message.Message):
-    __slots__ = ("id", "model_version", "demo", "code_set_version", "codes", "excluded", "error")
+    __slots__ = ("id", "model_version", "demo", "code_set_version", "codes", "excluded", "error", "setting", "terminology_version", "flags", "queries")
     ID_FIELD_NUMBER: _ClassVar[int]
     MODEL_VERSION_FIELD_NUMBER: _ClassVar[int]
     DEMO_FIELD_NUMBER: _ClassVar[int]
@@ -121,6 +203,10 @@ class Prediction(_message.Message):
     CODES_FIELD_NUMBER: _ClassVar[int]
     EXCLUDED_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
+    SETTING_FIELD_NUMBER: _ClassVar[int]
+    TERMINOLOGY_VERSION_FIELD_NUMBER: _ClassVar[int]
+    FLAGS_FIELD_NUMBER: _ClassVar[int]
+    QUERIES_FIELD_NUMBER: _ClassVar[int]
     id: str
     model_version: str
     demo: bool
@@ -128,7 +214,11 @@ class Prediction(_message.Message):
     codes: _containers.RepeatedCompositeFieldContainer[Code]
     excluded: _containers.RepeatedCompositeFieldContainer[ExcludedCode]
     error: Problem
-    def __init__(self, id: _Optional[str] = ..., model_version: _Optional[str] = ..., demo: _Optional[bool] = ..., code_set_version: _Optional[str] = ..., codes: _Optional[_Iterable[_Union[Code, _Mapping]]] = ..., excluded: _Optional[_Iterable[_Union[ExcludedCode, _Mapping]]] = ..., error: _Optional[_Union[Problem, _Mapping]] = ...) -> None: ...
+    setting: str
+    terminology_version: str
+    flags: _containers.RepeatedCompositeFieldContainer[Flag]
+    queries: _containers.RepeatedCompositeFieldContainer[Query]
+    def __init__(self, id: _Optional[str] = ..., model_version: _Optional[str] = ..., demo: _Optional[bool] = ..., code_set_version: _Optional[str] = ..., codes: _Optional[_Iterable[_Union[Code, _Mapping]]] = ..., excluded: _Optional[_Iterable[_Union[ExcludedCode, _Mapping]]] = ..., error: _Optional[_Union[Problem, _Mapping]] = ..., setting: _Optional[str] = ..., terminology_version: _Optional[str] = ..., flags: _Optional[_Iterable[_Union[Flag, _Mapping]]] = ..., queries: _Optional[_Iterable[_Union[Query, _Mapping]]] = ...) -> None: ...
 
 class Problem(_message.Message):
     __slots__ = ("code", "message", "retryable")
