@@ -11,7 +11,15 @@ from dxlens.v1 import service_pb2
 
 STRUCTS = {
     name: kind
-    for module in ("notes", "predictions", "explanations", "model", "knowledge")
+    for module in (
+        "notes",
+        "encounters",
+        "claims",
+        "predictions",
+        "explanations",
+        "model",
+        "knowledge",
+    )
     for name, kind in vars(import_module(f"dxlens.api.{module}")).items()
     if isinstance(kind, type) and issubclass(kind, msgspec.Struct)
 }
@@ -27,6 +35,8 @@ def test_each_type_has_the_fields_of_its_message(name):
     fields = set(STRUCTS[name].__struct_fields__)
     if name == "Prediction":
         fields |= set(STRUCTS["NoteError"].__struct_fields__)
+    if "billed" in fields:
+        fields.add("nothing_billed")
     assert fields == set(MESSAGES[name].fields_by_name)
 
 

@@ -1,23 +1,14 @@
 """A note as callers send it, and the checks that every interface applies to it."""
 
 from collections.abc import Sized
-from typing import Literal, get_args
 
 import msgspec
 
-from dxlens.api import limits
+from dxlens.api import facts, limits
+from dxlens.api.facts import SETTINGS, Patient, Setting
 from dxlens.errors import InvalidInputError, TooLargeError
 
-Setting = Literal["inpatient", "outpatient"]
-SETTINGS = get_args(Setting)
-
-
-class Patient(msgspec.Struct, forbid_unknown_fields=True):
-    """`age` is in years, and `birth_date` is ISO."""
-
-    age: float | None = None
-    sex: Literal["female", "male", "other", "unknown"] | None = None
-    birth_date: str | None = None
+__all__ = ["SETTINGS", "Note", "Patient", "Setting", "check_batch", "check_note"]
 
 
 class Note(msgspec.Struct, forbid_unknown_fields=True):
@@ -36,25 +27,36 @@ class Note(msgspec.Struct, forbid_unknown_fields=True):
 
 def check_note(note: Note) -> None:
     """Raise the error that names what is wrong with the note, if anything is."""
-    text = note.text
+    check_text(note.text)
+    facts.check_id(note.id)
+    facts.check_setting(note.setting)
+    check_options(note.top_k, note.billed, note.min_probability)
+    if note.patient is not None or note.date is not None:
+        facts.check_stay(note.patient, None, note.date)
+
+
+def check_text(text: str, name: str = "The note") -> None:
     if not isinstance(text, str):
-        raise InvalidInputError(f"The note must be text, not {type(text).__name__}.")
+        raise InvalidInputError(f"{name} must be text, not {type(text).__name__}.")
     if len(text) > limits.MAX_NOTE_CHARACTERS:
         raise TooLargeError(
-            f"The note has {len(text):,} characters; the limit is {limits.MAX_NOTE_CHARACTERS:,}."
+            f"{name} has {len(text):,} characters; the limit is {limits.MAX_NOTE_CHARACTERS:,}."
         )
     if not text or text.isspace():
-        raise InvalidInputError("The note is empty.")
+        raise InvalidInputError(f"{name} is empty.")
     if not _is_text(text):
-        raise InvalidInputError("The note is not text: it holds NUL or half a surrogate pair.")
-    if not isinstance(note.id, str):
-        raise InvalidInputError(f"The id must be text, not {type(note.id).__name__}.")
-    if len(note.id) > limits.MAX_ID_CHARACTERS:
-        raise InvalidInputError(f"The id is longer than {limits.MAX_ID_CHARACTERS} characters.")
-    if not 0 <= note.top_k <= limits.MAX_TOP_K:
+        raise InvalidInputError(f"{name} is not text: it holds NUL or half a surrogate pair.")
+
+
+def check_options(top_k: int, billed: list[str] | None, min_probability: float | None) -> None:
+    if not 0 <= top_k <= limits.MAX_TOP_K:
         raise InvalidInputError(f"top_k must be between 0 and {limits.MAX_TOP_K:,}.")
-    if note.setting not in SETTINGS:
-        raise InvalidInputError("setting must be inpatient or outpatient.")
+    if billed is not None:
+        facts.check_diagnoses(billed, "billed")
+    if min_probability is not None and not (
+        isinstance(min_probability, int | float) and 0 <= min_probability <= 1
+    ):
+        raise InvalidInputError("min_probability must be between 0 and 1.")
 
 
 def _is_text(text: str) -> bool:

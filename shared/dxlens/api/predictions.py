@@ -119,8 +119,39 @@ class Query(msgspec.Struct, gc=False):
     evidence: list[Evidence]
 
 
+class Drg(msgspec.Struct, frozen=True, gc=False):
+    """A working MS-DRG. `caveats` says what it was grouped without, such as procedures."""
+
+    code: str
+    title: str
+    version: str
+    mdc: str = ""
+    procedures_given: bool = False
+    caveats: tuple[str, ...] = ()
+
+
+class AuditedCode(msgspec.Struct, gc=False):
+    """A code and why it is in its list. `replacement` is what the record supports in its place."""
+
+    code: str
+    title: str
+    reason: str
+    evidence: list[Evidence]
+    replacement: str | None = None
+    flags: list[Flag] = []
+
+
+class Audit(msgspec.Struct, gc=False):
+    """The billed codes against the record. Each is in one list; `missing` were not billed."""
+
+    supported: list[AuditedCode]
+    unsupported: list[AuditedCode]
+    missing: list[AuditedCode]
+    more_specific: list[AuditedCode]
+
+
 class Prediction(msgspec.Struct, gc=False):
-    """Every suggested code, best first, then the next best up to `top_k`."""
+    """Every suggested code in claim order, then the next best up to `top_k`."""
 
     id: str
     model_version: str
@@ -132,6 +163,9 @@ class Prediction(msgspec.Struct, gc=False):
     terminology_version: str | None = None
     flags: list[Flag] = []
     queries: list[Query] = []
+    drg: Drg | None = None
+    hcc_version: str | None = None
+    audit: Audit | None = None
 
 
 class Problem(msgspec.Struct):

@@ -9,24 +9,30 @@ import msgspec
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 
-from dxlens.errors import InvalidInputError
+from dxlens.api import limits
+from dxlens.api.validation import invalid
+from dxlens.errors import TooLargeError
 
 M = TypeVar("M", bound=Message)
 S = TypeVar("S", bound=msgspec.Struct)
 
+# proto3 cannot tell an empty `billed` from none, so the messages have this field beside it.
+_NOTHING_BILLED = "nothing_billed"
+_LONGEST_LIST = max(limits.MAX_BATCH_NOTES, limits.MAX_CLAIM_CODES)
+
 
 def to_message(value: msgspec.Struct, kind: type[M]) -> M:
-    return kind(**msgspec.to_builtins(value))
+    fields = msgspec.to_builtins(value)
+    if fields.get("billed") == []:
+        fields[_NOTHING_BILLED] = True
+    return kind(**fields)
 
 
 def from_request(message: Message, kind: type[S]) -> S:
-    """Read a flat request. A field that is unset takes its default, as over HTTP."""
-    fields = {
-        field.name: list(value) if field.is_repeated else value
-        for field, value in message.ListFields()
-    }
-    if "text" in kind.__struct_fields__:
-        fields.setdefault("text", "")
+    """Read a request. A field that is unset takes its default, as over HTTP."""
+    fields = _set_fields(message)
+    if fields.pop(_NOTHING_BILLED, False):
+        fields.setdefault("billed", [])
     try:
         return msgspec.convert(fields, kind)
     except msgspec.ValidationError as error:
@@ -37,18 +43,26 @@ def from_response(message: Message, kind: type[S]) -> S:
     return _reader(message.DESCRIPTOR, kind)(message)
 
 
-def invalid(error: msgspec.MsgspecError, kind: Any) -> InvalidInputError:
-    """Word a decoding failure. msgspec quotes unknown names and values, which may be a note."""
-    cause, marker, where = str(error).rpartition(" - at `$")
-    if not marker:
-        cause, where = where, ""
-    if cause.startswith("Object contains unknown field"):
-        known = ", ".join(kind.__struct_encode_fields__)
-        return InvalidInputError(f"The request has an unknown field. The known ones are {known}.")
-    if cause.startswith("Invalid enum value"):
-        cause = "Not one of the allowed values"
-    place = f" at `{where.lstrip('.')}" if where else ""
-    return InvalidInputError(f"The request is not valid: {cause}{place}.")
+def _set_fields(message: Message) -> dict[str, Any]:
+    fields = _required_fields(message.DESCRIPTOR).copy()
+    for field, value in message.ListFields():
+        if field.is_repeated:
+            if len(value) > _LONGEST_LIST:
+                raise TooLargeError(
+                    f"The request has {len(value):,} {field.name}; the limit is {_LONGEST_LIST:,}."
+                )
+            value = list(map(_set_fields, value)) if field.message_type else value[:]
+        elif field.message_type:
+            value = _set_fields(value)
+        fields[field.name] = value
+    return fields
+
+
+@cache
+def _required_fields(descriptor: Descriptor) -> dict[str, Any]:
+    """proto3 sends no empty field. The checks name an empty one better than a missing one."""
+    empty = {"text": "", "notes": (), "codes": (), "code": ""}
+    return {name: value for name, value in empty.items() if name in descriptor.fields_by_name}
 
 
 @cache

@@ -24,7 +24,7 @@ from dxlens.api.model import ModelInfo
 from dxlens.api.notes import Note, Setting, check_note
 from dxlens.api.predictions import NoteError, Prediction
 from dxlens.api.statuses import error_of
-from dxlens.api.wire import invalid
+from dxlens.api.validation import invalid
 from dxlens.client import methods
 from dxlens.client.methods import Exchange, Method
 

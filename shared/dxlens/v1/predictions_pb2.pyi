@@ -7,17 +7,19 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Patient(_message.Message):
-    __slots__ = ("age", "sex", "birth_date")
+    __slots__ = ("age", "sex", "birth_date", "id")
     AGE_FIELD_NUMBER: _ClassVar[int]
     SEX_FIELD_NUMBER: _ClassVar[int]
     BIRTH_DATE_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
     age: float
     sex: str
     birth_date: str
-    def __init__(self, age: _Optional[float] = ..., sex: _Optional[str] = ..., birth_date: _Optional[str] = ...) -> None: ...
+    id: str
+    def __init__(self, age: _Optional[float] = ..., sex: _Optional[str] = ..., birth_date: _Optional[str] = ..., id: _Optional[str] = ...) -> None: ...
 
 class Note(_message.Message):
-    __slots__ = ("text", "id", "top_k", "setting", "all_mentions", "patient", "date", "billed", "min_probability")
+    __slots__ = ("text", "id", "top_k", "setting", "all_mentions", "patient", "date", "billed", "min_probability", "nothing_billed")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     TOP_K_FIELD_NUMBER: _ClassVar[int]
@@ -27,6 +29,7 @@ class Note(_message.Message):
     DATE_FIELD_NUMBER: _ClassVar[int]
     BILLED_FIELD_NUMBER: _ClassVar[int]
     MIN_PROBABILITY_FIELD_NUMBER: _ClassVar[int]
+    NOTHING_BILLED_FIELD_NUMBER: _ClassVar[int]
     text: str
     id: str
     top_k: int
@@ -36,7 +39,52 @@ class Note(_message.Message):
     date: str
     billed: _containers.RepeatedScalarFieldContainer[str]
     min_probability: float
-    def __init__(self, text: _Optional[str] = ..., id: _Optional[str] = ..., top_k: _Optional[int] = ..., setting: _Optional[str] = ..., all_mentions: _Optional[bool] = ..., patient: _Optional[_Union[Patient, _Mapping]] = ..., date: _Optional[str] = ..., billed: _Optional[_Iterable[str]] = ..., min_probability: _Optional[float] = ...) -> None: ...
+    nothing_billed: bool
+    def __init__(self, text: _Optional[str] = ..., id: _Optional[str] = ..., top_k: _Optional[int] = ..., setting: _Optional[str] = ..., all_mentions: _Optional[bool] = ..., patient: _Optional[_Union[Patient, _Mapping]] = ..., date: _Optional[str] = ..., billed: _Optional[_Iterable[str]] = ..., min_probability: _Optional[float] = ..., nothing_billed: _Optional[bool] = ...) -> None: ...
+
+class EncounterNote(_message.Message):
+    __slots__ = ("text", "id", "type", "date", "patient_id")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    TYPE_FIELD_NUMBER: _ClassVar[int]
+    DATE_FIELD_NUMBER: _ClassVar[int]
+    PATIENT_ID_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    id: str
+    type: str
+    date: str
+    patient_id: str
+    def __init__(self, text: _Optional[str] = ..., id: _Optional[str] = ..., type: _Optional[str] = ..., date: _Optional[str] = ..., patient_id: _Optional[str] = ...) -> None: ...
+
+class EncounterRequest(_message.Message):
+    __slots__ = ("notes", "id", "top_k", "setting", "patient", "admitted", "date", "billed", "procedures", "discharge_status", "min_probability", "all_mentions", "nothing_billed")
+    NOTES_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    TOP_K_FIELD_NUMBER: _ClassVar[int]
+    SETTING_FIELD_NUMBER: _ClassVar[int]
+    PATIENT_FIELD_NUMBER: _ClassVar[int]
+    ADMITTED_FIELD_NUMBER: _ClassVar[int]
+    DATE_FIELD_NUMBER: _ClassVar[int]
+    BILLED_FIELD_NUMBER: _ClassVar[int]
+    PROCEDURES_FIELD_NUMBER: _ClassVar[int]
+    DISCHARGE_STATUS_FIELD_NUMBER: _ClassVar[int]
+    MIN_PROBABILITY_FIELD_NUMBER: _ClassVar[int]
+    ALL_MENTIONS_FIELD_NUMBER: _ClassVar[int]
+    NOTHING_BILLED_FIELD_NUMBER: _ClassVar[int]
+    notes: _containers.RepeatedCompositeFieldContainer[EncounterNote]
+    id: str
+    top_k: int
+    setting: str
+    patient: Patient
+    admitted: str
+    date: str
+    billed: _containers.RepeatedScalarFieldContainer[str]
+    procedures: _containers.RepeatedScalarFieldContainer[str]
+    discharge_status: int
+    min_probability: float
+    all_mentions: bool
+    nothing_billed: bool
+    def __init__(self, notes: _Optional[_Iterable[_Union[EncounterNote, _Mapping]]] = ..., id: _Optional[str] = ..., top_k: _Optional[int] = ..., setting: _Optional[str] = ..., patient: _Optional[_Union[Patient, _Mapping]] = ..., admitted: _Optional[str] = ..., date: _Optional[str] = ..., billed: _Optional[_Iterable[str]] = ..., procedures: _Optional[_Iterable[str]] = ..., discharge_status: _Optional[int] = ..., min_probability: _Optional[float] = ..., all_mentions: _Optional[bool] = ..., nothing_billed: _Optional[bool] = ...) -> None: ...
 
 class Evidence(_message.Message):
     __slots__ = ("start", "end", "text", "assertion", "note")
@@ -194,8 +242,52 @@ class Query(_message.Message):
     evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
     def __init__(self, code: _Optional[str] = ..., question: _Optional[str] = ..., options: _Optional[_Iterable[str]] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ...) -> None: ...
 
+class Drg(_message.Message):
+    __slots__ = ("code", "title", "version", "mdc", "procedures_given", "caveats")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    MDC_FIELD_NUMBER: _ClassVar[int]
+    PROCEDURES_GIVEN_FIELD_NUMBER: _ClassVar[int]
+    CAVEATS_FIELD_NUMBER: _ClassVar[int]
+    code: str
+    title: str
+    version: str
+    mdc: str
+    procedures_given: bool
+    caveats: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, code: _Optional[str] = ..., title: _Optional[str] = ..., version: _Optional[str] = ..., mdc: _Optional[str] = ..., procedures_given: _Optional[bool] = ..., caveats: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class AuditedCode(_message.Message):
+    __slots__ = ("code", "title", "reason", "evidence", "replacement", "flags")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    REPLACEMENT_FIELD_NUMBER: _ClassVar[int]
+    FLAGS_FIELD_NUMBER: _ClassVar[int]
+    code: str
+    title: str
+    reason: str
+    evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
+    replacement: str
+    flags: _containers.RepeatedCompositeFieldContainer[Flag]
+    def __init__(self, code: _Optional[str] = ..., title: _Optional[str] = ..., reason: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., replacement: _Optional[str] = ..., flags: _Optional[_Iterable[_Union[Flag, _Mapping]]] = ...) -> None: ...
+
+class Audit(_message.Message):
+    __slots__ = ("supported", "unsupported", "missing", "more_specific")
+    SUPPORTED_FIELD_NUMBER: _ClassVar[int]
+    UNSUPPORTED_FIELD_NUMBER: _ClassVar[int]
+    MISSING_FIELD_NUMBER: _ClassVar[int]
+    MORE_SPECIFIC_FIELD_NUMBER: _ClassVar[int]
+    supported: _containers.RepeatedCompositeFieldContainer[AuditedCode]
+    unsupported: _containers.RepeatedCompositeFieldContainer[AuditedCode]
+    missing: _containers.RepeatedCompositeFieldContainer[AuditedCode]
+    more_specific: _containers.RepeatedCompositeFieldContainer[AuditedCode]
+    def __init__(self, supported: _Optional[_Iterable[_Union[AuditedCode, _Mapping]]] = ..., unsupported: _Optional[_Iterable[_Union[AuditedCode, _Mapping]]] = ..., missing: _Optional[_Iterable[_Union[AuditedCode, _Mapping]]] = ..., more_specific: _Optional[_Iterable[_Union[AuditedCode, _Mapping]]] = ...) -> None: ...
+
 class Prediction(_message.Message):
-    __slots__ = ("id", "model_version", "demo", "code_set_version", "codes", "excluded", "error", "setting", "terminology_version", "flags", "queries")
+    __slots__ = ("id", "model_version", "demo", "code_set_version", "codes", "excluded", "error", "setting", "terminology_version", "flags", "queries", "drg", "hcc_version", "audit")
     ID_FIELD_NUMBER: _ClassVar[int]
     MODEL_VERSION_FIELD_NUMBER: _ClassVar[int]
     DEMO_FIELD_NUMBER: _ClassVar[int]
@@ -207,6 +299,9 @@ class Prediction(_message.Message):
     TERMINOLOGY_VERSION_FIELD_NUMBER: _ClassVar[int]
     FLAGS_FIELD_NUMBER: _ClassVar[int]
     QUERIES_FIELD_NUMBER: _ClassVar[int]
+    DRG_FIELD_NUMBER: _ClassVar[int]
+    HCC_VERSION_FIELD_NUMBER: _ClassVar[int]
+    AUDIT_FIELD_NUMBER: _ClassVar[int]
     id: str
     model_version: str
     demo: bool
@@ -218,7 +313,10 @@ class Prediction(_message.Message):
     terminology_version: str
     flags: _containers.RepeatedCompositeFieldContainer[Flag]
     queries: _containers.RepeatedCompositeFieldContainer[Query]
-    def __init__(self, id: _Optional[str] = ..., model_version: _Optional[str] = ..., demo: _Optional[bool] = ..., code_set_version: _Optional[str] = ..., codes: _Optional[_Iterable[_Union[Code, _Mapping]]] = ..., excluded: _Optional[_Iterable[_Union[ExcludedCode, _Mapping]]] = ..., error: _Optional[_Union[Problem, _Mapping]] = ..., setting: _Optional[str] = ..., terminology_version: _Optional[str] = ..., flags: _Optional[_Iterable[_Union[Flag, _Mapping]]] = ..., queries: _Optional[_Iterable[_Union[Query, _Mapping]]] = ...) -> None: ...
+    drg: Drg
+    hcc_version: str
+    audit: Audit
+    def __init__(self, id: _Optional[str] = ..., model_version: _Optional[str] = ..., demo: _Optional[bool] = ..., code_set_version: _Optional[str] = ..., codes: _Optional[_Iterable[_Union[Code, _Mapping]]] = ..., excluded: _Optional[_Iterable[_Union[ExcludedCode, _Mapping]]] = ..., error: _Optional[_Union[Problem, _Mapping]] = ..., setting: _Optional[str] = ..., terminology_version: _Optional[str] = ..., flags: _Optional[_Iterable[_Union[Flag, _Mapping]]] = ..., queries: _Optional[_Iterable[_Union[Query, _Mapping]]] = ..., drg: _Optional[_Union[Drg, _Mapping]] = ..., hcc_version: _Optional[str] = ..., audit: _Optional[_Union[Audit, _Mapping]] = ...) -> None: ...
 
 class Problem(_message.Message):
     __slots__ = ("code", "message", "retryable")

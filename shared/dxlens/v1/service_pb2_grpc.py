@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from dxlens.v1 import claims_pb2 as dxlens_dot_v1_dot_claims__pb2
 from dxlens.v1 import codes_pb2 as dxlens_dot_v1_dot_codes__pb2
 from dxlens.v1 import explanations_pb2 as dxlens_dot_v1_dot_explanations__pb2
 from dxlens.v1 import knowledge_pb2 as dxlens_dot_v1_dot_knowledge__pb2
@@ -47,6 +48,16 @@ class DxlensStub:
                 '/dxlens.v1.Dxlens/PredictBatch',
                 request_serializer=dxlens_dot_v1_dot_predictions__pb2.PredictBatchRequest.SerializeToString,
                 response_deserializer=dxlens_dot_v1_dot_predictions__pb2.PredictBatchResponse.FromString,
+                _registered_method=True)
+        self.PredictEncounter = channel.unary_unary(
+                '/dxlens.v1.Dxlens/PredictEncounter',
+                request_serializer=dxlens_dot_v1_dot_predictions__pb2.EncounterRequest.SerializeToString,
+                response_deserializer=dxlens_dot_v1_dot_predictions__pb2.Prediction.FromString,
+                _registered_method=True)
+        self.CheckClaim = channel.unary_unary(
+                '/dxlens.v1.Dxlens/CheckClaim',
+                request_serializer=dxlens_dot_v1_dot_claims__pb2.ClaimRequest.SerializeToString,
+                response_deserializer=dxlens_dot_v1_dot_claims__pb2.CheckedClaim.FromString,
                 _registered_method=True)
         self.CreateExplanation = channel.unary_unary(
                 '/dxlens.v1.Dxlens/CreateExplanation',
@@ -100,6 +111,18 @@ class DxlensServicer:
         raise NotImplementedError('Method not implemented!')
 
     def PredictBatch(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PredictEncounter(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CheckClaim(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -166,6 +189,16 @@ def add_DxlensServicer_to_server(servicer, server):
                     servicer.PredictBatch,
                     request_deserializer=dxlens_dot_v1_dot_predictions__pb2.PredictBatchRequest.FromString,
                     response_serializer=dxlens_dot_v1_dot_predictions__pb2.PredictBatchResponse.SerializeToString,
+            ),
+            'PredictEncounter': grpc.unary_unary_rpc_method_handler(
+                    servicer.PredictEncounter,
+                    request_deserializer=dxlens_dot_v1_dot_predictions__pb2.EncounterRequest.FromString,
+                    response_serializer=dxlens_dot_v1_dot_predictions__pb2.Prediction.SerializeToString,
+            ),
+            'CheckClaim': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckClaim,
+                    request_deserializer=dxlens_dot_v1_dot_claims__pb2.ClaimRequest.FromString,
+                    response_serializer=dxlens_dot_v1_dot_claims__pb2.CheckedClaim.SerializeToString,
             ),
             'CreateExplanation': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateExplanation,
@@ -262,6 +295,60 @@ class Dxlens:
             '/dxlens.v1.Dxlens/PredictBatch',
             dxlens_dot_v1_dot_predictions__pb2.PredictBatchRequest.SerializeToString,
             dxlens_dot_v1_dot_predictions__pb2.PredictBatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PredictEncounter(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dxlens.v1.Dxlens/PredictEncounter',
+            dxlens_dot_v1_dot_predictions__pb2.EncounterRequest.SerializeToString,
+            dxlens_dot_v1_dot_predictions__pb2.Prediction.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckClaim(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dxlens.v1.Dxlens/CheckClaim',
+            dxlens_dot_v1_dot_claims__pb2.ClaimRequest.SerializeToString,
+            dxlens_dot_v1_dot_claims__pb2.CheckedClaim.FromString,
             options,
             channel_credentials,
             insecure,

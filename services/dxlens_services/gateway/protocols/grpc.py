@@ -6,14 +6,17 @@ from typing import Any
 from google.protobuf.message import Message
 from google.protobuf.wrappers_pb2 import BytesValue
 
+from dxlens.api.claims import ClaimRequest
 from dxlens.api.codes import CodeQuery
+from dxlens.api.encounters import EncounterRequest
 from dxlens.api.explanations import ExplanationRequest
 from dxlens.api.knowledge import PatternQuery
 from dxlens.api.notes import Note, check_batch
 from dxlens.api.predictions import NoteError
 from dxlens.api.wire import from_request, to_message
-from dxlens.errors import InvalidInputError
+from dxlens.errors import DxlensError
 from dxlens.v1 import (
+    claims_pb2,
     codes_pb2,
     explanations_pb2,
     knowledge_pb2,
@@ -38,6 +41,8 @@ class GrpcEdge:
             {
                 "Predict": Rpc(self._predict),
                 "PredictBatch": Rpc(self._predict_batch),
+                "PredictEncounter": Rpc(self._predict_encounter),
+                "CheckClaim": Rpc(self._check_claim),
                 "CreateExplanation": Rpc(self._explain),
                 "GetExplanation": Rpc(self._explanation),
                 "WatchExplanation": Rpc(self._watch),
@@ -60,6 +65,16 @@ class GrpcEdge:
         results = await self._gateway.predict_batch(notes, call, "protobuf")
         # Encoded messages, each framed as field 1, are a PredictBatchResponse.
         return b"".join(BytesValue(value=result).SerializeToString() for result in results)
+
+    async def _predict_encounter(
+        self, request: predictions_pb2.EncounterRequest, call: Call
+    ) -> bytes:
+        encounter = await runner_for(call.held_bytes)(from_request, request, EncounterRequest)
+        return await self._gateway.predict_encounter(encounter, call, "protobuf")
+
+    async def _check_claim(self, request: claims_pb2.ClaimRequest, call: Call) -> Message:
+        claim = await self._gateway.check_claim(from_request(request, ClaimRequest), call)
+        return to_message(claim, claims_pb2.CheckedClaim)
 
     async def _explain(self, request: explanations_pb2.ExplanationRequest, call: Call) -> Message:
         job = await self._gateway.explain(from_request(request, ExplanationRequest), call)
@@ -96,6 +111,6 @@ def _notes(messages: Iterable[Any]) -> list[Note | NoteError]:
     for message in messages:
         try:
             notes.append(from_request(message, Note))
-        except InvalidInputError as error:
+        except DxlensError as error:
             notes.append(NoteError.of(message.id, error))
     return notes

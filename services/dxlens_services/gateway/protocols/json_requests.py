@@ -9,7 +9,7 @@ from dxlens.api import limits
 from dxlens.api.explanations import ExplanationRequest
 from dxlens.api.notes import Note
 from dxlens.api.predictions import NoteError
-from dxlens.api.wire import invalid
+from dxlens.api.validation import invalid
 from dxlens.errors import InvalidInputError, TooLargeError
 
 T = TypeVar("T")

@@ -10,7 +10,7 @@ from dxlens.api.codes import CodeQuery
 from dxlens.api.explanations import ExplanationRequest
 from dxlens.api.knowledge import PatternQuery
 from dxlens.api.notes import Note
-from dxlens.api.wire import invalid
+from dxlens.api.validation import invalid
 from dxlens.errors import InvalidInputError
 from dxlens_services.gateway.core import Gateway
 from dxlens_services.gateway.protocols.json_requests import decode, decode_batch

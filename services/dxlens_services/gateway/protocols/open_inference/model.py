@@ -10,7 +10,7 @@ import msgspec
 from dxlens.api.notes import Note
 from dxlens.api.predictions import Code, NoteError, Prediction
 from dxlens.api.statuses import error_of
-from dxlens.api.wire import invalid
+from dxlens.api.validation import invalid
 from dxlens.errors import InvalidInputError, NotFoundError
 from dxlens_services.gateway.core import Gateway
 from dxlens_services.gateway.protocols.open_inference.tensors import Tensor, check_count
