@@ -14,14 +14,10 @@ from dxlens.api.knowledge import PatternPage, PatternQuery
 from dxlens.api.model import ModelInfo
 from dxlens.api.notes import Note, Setting, check_note
 from dxlens.api.predictions import NoteError, Prediction
-from dxlens.coding.composer import Composer
+from dxlens.coding.predictor import Predictor
 from dxlens.io.bundle import Bundle
 from dxlens.models.description import describe
-from dxlens.models.multirescnn.scorer import NetworkScorer
 from dxlens.models.pdd.knowledge import KnowledgeBase
-from dxlens.models.pdd.model import PddModel
-from dxlens.models.scoring import Scorer
-from dxlens.nlp.features.featurizer import Featurizer
 from dxlens.terminology.search import CodeSearch
 
 if TYPE_CHECKING:
@@ -31,19 +27,8 @@ if TYPE_CHECKING:
 _SLICE = 128
 
 
-class Coder:
+class Coder(Predictor):
     """A loaded bundle. Threads may share one."""
-
-    def __init__(self, bundle: Bundle) -> None:
-        self.bundle = bundle
-        self.featurizer = Featurizer.load(bundle)
-        self.pdd = PddModel.load(bundle)
-        self.network = NetworkScorer.load(bundle)
-        self.composer = Composer(bundle, self.pdd)
-
-    @property
-    def scorer(self) -> Scorer:
-        return Scorer(self.featurizer, self.pdd, self.network)
 
     def predict(
         self,

@@ -1,73 +1,37 @@
 """The order of an answer's codes: the suggested ones, and then the next best."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from dxlens.coding.rules.profiles import NONE
-from dxlens.coding.rules.worksheet import (
-    Sheet,
-    candidate_for,
-    candidates_of,
-    index_of,
-    is_suggested,
-)
-from dxlens.kernels.compiling import Ints, helper, step
+from dxlens.coding.candidate import Candidate
+from dxlens.coding.encounter import Encounter
 
-SCALE = 1_000_000  # Probabilities have six decimals.
+DECIMALS = 6
 # A code that no model scored ranks as if it were an even bet.
 _UNSCORED = 0.5
-_MOST_MENTIONS = 1 << 20
 
 
-@step
-def rank(
-    sheet: Sheet, label_positions: Ints, probabilities: NDArray[np.float64], top_k: int, tiers: bool
-) -> Ints:
-    """The candidates to show, by index."""
-    stated = len(candidates_of(sheet))
-    shown, ranks = np.empty(stated + top_k, np.int32), np.empty(stated + top_k, np.float64)
-    count = 0
-    for candidate in candidates_of(sheet):
-        if is_suggested(candidate):
-            profile = sheet.profiles[candidate.position]
-            probability = _UNSCORED if profile.label == NONE else probabilities[profile.label]
-            merit = np.rint(probability * SCALE) - 2 * SCALE * profile.tier * tiers
-            merit += min(candidate.mentions / _MOST_MENTIONS, 0.9)
-            count = _insert(shown, ranks, count, candidate.index, merit)
-    labels = shown[count : max(count, top_k)]
-    found = _runners_up(sheet, label_positions, probabilities, labels, ranks)
-    for at in range(found):
-        runner_up = candidate_for(sheet, label_positions[labels[at]])
-        labels[at], runner_up.backed = runner_up.index, False
-    return shown[: count + found]
+def rank_suggested(encounter: Encounter, by_kind: bool) -> list[Candidate]:
+    def place(candidate: Candidate) -> tuple[int, float, int]:
+        label, probability = candidate.profile.label, _UNSCORED
+        if label is not None:
+            probability = round(float(encounter.best_note(label).probabilities[0, label]), DECIMALS)
+        return candidate.profile.kind * by_kind, -probability, -len(candidate.evidence)
+
+    return sorted((each for each in encounter.candidates.values() if each.suggested), key=place)
 
 
-@helper
-def _runners_up(
-    sheet: Sheet,
-    label_positions: Ints,
-    probabilities: NDArray[np.float64],
-    labels: Ints,
-    ranks: NDArray[np.float64],
-) -> int:
-    """Fill `labels` with the likeliest that are neither suggested nor withheld."""
-    count, bar = 0, -1.0
-    for label in range(len(probabilities) if len(labels) else 0):
-        if probabilities[label] <= bar or sheet.profiles[label_positions[label]].catch_all:
-            continue
-        index = index_of(sheet, label_positions[label])
-        if index == NONE or not (sheet.candidates[index].backed or sheet.candidates[index].reason):
-            count = _insert(labels, ranks, min(count, len(labels) - 1), label, probabilities[label])
-            bar = ranks[count - 1] if count == len(labels) else bar
-    return count
-
-
-@helper
-def _insert(items: Ints, ranks: NDArray[np.float64], count: int, item: int, rank: float) -> int:
-    """Add to a list that is kept highest first. Among equals, the earlier stays ahead."""
-    at = count
-    while at and ranks[at - 1] < rank:
-        items[at], ranks[at] = items[at - 1], ranks[at - 1]
-        at -= 1
-    items[at], ranks[at] = item, rank
-    return count + 1
+def runners_up(encounter: Encounter, count: int) -> list[Candidate]:
+    """The likeliest labels that are neither suggested nor withheld."""
+    found: list[Candidate] = []
+    if count <= 0:
+        return found
+    probabilities = np.max([note.probabilities[0] for note in encounter.notes], axis=0)
+    for label in np.argsort(-probabilities, kind="stable"):
+        profile = encounter.profiles.of_label(label)
+        known = encounter.candidates.get(profile.code)
+        if profile.vague_about is None and not (known and (known.backed or known.withheld)):
+            found.append(encounter.candidate(profile))
+            found[-1].backed = False
+            if len(found) == count:
+                break
+    return found

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,12 +12,10 @@ from msgspec.structs import replace
 from dxlens.api.explanations import Counterfactual, Span
 from dxlens.api.notes import Note
 from dxlens.api.predictions import Code
+from dxlens.coding.predictor import Predictor
 from dxlens.explain.faithfulness import DECIMALS
 from dxlens.explain.removal import Spans, merged, spans_of, whole_phrases, without
 from dxlens.nlp.reading import ASSERTION, END, START, TARGET, Reading, counted
-
-if TYPE_CHECKING:
-    from dxlens.coder import Coder
 
 MAX_TERMS = 20
 # Each round tries this many terms from each of the evidence, PDD and the network.
@@ -42,7 +40,7 @@ class _Outcome(NamedTuple):
 class Search:
     """Greedy: every step runs both models and the coding rules, as a prediction would."""
 
-    def __init__(self, coder: Coder, note: Note, reading: Reading, label: int) -> None:
+    def __init__(self, coder: Predictor, note: Note, reading: Reading, label: int) -> None:
         self._coder, self._note, self._reading, self._label = coder, note, reading, label
         self._code = coder.composer.labels.labels[label].code
         self._threshold = float(coder.composer.blend.thresholds[label])

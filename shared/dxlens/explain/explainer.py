@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from dxlens.api.explanations import Attribution, Explanation, ExplanationRequest, MethodResult, Span
 from dxlens.api.notes import Note
-from dxlens.coder import Coder
+from dxlens.coding.predictor import Predictor
 from dxlens.errors import NotFoundError, UnavailableError
 from dxlens.explain import verdict
 from dxlens.explain.analysis import Analysis, analyse, log_odds_of
@@ -28,14 +28,14 @@ MAX_SPANS = 100
 class Explainer:
     """Explains the network on the features that a note holds. The others stay at zero."""
 
-    def __init__(self, coder: Coder) -> None:
+    def __init__(self, coder: Predictor) -> None:
         self.coder = coder
         self.network = MultiResCNN.load(coder.bundle)
         self.background = Background.load(coder.bundle)
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
-        return cls(Coder(bundle))
+        return cls(Predictor(bundle))
 
     @one_thread()
     def explain(self, task: Task) -> Explanation:

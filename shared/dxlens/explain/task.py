@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from contextlib import suppress
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import msgspec
 import numpy as np
@@ -13,6 +13,7 @@ from dxlens.api import limits
 from dxlens.api.explanations import Explanation, ExplanationRequest
 from dxlens.api.notes import Note, Setting, check_note
 from dxlens.api.predictions import Prediction
+from dxlens.coding.predictor import Predictor
 from dxlens.errors import InvalidInputError, NotFoundError
 from dxlens.explain.options import Options
 from dxlens.io.bundle import Bundle
@@ -20,9 +21,6 @@ from dxlens.models.labels import Labels
 from dxlens.nlp.reading import SECTION, Features, Reading
 from dxlens.terminology.code_set import CodeSet
 from dxlens.terminology.spelling import normalise_code
-
-if TYPE_CHECKING:
-    from dxlens.coder import Coder
 
 
 class PackedReading(msgspec.Struct):
@@ -108,7 +106,7 @@ class TaskMaker:
         return cls(bundle, CodeSet.load(bundle), Labels.load(bundle))
 
     @classmethod
-    def of(cls, coder: Coder) -> Self:
+    def of(cls, coder: Predictor) -> Self:
         return cls(coder.bundle, coder.composer.code_set, coder.composer.labels)
 
     def make(self, request: ExplanationRequest, reading: Reading, prediction: Prediction) -> Task:
@@ -158,11 +156,11 @@ class TaskMaker:
         )
 
 
-def prepare(coder: Coder, request: ExplanationRequest) -> Task:
+def prepare(coder: Predictor, request: ExplanationRequest) -> Task:
     """The task, from the models in this process."""
     return TaskMaker.of(coder).make(request, *read_and_predict(coder, note_of(request)))
 
 
-def read_and_predict(coder: Coder, note: Note) -> tuple[Reading, Prediction]:
+def read_and_predict(coder: Predictor, note: Note) -> tuple[Reading, Prediction]:
     scored = coder.scorer.score([note])
     return scored.readings[0], next(coder.composer.compose([note], *scored))

@@ -3,9 +3,6 @@
 import re
 from typing import NamedTuple, Self
 
-from dxlens.coding.rules.lists import holds_code, items
-from dxlens.kernels.compiling import Ints, Record, helper
-
 _VAGUE = re.compile(r"unspecified|uncomplicated|without|\bnos\b")
 _QUALIFIER = re.compile(r"\bwithout\b.*")
 _WORD = re.compile(r"[a-z]+")
@@ -19,6 +16,7 @@ class Specificity(NamedTuple):
     words: what a sibling's title must repeat to be about the same condition.
     """
 
+    code: str
     vagueness: int
     scope: tuple[str, ...]
     words: frozenset[str]
@@ -38,17 +36,10 @@ class Specificity(NamedTuple):
             scope = (f"{category}.{detail[: detail.index('0', 1)]}",)
         # A category of "other" diseases is a mixed bag: Raynaud's is no kind of I73.9.
         covers_category = detail == "9" and not category_title.startswith("Other")
-        return cls(vagueness, scope, words, covers_category)
+        return cls(code, vagueness, scope, words, covers_category)
 
-
-@helper
-def is_settled_by(lists: Ints, vague: Record, sibling: Record, position: int) -> bool:
-    """Both are profiles, and `position` is the sibling's."""
-    if not holds_code(lists, vague.scope, position):
-        return False
-    repeated = 0
-    for word in items(lists, vague.words):
-        for other in items(lists, sibling.words):
-            repeated += word == other
-    same_condition = repeated == len(items(lists, vague.words))
-    return vague.covers_category or (sibling.vagueness < vague.vagueness and same_condition)
+    def is_settled_by(self, sibling: "Specificity") -> bool:
+        if not sibling.code.startswith(self.scope):
+            return False
+        same_condition = self.words <= sibling.words
+        return self.covers_category or (sibling.vagueness < self.vagueness and same_condition)

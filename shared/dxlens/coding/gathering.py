@@ -1,0 +1,75 @@
+"""An encounter's candidates: the codes that it states, and those that the note models choose."""
+
+import numpy as np
+
+from dxlens.coding.anchors import anchors_in
+from dxlens.coding.candidate import Candidate
+from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.findings import Finding
+from dxlens.coding.profiles import Profile
+from dxlens.coding.rules.general_codes import give_way
+
+
+@rule()
+def gather_stated_codes(encounter: Encounter) -> None:
+    # A site that bills a heading or an old code gets that code for its subdivisions.
+    as_labels = encounter.profiles.labels.billed
+    for finding in encounter.findings:
+        for stated in (finding.named, *finding.named.implied):
+            _add(encounter, stated.stands_under if as_labels else stated.default, finding)
+
+
+@rule()
+def gather_chosen_codes(encounter: Encounter) -> None:
+    stated = list(encounter.candidates.values())
+    for candidate in _chosen(encounter):
+        if subdivisions := _take_from_subdivisions(candidate, stated):
+            give_way(encounter, candidate, subdivisions[0])
+        elif not _anchor(encounter, candidate, encounter.profiles.labels.billed):
+            detail = "The models lean to it, but no words in the note name it."
+            encounter.withhold(candidate, "no_anchor", detail)
+    for candidate in encounter.candidates.values():
+        candidate.backed = encounter.is_backed(candidate.profile)
+
+
+def gather_labels(encounter: Encounter) -> None:
+    """Without the rules, the models decide for every label, and each mention counts."""
+    for finding in encounter.findings:
+        _add(encounter, finding.named.stands_under, finding)
+    stated = list(encounter.candidates.values())
+    for candidate in _chosen(encounter):
+        if not _take_from_subdivisions(candidate, stated):
+            _anchor(encounter, candidate, may_share_span=True)
+    for candidate in encounter.candidates.values():
+        profile = candidate.profile
+        unlearned = profile.label is None and profile.vague_about is None
+        candidate.backed = unlearned or encounter.models_choose(profile)
+        candidate.add_evidence(candidate.mentions)
+
+
+def _add(encounter: Encounter, profile: Profile, finding: Finding) -> None:
+    candidate = encounter.candidate(profile)
+    candidate.findings.append(finding)
+    candidate.mentions.append(finding.mention)
+
+
+def _chosen(encounter: Encounter) -> list[Candidate]:
+    """New candidates, for the labels that the models choose and no phrase names."""
+    labels = np.logical_or.reduce([note.chosen for note in encounter.notes]).nonzero()[0]
+    profiles = map(encounter.profiles.of_label, labels.tolist())
+    return [encounter.candidate(p) for p in profiles if p.code not in encounter.candidates]
+
+
+def _take_from_subdivisions(heading: Candidate, stated: list[Candidate]) -> list[Candidate]:
+    """A heading or a retired code has the mentions of the codes that stand under it."""
+    if heading.profile.billable is not False:
+        return []
+    subdivisions = [each for each in stated if each.profile.stands_under is heading.profile]
+    heading.mentions = [mention for each in subdivisions for mention in each.mentions]
+    return subdivisions
+
+
+def _anchor(encounter: Encounter, candidate: Candidate, may_share_span: bool) -> bool:
+    for note in encounter.notes if candidate.profile.anchors else ():
+        candidate.mentions += anchors_in(note, candidate.profile.anchors, may_share_span)
+    return bool(candidate.mentions)

@@ -1,0 +1,72 @@
+"""Which mentions count toward a code, and which toward a history code."""
+
+from dxlens.api.predictions import Flag
+from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.profiles import Profile
+from dxlens.nlp.reading import Assertion
+
+_NOT_COUNTED = {
+    Assertion.UNCERTAIN: ("An uncertain diagnosis is not coded for an outpatient.", "IV.H"),
+    Assertion.HISTORICAL: ("It is in the past, and not a chronic condition.", "III.A"),
+    Assertion.HYPOTHETICAL: ("It is a risk, a precaution or a test, and not a finding.", "I.A.19"),
+    Assertion.NEGATED: ("The note denies it or rules it out.", "I.A.19"),
+    Assertion.FAMILY: ("It concerns a relative.", "I.C.21.c.4"),
+}
+
+
+@rule()
+def withhold_catch_alls(encounter: Encounter) -> None:
+    for candidate in encounter.in_play():
+        if (about := candidate.profile.vague_about) is not None:
+            encounter.withhold(candidate, "catch_all", f"Too vague to bill: {about}.")
+
+
+@rule("I.A.19")
+def count_asserted_mentions(encounter: Encounter) -> None:
+    """A code that no mention counts toward is withheld, and shows all its mentions."""
+    for candidate in encounter.candidates.values():
+        counted = [
+            mention
+            for mention in (() if candidate.withheld else candidate.mentions)
+            if counts(mention.assertion, candidate.profile, encounter.inpatient)
+        ]
+        candidate.add_evidence(counted or candidate.mentions)
+        if not counted and not candidate.withheld:
+            firmest = candidate.assertion
+            encounter.withhold(candidate, firmest.name.lower(), *_NOT_COUNTED[firmest])
+
+
+def counts(assertion: Assertion, profile: Profile, inpatient: bool) -> bool:
+    return (
+        assertion is Assertion.PRESENT
+        or (assertion is Assertion.UNCERTAIN and inpatient)
+        or (assertion is Assertion.HISTORICAL and profile.chronic)
+        or (assertion is Assertion.FAMILY and profile.is_family_history)
+    )
+
+
+@rule("I.C.21.c.4")
+def offer_history_codes(encounter: Encounter) -> None:
+    stated = [
+        (candidate, candidate.withheld.reason if candidate.withheld else "")
+        for candidate in encounter.candidates.values()
+    ]
+    for candidate, reason in stated:
+        if reason in ("catch_all", "less_specific", "retired"):
+            continue
+        profile = candidate.profile
+        is_over = profile.past_code and not any(
+            counts(mention.assertion, profile, encounter.inpatient)
+            for mention in candidate.mentions
+        )
+        for assertion, history in (
+            (Assertion.HISTORICAL, profile.past_code if is_over else None),
+            (Assertion.FAMILY, profile.family_code),
+        ):
+            mentions = history and [m for m in candidate.mentions if m.assertion is assertion]
+            if history and mentions:
+                offered = encounter.offer(history, mentions)
+                if offered.by_rule:
+                    message = f"The note gives a history of {candidate.code}."
+                    offered.flags.append(Flag("history", message, (candidate.code,)))
+                    encounter.explain(offered, message)

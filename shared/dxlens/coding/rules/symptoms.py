@@ -1,0 +1,31 @@
+"""A symptom that is a usual part of a diagnosis is not coded beside it."""
+
+from dxlens.coding.candidate import Candidate
+from dxlens.coding.encounter import Encounter, rule
+from dxlens.nlp.reading import Assertion
+
+
+@rule("I.B.5")
+def withhold_integral_symptoms(encounter: Encounter) -> None:
+    for symptom in encounter.in_play():
+        if symptom.profile.model_decides:
+            continue
+        for diagnosis in encounter.suggested(symptom.profile.symptom_of):
+            if _explains(diagnosis, symptom, encounter.brief):
+                detail = f"It is a usual part of {diagnosis.code}."
+                encounter.withhold(symptom, "integral_symptom", detail)
+                break
+
+
+def _explains(diagnosis: Candidate, symptom: Candidate, brief: bool) -> bool:
+    """An old diagnosis accounts for no symptom. A suspected one does if a full note ends on it.
+    A symptom in a full note's summary yields only to a diagnosis that is there too."""
+    if brief:
+        return any(mention.assertion is Assertion.PRESENT for mention in diagnosis.evidence)
+    anywhere = not symptom.in_summary
+    return any(
+        mention.assertion <= Assertion.UNCERTAIN
+        if mention.in_summary
+        else anywhere and mention.assertion is Assertion.PRESENT
+        for mention in diagnosis.evidence
+    )
