@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
+from dxlens.api.arguments import EncounterOptions, NoteOptions, Notes, build_encounter, build_note
+from dxlens.api.encounters import EncounterRequest, notes_of
 from dxlens.api.batches import CheckedBatch
 from dxlens.api.codes import CodePage, CodeQuery
 from dxlens.api.explanations import Explanation, ExplanationRequest
@@ -30,18 +32,18 @@ _SLICE = 128
 class Coder(Predictor):
     """A loaded bundle. Threads may share one."""
 
-    def predict(
+    def predict(self, text: str, **options: Unpack[NoteOptions]) -> Prediction:
+        """Code one note. The options are the fields of `Note`."""
+        return next(self._code([build_note(text, options)]))
+
+    def predict_encounter(
         self,
-        text: str,
-        *,
-        id: str = "",
-        top_k: int = 10,
-        setting: Setting = "inpatient",
-        all_mentions: bool = False,
+        notes: Notes | EncounterRequest | Mapping[str, Any],
+        **options: Unpack[EncounterOptions],
     ) -> Prediction:
-        note = Note(text, id, top_k, setting, all_mentions)
-        check_note(note)
-        return next(self._code([note]))
+        """Code all the notes of one stay or visit into one claim."""
+        request = build_encounter(notes, options)
+        return self.composer.compose_encounter(request, *self.scorer.score(notes_of(request)))
 
     def predict_batch(
         self, notes: Sequence[Note | NoteError | str]

@@ -1,11 +1,13 @@
 """The rules under a bundle whose labels are a hospital's own billing."""
 
+from copy import copy
+
 import numpy as np
 import pytest
 
 from dxlens.api.notes import Note
-from dxlens.coding.outliner import Outliner
-from dxlens.coding.rules.profiles import Profiles
+from dxlens.api.encounters import encounter_of
+from dxlens.coding.profiles import Profiles
 from dxlens.coding.rules.rulebook import Rulebook
 from dxlens.errors import InvalidInputError
 from dxlens.models.labels import Label, Labels
@@ -15,16 +17,12 @@ from dxlens_training.icd import build_code_set
 def select(coder, text, supports, chosen, rules=None):
     labels = [Label(code, support, []) for code, support in supports.items()]
     rules = rules or Rulebook.load(coder.bundle)
-    profiles = Profiles(coder.composer.code_set, rules, Labels(labels, False, billed=True))
-    note = Note(text)
-    [reading] = coder.featurizer.read([note])
-    [score] = coder.pdd.score([reading.features])
-    decided = np.isin(list(supports), chosen)
-    found = Outliner(profiles, coder.pdd.links).outline(
-        note, reading, score, np.tile(decided * 0.9, (3, 1)), decided
-    )
-    codes = found.codes.tolist()
-    return {profiles.descriptions[position].code for position, _, backed, *_ in codes if backed}
+    composer = copy(coder.composer)
+    composer.profiles = Profiles(composer.code_set, rules, Labels(labels, False, billed=True))
+    note = Note(text, top_k=0)
+    encounter = composer.open(encounter_of(note), *coder.scorer.score([note]))
+    encounter.notes[0].chosen = np.isin(list(supports), chosen)
+    return {code.code for code in composer.answer(encounter).codes}
 
 
 def test_a_code_that_the_hospital_bills_is_no_catch_all(coder):

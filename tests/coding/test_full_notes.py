@@ -2,7 +2,7 @@
 
 import pytest
 
-from dxlens.coding.rules.review import BRIEF_CHARACTERS
+from dxlens.coding.encounter import BRIEF_CHARACTERS
 
 FILLER = "SOCIAL HISTORY: " + "She lives at home and keeps a garden. " * (BRIEF_CHARACTERS // 30)
 

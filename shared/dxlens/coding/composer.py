@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Self
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from dxlens.api.encounters import EncounterRequest, encounter_of
+from dxlens.api.encounters import EncounterRequest, encounter_of, notes_of
 from dxlens.api.notes import Note
 from dxlens.api.predictions import Prediction
 from dxlens.coding.encounter import Encounter
@@ -54,7 +55,7 @@ class Composer:
             encounter = self.open(
                 encounter_of(note), readings[own], pdd_scores[own], network_logits[own]
             )
-            yield self.answer(encounter, note.all_mentions)
+            yield self.answer(encounter)
 
     def compose_encounter(
         self,
@@ -63,6 +64,10 @@ class Composer:
         pdd_scores: Sequence[PddScore],
         network_logits: Logits,
     ) -> Prediction:
+        named = [
+            replace(sent, id=note.id) for sent, note in zip(request.notes, notes_of(request), strict=True)
+        ]
+        request = replace(request, notes=named)
         return self.answer(self.open(request, readings, pdd_scores, network_logits))
 
     def open(
@@ -90,9 +95,9 @@ class Composer:
             encounter.findings += findings_in(note, self.profiles)
         return encounter
 
-    def answer(self, encounter: Encounter, all_mentions: bool = False) -> Prediction:
+    def answer(self, encounter: Encounter) -> Prediction:
         request, code_set = encounter.request, encounter.profiles.code_set
-        with_rules = code_set.system is not None and not all_mentions
+        with_rules = code_set.system is not None and not request.all_mentions
         if with_rules:
             encounter.apply(RULES)
         else:

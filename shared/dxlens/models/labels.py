@@ -15,6 +15,7 @@ class Label(msgspec.Struct):
     support: the training notes that carry it.
     anchors: the features that were precise for it across many patients.
     precision, recall, f1: on held-out notes, where there were any.
+    held_out: the held-out notes that carry it, where the bundle records that.
     """
 
     code: str
@@ -23,6 +24,7 @@ class Label(msgspec.Struct):
     precision: float | None = None
     recall: float | None = None
     f1: float | None = None
+    held_out: int | None = None
 
 
 class Labels(msgspec.Struct):
