@@ -23,9 +23,10 @@ def test_every_example_in_the_document_is_accepted(single):
     examples = {
         path: methods["post"]["requestBody"]["content"]["application/json"]["example"]
         for path, methods in paths.items()
-        if "requestBody" in methods.get("post", {})
+        if "application/json" in methods.get("post", {}).get("requestBody", {}).get("content", {})
+        and not path.startswith("/v1/reviews")
     }
-    assert len(examples) == 3
+    assert len(examples) == 5
     for path, example in examples.items():
         assert single.http.post(path, json=example).is_success
 

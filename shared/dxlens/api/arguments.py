@@ -18,8 +18,10 @@ from dxlens.api.validation import invalid
 from dxlens.errors import InvalidInputError
 
 T = TypeVar("T")
-Notes = Iterable[EncounterNote | Mapping[str, Any] | str]
-Codes = Iterable[ClaimCode | Mapping[str, Any] | str]
+Notes = Iterable[EncounterNote | Mapping[str, Any] | str] | EncounterRequest | Mapping[str, Any]
+Codes = Iterable[ClaimCode | Mapping[str, Any] | str] | ClaimRequest | Mapping[str, Any]
+# Left as they are, to be refused: `to_builtins` would make base64 text of them.
+_BINARY = (bytes, bytearray, memoryview)
 
 
 class _Facts(TypedDict, total=False):
@@ -53,21 +55,17 @@ def build_note(text: str, options: NoteOptions) -> Note:
     return note
 
 
-def build_encounter(
-    notes: Notes | EncounterRequest | Mapping[str, Any], options: EncounterOptions
-) -> EncounterRequest:
+def build_encounter(notes: Notes, options: EncounterOptions) -> EncounterRequest:
     """`notes` may also be a whole request, typed or as a dict, which `options` then amend."""
     fields = _fields(notes, EncounterRequest, "notes") | options
     given = _items(fields["notes"], "notes")
-    fields["notes"] = [{"text": note} if isinstance(note, str) else note for note in given]
+    fields["notes"] = [_encounter_note(note) for note in given]
     request = convert(fields, EncounterRequest)
     check_encounter(request)
     return request
 
 
-def build_claim(
-    codes: Codes | ClaimRequest | Mapping[str, Any], options: ClaimOptions
-) -> ClaimRequest:
+def build_claim(codes: Codes, options: ClaimOptions) -> ClaimRequest:
     """`codes` may also be a whole request, typed or as a dict, which `options` then amend."""
     fields = _fields(codes, ClaimRequest, "codes") | options
     fields["codes"] = _items(fields["codes"], "codes")
@@ -78,10 +76,18 @@ def build_claim(
 
 
 def convert(fields: Any, kind: type[T]) -> T:
+    plain = msgspec.to_builtins(fields, builtin_types=_BINARY, enc_hook=_plain)
     try:
-        return msgspec.convert(msgspec.to_builtins(fields, enc_hook=_plain), kind)
+        return msgspec.convert(plain, kind)
     except msgspec.ValidationError as error:
         raise invalid(error, kind) from None
+
+
+def _encounter_note(note: Any) -> Any:
+    """A `Note` brings its text, id and date. Its other options are the encounter's to set."""
+    if isinstance(note, Note):
+        return EncounterNote(note.text, note.id, date=note.date)
+    return EncounterNote(note) if isinstance(note, str) else note
 
 
 def _fields(given: Any, kind: type[msgspec.Struct], name: str) -> dict[str, Any]:

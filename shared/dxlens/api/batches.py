@@ -1,6 +1,6 @@
 """A batch gets one result a note, in order. A bad note gets a `NoteError`, and the rest go on."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 from dxlens.api.notes import Note, check_note
@@ -16,8 +16,13 @@ class CheckedBatch:
     def __init__(
         self, items: Iterable[Note | NoteError | str], check: Callable[[Note], None] = check_note
     ) -> None:
-        if isinstance(items, str):
+        if isinstance(items, str | bytes | Note):
             raise InvalidInputError("predict_batch takes a list of notes, not one text.")
+        if isinstance(items, Mapping) or hasattr(items, "columns"):
+            raise InvalidInputError(
+                "predict_batch takes a list of notes, not a table. "
+                "Use predict_frame, or pass the column of texts."
+            )
         self.items = [_checked(item, check) for item in items]
         self.good = [item for item in self.items if isinstance(item, Note)]
 

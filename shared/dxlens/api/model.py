@@ -14,6 +14,8 @@ class KnownCode(msgspec.Struct):
     precision: float | None
     recall: float | None
     f1: float | None
+    # How many of the held-out notes carry the code.
+    held_out: int | None = None
 
 
 class ModelInfo(msgspec.Struct):

@@ -6,6 +6,7 @@ import msgspec
 
 from dxlens.api import facts, limits
 from dxlens.api.facts import SETTINGS, Patient, Setting
+from dxlens.api.markup import check_prose
 from dxlens.errors import InvalidInputError, TooLargeError
 
 __all__ = ["SETTINGS", "Note", "Patient", "Setting", "check_batch", "check_note"]
@@ -46,6 +47,10 @@ def check_text(text: str, name: str = "The note") -> None:
         raise InvalidInputError(f"{name} is empty.")
     if not _is_text(text):
         raise InvalidInputError(f"{name} is not text: it holds NUL or half a surrogate pair.")
+    try:
+        check_prose(text)
+    except InvalidInputError as error:
+        raise InvalidInputError(str(error).replace("The note", name, 1)) from None
 
 
 def check_options(top_k: int, billed: list[str] | None, min_probability: float | None) -> None:

@@ -1,10 +1,12 @@
 """The answer to a note. Offsets count code points of the text as sent, end exclusive."""
 
-from typing import Literal, Self
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
 import msgspec
 
 from dxlens.api import limits
+from dxlens.api.notebook import notebook_html, short_repr
 from dxlens.errors import DxlensError
 
 AssertionName = Literal["present", "uncertain", "historical", "hypothetical", "negated", "family"]
@@ -150,7 +152,7 @@ class Audit(msgspec.Struct, gc=False):
     more_specific: list[AuditedCode]
 
 
-class Prediction(msgspec.Struct, gc=False):
+class Prediction(msgspec.Struct, dict=True):
     """Every suggested code in claim order, then the next best up to `top_k`."""
 
     id: str
@@ -166,6 +168,21 @@ class Prediction(msgspec.Struct, gc=False):
     drg: Drg | None = None
     hcc_version: str | None = None
     audit: Audit | None = None
+
+    def with_notes(self, notes: Mapping[str, str]) -> Self:
+        """Keep the notes' texts, by id, for the notebook view. They are no part of the answer."""
+        self.__dict__["notes"] = notes
+        return self
+
+    def to_dict(self) -> dict[str, Any]:
+        """The answer as `/v1/predict` gives it."""
+        return msgspec.json.decode(msgspec.json.encode(self))
+
+    def __repr__(self) -> str:
+        return short_repr(self)
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self, self.__dict__.get("notes", {}))
 
 
 class Problem(msgspec.Struct):
@@ -191,3 +208,6 @@ class NoteError(msgspec.Struct):
         """An id over the limit is likely a note in the wrong field, so it is not repeated."""
         fit = isinstance(note_id, str) and len(note_id) <= limits.MAX_ID_CHARACTERS
         return cls(note_id if fit else "", Problem.of(error))
+
+    def to_dict(self) -> dict[str, Any]:
+        return msgspec.to_builtins(self)

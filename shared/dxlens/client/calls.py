@@ -1,47 +1,52 @@
-"""What a client says and when it tries again, written once and with no I/O.
+"""Each method of the clients, with its checks and its retries, written once and with no I/O.
 
-A conversation yields an `Exchange` to make, or seconds to pause, and is sent each exchange's
-answer or error. `Client` and `AsyncClient` only drive it.
+A call is a generator. It yields an `Exchange` to make, or seconds to pause, and is sent each
+exchange's answer or error. `Client` and `AsyncClient` only run it.
 """
 
 import random
 import re
 import time
 import uuid
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypedDict, TypeVar
+from typing import Any, TypedDict, TypeVar, Unpack
 
 import msgspec
 
 from dxlens import errors
 from dxlens.api import limits
+from dxlens.api.arguments import (
+    ClaimOptions,
+    Codes,
+    EncounterOptions,
+    NoteOptions,
+    Notes,
+    build_claim,
+    build_encounter,
+    build_note,
+    convert,
+)
 from dxlens.api.batches import CheckedBatch
+from dxlens.api.claims import CheckedClaim
 from dxlens.api.codes import CodePage, CodeQuery
+from dxlens.api.encounters import notes_of
 from dxlens.api.explanations import FINAL_STATES, Explanation, ExplanationRequest, MethodName
 from dxlens.api.knowledge import PatternPage, PatternQuery
 from dxlens.api.model import ModelInfo
-from dxlens.api.notes import Note, Setting, check_note
+from dxlens.api.notes import Note, Setting, check_note, check_text
 from dxlens.api.predictions import NoteError, Prediction
 from dxlens.api.statuses import error_of
-from dxlens.api.validation import invalid
 from dxlens.client import methods
 from dxlens.client.methods import Exchange, Method
 
 T = TypeVar("T")
-Conversation = Generator[Exchange | float, Any, T]
+Call = Generator[Exchange | float, Any, T]
 
 _FIRST_PAUSE = 0.2
 _LONGEST_PAUSE = 2.0
 # JSON spends at most six bytes on a character, so this much always fits in a request.
 _BATCH_CHARACTERS = limits.MAX_REQUEST_BYTES // 8
-
-
-class NoteOptions(TypedDict, total=False):
-    id: str
-    top_k: int
-    setting: Setting
-    all_mentions: bool
 
 
 class ExplanationOptions(TypedDict, total=False):
@@ -67,77 +72,102 @@ class PatternFilters(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Conversations:
+class Calls:
     timeout: float
     retries: int
 
     def predict(
-        self, text: str, options: NoteOptions, timeout: float | None
-    ) -> Conversation[Prediction]:
-        note = Note(text, **options)
-        _check(note)
-        return self._call(methods.PREDICT, note, self._deadline(timeout))
+        self, text: str, *, timeout: float | None = None, **options: Unpack[NoteOptions]
+    ) -> Call[Prediction]:
+        """Code one note. The options are the fields of `Note`."""
+        note = build_note(text, options)
+        answer: Prediction = yield from self._send(methods.PREDICT, note, timeout)
+        return answer.with_notes({note.id: text})
 
     def predict_batch(
-        self, notes: Sequence[Note | str], timeout: float | None
-    ) -> Conversation[list[Prediction | NoteError]]:
-        checked = CheckedBatch(notes, _check)
+        self, notes: Sequence[Note | str], *, timeout: float | None = None
+    ) -> Call[list[Prediction | NoteError]]:
+        """One result a note, in order. A long list goes as several requests, `timeout` each."""
+        checked = CheckedBatch(notes, _check_types_too)
         results: list[Prediction | NoteError] = []
         for batch in _batches(checked.good):
-            answer = yield from self._call(methods.PREDICT_BATCH, batch, self._deadline(timeout))
+            answer = yield from self._send(methods.PREDICT_BATCH, batch, timeout)
             results += answer.results
         return list(checked.results(results))
 
-    def submit(
-        self, text: str, options: ExplanationOptions, timeout: float | None
-    ) -> Conversation[Explanation]:
-        # With a key, a retry finds the job that the lost try made.
-        fields = {**options, "idempotency_key": options.get("idempotency_key") or uuid.uuid4().hex}
-        check_note(Note(text))
-        request = _converted({"text": text, **fields}, ExplanationRequest)
-        return self._call(methods.SUBMIT, request, self._deadline(timeout))
+    def predict_encounter(
+        self, notes: Notes, *, timeout: float | None = None, **options: Unpack[EncounterOptions]
+    ) -> Call[Prediction]:
+        """Code all the notes of a stay or visit as one claim. A note is a text or a dict."""
+        request = build_encounter(notes, options)
+        answer: Prediction = yield from self._send(methods.PREDICT_ENCOUNTER, request, timeout)
+        return answer.with_notes({note.id: note.text for note in notes_of(request)})
 
-    def job(self, method: Method, id: str, timeout: float | None) -> Conversation[Any]:
-        if not re.fullmatch(r"[\w-]{1,256}", id, re.ASCII):
-            raise errors.NotFoundError("There is no such explanation.")
-        return self._call(method, methods.JobId(id), self._deadline(timeout))
-
-    def wait(self, id: str, timeout: float | None) -> Conversation[Explanation]:
-        deadline = self._deadline(timeout)
-        while True:
-            job: Explanation = yield from self.job(methods.WAIT, id, deadline - time.monotonic())
-            if job.state in FINAL_STATES:
-                return job
-            yield 0.05  # Near its deadline, a long poll answers at once.
+    def check_claim(
+        self, codes: Codes, *, timeout: float | None = None, **options: Unpack[ClaimOptions]
+    ) -> Call[CheckedClaim]:
+        """Run the edits and the grouper on any codes. The first is the principal diagnosis."""
+        return self._send(methods.CHECK_CLAIM, build_claim(codes, options), timeout)
 
     def explain(
-        self, text: str, options: ExplanationOptions, timeout: float | None
-    ) -> Conversation[Explanation]:
+        self, text: str, *, timeout: float | None = None, **options: Unpack[ExplanationOptions]
+    ) -> Call[Explanation]:
+        """Submit a job and wait for it. A job that fails raises its error."""
         deadline = self._deadline(timeout)
-        job = yield from self.submit(text, options, timeout)
-        job = yield from self.wait(job.id, deadline - time.monotonic())
+        job = yield from self.submit_explanation(text, timeout=timeout, **options)
+        job = yield from self.wait_for_explanation(job.id, timeout=deadline - time.monotonic())
         if job.error:
             raise error_of(job.error.code, job.error.message)
         if job.state == "cancelled":
             raise errors.ConflictError("The explanation was cancelled.")
         return job
 
-    def model(self, timeout: float | None) -> Conversation[ModelInfo]:
-        return self._call(methods.MODEL, methods.Nothing(), self._deadline(timeout))
+    def submit_explanation(
+        self, text: str, *, timeout: float | None = None, **options: Unpack[ExplanationOptions]
+    ) -> Call[Explanation]:
+        check_text(text)
+        # With a key, a retry finds the job that the lost try made.
+        key = options.get("idempotency_key") or uuid.uuid4().hex
+        request = convert({"text": text, **options, "idempotency_key": key}, ExplanationRequest)
+        return self._send(methods.SUBMIT, request, timeout)
 
-    def patterns(self, filters: PatternFilters, timeout: float | None) -> Conversation[PatternPage]:
-        query = _converted(filters, PatternQuery)
-        return self._call(methods.PATTERNS, query, self._deadline(timeout))
+    def get_explanation(self, id: str, *, timeout: float | None = None) -> Call[Explanation]:
+        return self._send(methods.GET, _job_id(id), timeout)
 
-    def codes(self, q: str, limit: int, timeout: float | None) -> Conversation[CodePage]:
-        query = _converted({"q": q, "limit": limit}, CodeQuery)
-        return self._call(methods.CODES, query, self._deadline(timeout))
+    def wait_for_explanation(self, id: str, *, timeout: float | None = None) -> Call[Explanation]:
+        """The job, once it is done, failed or cancelled."""
+        deadline = self._deadline(timeout)
+        while True:
+            job = yield from self._send(methods.WAIT, _job_id(id), deadline - time.monotonic())
+            if job.state in FINAL_STATES:
+                return job
+            yield 0.05  # Near its deadline, a long poll answers at once.
+
+    def cancel_explanation(self, id: str, *, timeout: float | None = None) -> Call[Explanation]:
+        return self._send(methods.CANCEL, _job_id(id), timeout)
+
+    def delete_explanation(self, id: str, *, timeout: float | None = None) -> Call[None]:
+        yield from self._send(methods.DELETE, _job_id(id), timeout)
+
+    def model(self, *, timeout: float | None = None) -> Call[ModelInfo]:
+        return self._send(methods.MODEL, methods.Nothing(), timeout)
+
+    def patterns(
+        self, *, timeout: float | None = None, **filters: Unpack[PatternFilters]
+    ) -> Call[PatternPage]:
+        """Search the knowledge base."""
+        return self._send(methods.PATTERNS, convert(filters, PatternQuery), timeout)
+
+    def codes(self, q: str, *, limit: int = 20, timeout: float | None = None) -> Call[CodePage]:
+        """Search the whole code set by code, title or common name."""
+        return self._send(methods.CODES, convert({"q": q, "limit": limit}, CodeQuery), timeout)
 
     def _deadline(self, timeout: float | None) -> float:
         return time.monotonic() + (self.timeout if timeout is None else timeout)
 
-    def _call(self, method: Method, request: msgspec.Struct, deadline: float) -> Conversation[Any]:
-        tries = 0
+    def _send(self, method: Method, request: msgspec.Struct, timeout: float | None) -> Call[Any]:
+        """Try the request until it is answered, fails for good, or runs out of time."""
+        deadline, tries = self._deadline(timeout), 0
         while (left := deadline - time.monotonic()) > 0:
             answer = yield Exchange(method, request, left)
             if not isinstance(answer, errors.DxlensError):
@@ -154,28 +184,28 @@ class Conversations:
         raise errors.DeadlineError("The deadline passed before the answer came.")
 
 
-def _check(note: Note) -> None:
-    """A Struct checks no types when it is built, and protobuf would fail on a wrong one."""
-    check_note(Note(note.text))
-    _converted(msgspec.structs.asdict(note), Note)
-    check_note(Note("-", note.id, note.top_k, note.setting))
+def _job_id(id: str) -> methods.JobId:
+    """It goes into a URL's path, where anything else could name another route."""
+    if not re.fullmatch(r"[\w-]{1,256}", id, re.ASCII):
+        raise errors.NotFoundError("There is no such explanation.")
+    return methods.JobId(id)
 
 
-def _converted(fields: Mapping[str, Any], kind: type[T]) -> T:
-    try:
-        return msgspec.convert(fields, kind)
-    except msgspec.ValidationError as error:
-        raise invalid(error, kind) from None
+def _check_types_too(note: Note) -> None:
+    """protobuf would fail the whole batch on one field of the wrong type."""
+    check_text(note.text)
+    check_note(convert(note, Note))
 
 
 def _batches(notes: list[Note]) -> Iterator[methods.Batch]:
     batch: list[Note] = []
     characters = 0
     for note in notes:
-        characters += len(note.text)
+        size = len(note.text) + sum(map(len, note.billed or ()))
+        characters += size
         if len(batch) == limits.MAX_BATCH_NOTES or characters > _BATCH_CHARACTERS:
             yield methods.Batch(batch)
-            batch, characters = [], len(note.text)
+            batch, characters = [], size
         batch.append(note)
     if batch:
         yield methods.Batch(batch)

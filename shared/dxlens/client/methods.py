@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from dxlens.api.claims import CheckedClaim
 from dxlens.api.codes import CodePage
 from dxlens.api.explanations import Explanation
 from dxlens.api.knowledge import PatternPage
@@ -45,6 +46,8 @@ class Exchange(NamedTuple):
 
 PREDICT = Method("Predict", "POST", "/v1/predict", Prediction)
 PREDICT_BATCH = Method("PredictBatch", "POST", "/v1/predict:batch", Results)
+PREDICT_ENCOUNTER = Method("PredictEncounter", "POST", "/v1/predict:encounter", Prediction)
+CHECK_CLAIM = Method("CheckClaim", "POST", "/v1/claims:check", CheckedClaim)
 SUBMIT = Method("CreateExplanation", "POST", "/v1/explanations", Explanation)
 GET = Method("GetExplanation", "GET", "/v1/explanations/{id}", Explanation)
 WAIT = Method("WatchExplanation", "GET", "/v1/explanations/{id}", Explanation)

@@ -1,29 +1,39 @@
 """The blocking client."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Self, Unpack
+from typing import Concatenate, ParamSpec, Self
 
-from dxlens.api.codes import CodePage
-from dxlens.api.explanations import Explanation
-from dxlens.api.knowledge import PatternPage
-from dxlens.api.model import ModelInfo
-from dxlens.api.notes import Note
-from dxlens.api.predictions import NoteError, Prediction
-from dxlens.client import methods
-from dxlens.client.calls import (
-    Conversation,
-    Conversations,
-    ExplanationOptions,
-    NoteOptions,
-    PatternFilters,
-    T,
-)
+from dxlens.client.calls import Call, Calls, T
 from dxlens.client.endpoint import Endpoint
 from dxlens.client.methods import Exchange
 from dxlens.client.over_grpc import GrpcTransport
 from dxlens.client.over_http import HttpTransport
+
+P = ParamSpec("P")
+
+
+def _blocking(
+    start: Callable[Concatenate[Calls, P], Call[T]],
+) -> Callable[Concatenate["Client", P], T]:
+    """A method that runs a call to its end."""
+
+    @wraps(start)
+    def method(client: "Client", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        call, answer = start(client._calls, *args, **kwargs), None
+        while True:
+            try:
+                step = call.send(answer)
+            except StopIteration as end:
+                return end.value
+            if isinstance(step, Exchange):
+                answer = client._transport.exchange(step)
+            else:
+                time.sleep(step)
+
+    return method
 
 
 class Client:
@@ -46,53 +56,21 @@ class Client:
     ) -> None:
         endpoint = Endpoint.parse(address, api_key, ca_file)
         self._transport = HttpTransport(endpoint) if endpoint.http else GrpcTransport(endpoint)
-        self._say = Conversations(timeout, retries)
+        self._calls = Calls(timeout, retries)
 
-    def predict(
-        self, text: str, *, timeout: float | None = None, **options: Unpack[NoteOptions]
-    ) -> Prediction:
-        return self._run(self._say.predict(text, options, timeout))
-
-    def predict_batch(
-        self, notes: Sequence[Note | str], *, timeout: float | None = None
-    ) -> list[Prediction | NoteError]:
-        """One result a note, in order. A long list goes as several requests, `timeout` each."""
-        return self._run(self._say.predict_batch(notes, timeout))
-
-    def explain(
-        self, text: str, *, timeout: float | None = None, **options: Unpack[ExplanationOptions]
-    ) -> Explanation:
-        """Submit a job and wait for it. A job that fails raises its error."""
-        return self._run(self._say.explain(text, options, timeout))
-
-    def submit_explanation(
-        self, text: str, *, timeout: float | None = None, **options: Unpack[ExplanationOptions]
-    ) -> Explanation:
-        return self._run(self._say.submit(text, options, timeout))
-
-    def get_explanation(self, id: str, *, timeout: float | None = None) -> Explanation:
-        return self._run(self._say.job(methods.GET, id, timeout))
-
-    def wait_for_explanation(self, id: str, *, timeout: float | None = None) -> Explanation:
-        """The job, once it is done, failed or cancelled."""
-        return self._run(self._say.wait(id, timeout))
-
-    def cancel_explanation(self, id: str, *, timeout: float | None = None) -> Explanation:
-        return self._run(self._say.job(methods.CANCEL, id, timeout))
-
-    def delete_explanation(self, id: str, *, timeout: float | None = None) -> None:
-        self._run(self._say.job(methods.DELETE, id, timeout))
-
-    def model(self, *, timeout: float | None = None) -> ModelInfo:
-        return self._run(self._say.model(timeout))
-
-    def patterns(
-        self, *, timeout: float | None = None, **filters: Unpack[PatternFilters]
-    ) -> PatternPage:
-        return self._run(self._say.patterns(filters, timeout))
-
-    def codes(self, q: str, *, limit: int = 20, timeout: float | None = None) -> CodePage:
-        return self._run(self._say.codes(q, limit, timeout))
+    predict = _blocking(Calls.predict)
+    predict_batch = _blocking(Calls.predict_batch)
+    predict_encounter = _blocking(Calls.predict_encounter)
+    check_claim = _blocking(Calls.check_claim)
+    explain = _blocking(Calls.explain)
+    submit_explanation = _blocking(Calls.submit_explanation)
+    get_explanation = _blocking(Calls.get_explanation)
+    wait_for_explanation = _blocking(Calls.wait_for_explanation)
+    cancel_explanation = _blocking(Calls.cancel_explanation)
+    delete_explanation = _blocking(Calls.delete_explanation)
+    model = _blocking(Calls.model)
+    patterns = _blocking(Calls.patterns)
+    codes = _blocking(Calls.codes)
 
     def close(self) -> None:
         self._transport.close()
@@ -102,15 +80,3 @@ class Client:
 
     def __exit__(self, *error: object) -> None:
         self.close()
-
-    def _run(self, conversation: Conversation[T]) -> T:
-        answer = None
-        while True:
-            try:
-                step = conversation.send(answer)
-            except StopIteration as end:
-                return end.value
-            if isinstance(step, Exchange):
-                answer = self._transport.exchange(step)
-            else:
-                time.sleep(step)

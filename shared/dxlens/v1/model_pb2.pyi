@@ -11,7 +11,7 @@ class GetModelRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class KnownCode(_message.Message):
-    __slots__ = ("code", "title", "billable", "support", "threshold", "precision", "recall", "f1")
+    __slots__ = ("code", "title", "billable", "support", "threshold", "precision", "recall", "f1", "held_out")
     CODE_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     BILLABLE_FIELD_NUMBER: _ClassVar[int]
@@ -20,6 +20,7 @@ class KnownCode(_message.Message):
     PRECISION_FIELD_NUMBER: _ClassVar[int]
     RECALL_FIELD_NUMBER: _ClassVar[int]
     F1_FIELD_NUMBER: _ClassVar[int]
+    HELD_OUT_FIELD_NUMBER: _ClassVar[int]
     code: str
     title: str
     billable: bool
@@ -28,7 +29,8 @@ class KnownCode(_message.Message):
     precision: float
     recall: float
     f1: float
-    def __init__(self, code: _Optional[str] = ..., title: _Optional[str] = ..., billable: _Optional[bool] = ..., support: _Optional[int] = ..., threshold: _Optional[float] = ..., precision: _Optional[float] = ..., recall: _Optional[float] = ..., f1: _Optional[float] = ...) -> None: ...
+    held_out: int
+    def __init__(self, code: _Optional[str] = ..., title: _Optional[str] = ..., billable: _Optional[bool] = ..., support: _Optional[int] = ..., threshold: _Optional[float] = ..., precision: _Optional[float] = ..., recall: _Optional[float] = ..., f1: _Optional[float] = ..., held_out: _Optional[int] = ...) -> None: ...
 
 class ModelInfo(_message.Message):
     __slots__ = ("model_version", "demo", "system", "code_set_version", "card", "metrics", "codes")

@@ -1,22 +1,28 @@
 """Decodes /v1 requests in memory that is bounded by their size, with errors that quote nothing."""
 
 import re
-from typing import Any, TypeVar
+from functools import cache, reduce
+from operator import or_
+from types import GenericAlias, UnionType
+from typing import Any, TypeVar, Union, get_args, get_origin
 
 import msgspec
 
 from dxlens.api import limits
-from dxlens.api.explanations import ExplanationRequest
+from dxlens.api.facts import check_diagnoses
 from dxlens.api.notes import Note
 from dxlens.api.predictions import NoteError
 from dxlens.api.validation import invalid
-from dxlens.errors import InvalidInputError, TooLargeError
+from dxlens.errors import DxlensError, InvalidInputError, TooLargeError
+from dxlens_services.gateway.protocols.json_size import check_values
 
 T = TypeVar("T")
 
 _HIGH, _LOW = rb"\\u[dD][89abAB]\w\w", rb"\\u[dD][c-fC-F]\w\w"
 _HALF_PAIR = re.compile(b"%s(?!%s)|%s(?<!%s%s)" % (_HIGH, _LOW, _LOW, _HIGH, _LOW))
 _MOST_HALVES = 100_000
+# Strings and separators. The largest encounter has a tenth as many.
+_MOST_TOKENS = 200_000
 
 # A list would keep every item of `[0,0,0,...]`. A struct read from an array skips its surplus.
 _FirstNotes: Any = msgspec.defstruct(
@@ -34,35 +40,48 @@ class _Named(msgspec.Struct):
     id: str = ""
 
 
-def _loosened(kind: Any) -> Any:
-    """Takes null for a default, and 5.0 for 5, since JSON has one kind of number."""
-    fields = [
-        (field.name, (int | float if field.type is int else field.type) | None, None)
-        for field in msgspec.structs.fields(kind)
-        if not field.required
-    ]
-    return msgspec.defstruct(kind.__name__, fields, bases=(kind,))
-
-
-_LOOSE: dict[Any, Any] = {kind: _loosened(kind) for kind in (Note, ExplanationRequest)}
-
-
 def decode(content: bytes | msgspec.Raw, kind: type[T]) -> T:
     try:
-        try:
-            return msgspec.json.decode(content, type=kind)
-        except msgspec.ValidationError:
-            if kind not in _LOOSE:
-                raise
-        fields = msgspec.structs.asdict(msgspec.json.decode(content, type=_LOOSE[kind]))
-        given = {name: value for name, value in fields.items() if value is not None}
-        return msgspec.convert(given, kind, strict=False)
+        return msgspec.json.decode(content, type=kind)
     except msgspec.DecodeError as error:
         raise invalid(error, kind) from None
     except UnicodeDecodeError:
         raise InvalidInputError("The request is not UTF-8.") from None
     except RecursionError:
         raise InvalidInputError("The request is nested too deeply.") from None
+
+
+def decode_request(content: bytes | msgspec.Raw, kind: type[T]) -> T:
+    """A /v1 request, where null means a field's default and 5.0 means 5."""
+    check_values(content, _MOST_TOKENS)
+    try:
+        return msgspec.json.decode(content, type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        lenient = decode(content, _lenient(kind))
+    try:
+        return msgspec.convert(msgspec.to_builtins(lenient), kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise invalid(error, kind) from None
+
+
+@cache
+def _lenient(kind: Any) -> Any:
+    """The type, taking a float for an int, and null for each optional field, which it omits."""
+    if kind is int:
+        return int | float
+    if get_origin(kind) is list:
+        return GenericAlias(list, _lenient(get_args(kind)[0]))
+    if get_origin(kind) in (Union, UnionType):
+        return reduce(or_, map(_lenient, get_args(kind)))
+    if not hasattr(kind, "__struct_fields__"):
+        return kind
+    fields = [
+        (each.name, _lenient(each.type))
+        if each.required
+        else (each.name, _lenient(each.type) | None, None)
+        for each in msgspec.structs.fields(kind)
+    ]
+    return msgspec.defstruct(kind.__name__, fields, omit_defaults=True, forbid_unknown_fields=True)
 
 
 def decode_batch(content: bytes) -> list[Note | NoteError]:
@@ -82,8 +101,11 @@ def decode_batch(content: bytes) -> list[Note | NoteError]:
 
 def _note(item: msgspec.Raw) -> Note | NoteError:
     try:
-        return decode(item, Note)
-    except InvalidInputError as error:
+        note = decode_request(item, Note)
+        # Checked here, so that a batch never holds many lists that are over the limit.
+        check_diagnoses(note.billed or [], "billed")
+        return note
+    except DxlensError as error:
         return NoteError.of(_id_of(item), error)
 
 

@@ -6,14 +6,16 @@ from typing import Any
 import msgspec
 from starlette.responses import Response
 
+from dxlens.api.claims import ClaimRequest
 from dxlens.api.codes import CodeQuery
+from dxlens.api.encounters import EncounterRequest
 from dxlens.api.explanations import ExplanationRequest
 from dxlens.api.knowledge import PatternQuery
 from dxlens.api.notes import Note
 from dxlens.api.validation import invalid
 from dxlens.errors import InvalidInputError
 from dxlens_services.gateway.core import Gateway
-from dxlens_services.gateway.protocols.json_requests import decode, decode_batch
+from dxlens_services.gateway.protocols.json_requests import decode_batch, decode_request
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.http import JSON, Request, Route, json_response
 from dxlens_services.runtime.offloading import runner_for
@@ -32,6 +34,8 @@ class HttpEdge:
         return [
             Route("POST", "/v1/predict", "Predict", self._predict),
             Route("POST", "/v1/predict:batch", "PredictBatch", self._predict_batch),
+            Route("POST", "/v1/predict:encounter", "PredictEncounter", self._predict_encounter),
+            Route("POST", "/v1/claims:check", "CheckClaim", self._check_claim),
             Route("POST", "/v1/explanations", "CreateExplanation", self._explain),
             Route("POST", f"{_JOB}:cancel", "CancelExplanation", self._cancel),
             Route("GET", _JOB, "GetExplanation", self._explanation, waits=True),
@@ -42,7 +46,7 @@ class HttpEdge:
         ]
 
     async def _predict(self, request: Request, call: Call) -> Response:
-        note = decode(await request.body(), Note)
+        note = decode_request(await request.body(), Note)
         return Response(await self._gateway.predict(note, call, "json"), media_type=JSON)
 
     async def _predict_batch(self, request: Request, call: Call) -> Response:
@@ -52,8 +56,19 @@ class HttpEdge:
         results = await self._gateway.predict_batch(notes, call, "json")
         return json_response({"results": list(map(msgspec.Raw, results))})
 
+    async def _predict_encounter(self, request: Request, call: Call) -> Response:
+        body = await request.body()
+        encounter = await runner_for(len(body))(decode_request, body, EncounterRequest)
+        del body
+        answer = await self._gateway.predict_encounter(encounter, call, "json")
+        return Response(answer, media_type=JSON)
+
+    async def _check_claim(self, request: Request, call: Call) -> Response:
+        claim = decode_request(await request.body(), ClaimRequest)
+        return json_response(await self._gateway.check_claim(claim, call))
+
     async def _explain(self, request: Request, call: Call) -> Response:
-        wanted = decode(await request.body(), ExplanationRequest)
+        wanted = decode_request(await request.body(), ExplanationRequest)
         wanted.idempotency_key = wanted.idempotency_key or call.headers.get("idempotency-key", "")
         job = await self._gateway.explain(wanted, call)
         response = json_response(job, 202)
