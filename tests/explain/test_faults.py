@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 from dxlens.errors import UnavailableError
-from dxlens_services.explainer.record import Record
+from dxlens_services.explainer.record import JobRecord
 from dxlens_services.explainer.redis_store import RedisStore
 from dxlens_services.explainer.sqlite_store import SqliteStore
 from tests.support.redis import RedisServer
@@ -67,7 +67,7 @@ class Run:
         return {job_id for job_id, record in records.items() if record.answer.state == "running"}
 
     def _record(self, job_id):
-        return Record.decode(self.store.get(job_id)[1])
+        return JobRecord.decode(self.store.get(job_id)[1])
 
     def check(self, coder):
         self.after(JOBS)

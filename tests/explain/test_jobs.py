@@ -20,7 +20,7 @@ from dxlens_services.explainer import jobs as rules
 from dxlens_services.explainer.jobs import Jobs
 from dxlens_services.explainer.redis_store import RedisStore
 from dxlens_services.explainer.sqlite_store import SqliteStore
-from dxlens_services.explainer.store import Entry
+from dxlens_services.explainer.store import StoredJob
 from dxlens_services.explainer.watching import Watchers
 from tests.support.jobs import VERSION, a_task, result_of
 from tests.support.redis import RedisServer
@@ -231,7 +231,7 @@ def test_a_finished_job_loses_its_task_and_expires(jobs):
 
 def test_a_record_of_another_format_is_left_for_its_own_release_for_a_while(jobs):
     content = msgspec.msgpack.encode({"format_version": 2, "answer": 7})
-    jobs.store.swap("new", None, Entry("r", content, jobs.store.now(), 0), CAPACITY)
+    jobs.store.swap("new", None, StoredJob("r", content, jobs.store.now(), 0), CAPACITY)
     job = jobs.submit(a_task(), "ann", "k")
     jobs.lease(job.id)
     later(jobs, rules.LEASE_SECONDS + 1)

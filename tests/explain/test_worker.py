@@ -11,7 +11,7 @@ import pytest
 
 from dxlens.errors import UnavailableError
 from dxlens_services.explainer.jobs import MAX_TRIES, Jobs
-from dxlens_services.explainer.queue import Doorbell
+from dxlens_services.explainer.queue import JobQueue
 from dxlens_services.explainer.redis_store import RedisStore
 from tests.support import jobs as stand_ins
 from tests.support.certificates import self_signed
@@ -25,8 +25,8 @@ class Site:
 
     def __init__(self, url, folder):
         self.url, self.folder, self.workers = url, folder, []
-        self.doorbell = Doorbell(url)
-        self.jobs = Jobs(RedisStore(url), self.doorbell.ring, VERSION, 100, 600)
+        self.queue = JobQueue(url)
+        self.jobs = Jobs(RedisStore(url), self.queue.enqueue, VERSION, 100, 600)
 
     def add_worker(self, load_seconds=0, longest_try=60):
         with (self.folder / "tries").open("a") as out, (self.folder / "log").open("a") as log:
@@ -110,7 +110,7 @@ def test_a_long_job_delivered_many_times_runs_once_and_a_slow_model_loads(site):
     first, second = (site.jobs.submit(a_task(code="slow"), "ann", key) for key in "ab")
     third = site.jobs.submit(a_task(code="slow"), "ann", "c")
     for job in (first, second, third) * 3:
-        site.doorbell.ring(job.id, VERSION)
+        site.queue.enqueue(job.id, VERSION)
     workers = {int(site.outcome(job).summary.split()[0]) for job in (first, second, third)}
     assert workers == {worker.pid for worker in site.workers}
     assert site.tries("slow") == 3
@@ -124,7 +124,7 @@ def test_tls_to_redis_is_verified_by_the_store_and_by_the_broker(tmp_path):
             with pytest.raises(UnavailableError):
                 RedisStore(unverified).now()
             # Kombu pools connections by address and database, whatever their TLS settings.
-            Doorbell(unverified.replace("/0", "/1")).ring("job", VERSION)
+            JobQueue(unverified.replace("/0", "/1")).enqueue("job", VERSION)
         assert redis.client().info("keyspace") == {}
         with Site(trusted, tmp_path) as site:
             site.add_worker()

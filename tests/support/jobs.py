@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from dxlens.explain.options import Options
 from dxlens.explain.task import PackedReading, Task
 from dxlens_services.explainer import jobs, worker
-from dxlens_services.explainer.queue import Doorbell
+from dxlens_services.explainer.queue import JobQueue
 from dxlens_services.explainer.redis_store import RedisStore
 from dxlens_services.runtime.logs import log_as
 
@@ -55,7 +55,7 @@ if __name__ == "__main__":
     logging.getLogger("celery").setLevel(logging.DEBUG)
     jobs.LEASE_SECONDS = worker.LEASE_SECONDS = LEASE_SECONDS
     worker.LONGEST_TRY_SECONDS = float(sys.argv[3])
-    doorbell = Doorbell(sys.argv[1])
-    own_jobs = jobs.Jobs(RedisStore(sys.argv[1]), doorbell.ring, VERSION, 100, 600)
-    worker.Worker(own_jobs, doorbell, _load).start()
+    queue = JobQueue(sys.argv[1])
+    own_jobs = jobs.Jobs(RedisStore(sys.argv[1]), queue.enqueue, VERSION, 100, 600)
+    worker.Worker(own_jobs, queue, _load).start()
     signal.pause()

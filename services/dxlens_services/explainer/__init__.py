@@ -1,1 +1,1 @@
-"""Explanation jobs: the record is the truth, and the queue only a doorbell."""
+"""Explanation jobs. The store holds their state; the queue only tells workers their ids."""

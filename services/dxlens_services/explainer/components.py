@@ -5,7 +5,7 @@ from functools import partial
 
 from dxlens.io.bundle import Bundle
 from dxlens_services.explainer.jobs import Jobs
-from dxlens_services.explainer.queue import Doorbell
+from dxlens_services.explainer.queue import JobQueue
 from dxlens_services.explainer.redis_store import RedisStore
 from dxlens_services.explainer.sqlite_store import SqliteStore
 from dxlens_services.explainer.worker import Explain, Worker
@@ -16,9 +16,9 @@ def open_jobs(settings: Settings, bundle: Bundle) -> tuple[Jobs, Worker]:
     """The worker does nothing, and imports no torch, until it is started."""
     url = settings.redis
     store = RedisStore(url) if url else SqliteStore(settings.state_folder / "jobs.sqlite3")
-    doorbell = Doorbell(url)
-    jobs = Jobs(store, doorbell.ring, bundle.version, settings.job_capacity, settings.job_ttl)
-    return jobs, Worker(jobs, doorbell, partial(_load_explainer, bundle))
+    queue = JobQueue(url)
+    jobs = Jobs(store, queue.enqueue, bundle.version, settings.job_capacity, settings.job_ttl)
+    return jobs, Worker(jobs, queue, partial(_load_explainer, bundle))
 
 
 def _load_explainer(bundle: Bundle) -> Explain:

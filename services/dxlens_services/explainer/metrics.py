@@ -5,7 +5,7 @@ from collections.abc import Collection
 from prometheus_client import Counter, Gauge, Histogram
 
 from dxlens.api.explanations import FINAL_STATES, METHODS
-from dxlens_services.explainer.record import Record
+from dxlens_services.explainer.record import JobRecord
 
 _SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 900)
 _SCORES = (0, 0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
@@ -47,14 +47,14 @@ def show_backlog(pending_since: Collection[float], now: float) -> None:
     OLDEST.labels("explainer").set(now - min(pending_since, default=now))
 
 
-def count_change(before: Record | None, after: Record, now: float) -> None:
+def count_change(before: JobRecord | None, after: JobRecord, now: float) -> None:
     """Called by the one process whose write made the change, so nothing is counted twice."""
     job = after.answer
     if before is None:
         JOBS.labels("accepted").inc()
     elif job.state == before.answer.state:
         return
-    elif after.over:
+    elif after.is_final:
         JOBS.labels(job.state).inc()
     elif job.state == "queued":
         RETRIES.inc()

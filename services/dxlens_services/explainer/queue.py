@@ -30,7 +30,7 @@ _REDIS_OPTIONS = {
 }
 
 
-class Doorbell:
+class JobQueue:
     """On Redis, or with no URL in this process's memory. Each model version has its own queue."""
 
     def __init__(self, redis_url: str | None) -> None:
@@ -53,15 +53,15 @@ class Doorbell:
             worker_prefetch_multiplier=0,
         )
 
-    def ring(self, job_id: str, model_version: str) -> None:
+    def enqueue(self, job_id: str, model_version: str) -> None:
         try:
             self._app.send_task(TASK, [job_id], queue=_queue(model_version), ignore_result=True)
         except Exception as error:
-            # The job is already stored, so its submission stands, and the sweep rings again.
+            # The job is already stored, so its submission stands, and the sweep enqueues it again.
             log.warning("The broker took no message.", extra={"cause": type(error).__name__})
 
-    def answer(self, model_version: str, run: Callable[[str], None]) -> None:
-        """Run each job that is rung for, in this thread, for as long as the process lives.
+    def consume(self, model_version: str, run: Callable[[str], None]) -> None:
+        """Run each job that is enqueued, in this thread, for as long as the process lives.
 
         The solo pool never forks, and sets no limit on how long the model takes to load.
         """

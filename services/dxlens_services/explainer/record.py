@@ -10,7 +10,7 @@ import msgspec
 from dxlens.api.explanations import FINAL_STATES, Explanation
 from dxlens.errors import UnavailableError
 from dxlens.explain.task import Task
-from dxlens_services.explainer.store import Entry
+from dxlens_services.explainer.store import StoredJob
 
 FORMAT_VERSION = 1
 
@@ -23,11 +23,11 @@ class _Header(msgspec.Struct):
     format_version: int
 
 
-class Record(msgspec.Struct):
+class JobRecord(msgspec.Struct):
     """`answer` is what the owner sees. The task is dropped once the job is over.
 
     owner: a digest of the caller's name.
-    due: queued, when to ring again; running, when the lease lapses; over, when it expires.
+    due: queued, when to enqueue again; running, when the lease lapses; over, when it expires.
     lease: known only to the worker that runs the job now.
     """
 
@@ -43,7 +43,7 @@ class Record(msgspec.Struct):
     format_version: int = FORMAT_VERSION
 
     @property
-    def over(self) -> bool:
+    def is_final(self) -> bool:
         return self.answer.state in FINAL_STATES
 
     @classmethod
@@ -55,9 +55,11 @@ class Record(msgspec.Struct):
             f"The job is not stored in this release's format, {FORMAT_VERSION}."
         )
 
-    def entry(self) -> Entry:
-        pending_since = None if self.over else self.accepted
-        return Entry(secrets.token_hex(8), msgspec.msgpack.encode(self), self.due, pending_since)
+    def entry(self) -> StoredJob:
+        pending_since = None if self.is_final else self.accepted
+        return StoredJob(
+            secrets.token_hex(8), msgspec.msgpack.encode(self), self.due, pending_since
+        )
 
 
 def digest(*parts: str) -> str:

@@ -9,7 +9,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from dxlens.errors import SetupError
-from dxlens_services.explainer.store import Entry, StoreDownError, queue_full
+from dxlens_services.explainer.store import StoredJob, StoreDownError, queue_full
 
 TIMEOUT_SECONDS = 1.0
 _JOB, _DUE, _PENDING = "dxlens:job:", "dxlens:due", "dxlens:pending"
@@ -74,7 +74,9 @@ class RedisStore:
                 pipeline.hget(_JOB + job_id, "revision")
             return [revision and revision.decode() for revision in pipeline.execute()]
 
-    def swap(self, job_id: str, expected: str | None, entry: Entry | None, capacity: int) -> bool:
+    def swap(
+        self, job_id: str, expected: str | None, entry: StoredJob | None, capacity: int
+    ) -> bool:
         arguments = [job_id, expected, capacity, *(entry or ())]
         with _reaching():
             outcome = self._swap(

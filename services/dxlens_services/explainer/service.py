@@ -50,7 +50,7 @@ class ExplainerService(Service):
         if not self._has_workers:
             log.warning(NEEDS_EXTRA)
         elif not self.settings.redis:
-            self._jobs.ring_pending()
+            self._jobs.enqueue_pending()
             self._worker.start()
         metrics.CAPACITY.labels(self.role).set(self.settings.job_capacity)
         self._sweeping = asyncio.create_task(self._sweep_for_ever())

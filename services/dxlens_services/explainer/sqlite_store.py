@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from dxlens.errors import SetupError
-from dxlens_services.explainer.store import Entry, StoreDownError, queue_full
+from dxlens_services.explainer.store import StoredJob, StoreDownError, queue_full
 
 # The content comes last, so that reading the other columns never touches its pages.
 _SCHEMA = """
@@ -52,7 +52,9 @@ class SqliteStore:
             found = dict(database.execute(query, (json.dumps(job_ids),)))
         return [found.get(job_id) for job_id in job_ids]
 
-    def swap(self, job_id: str, expected: str | None, entry: Entry | None, capacity: int) -> bool:
+    def swap(
+        self, job_id: str, expected: str | None, entry: StoredJob | None, capacity: int
+    ) -> bool:
         with self._connected() as database:
             with database:
                 database.execute("BEGIN IMMEDIATE")
@@ -81,7 +83,7 @@ class SqliteStore:
         with self._connected() as database:
             database.close()
 
-    def _write(self, job_id: str, entry: Entry, capacity: int | None) -> None:
+    def _write(self, job_id: str, entry: StoredJob, capacity: int | None) -> None:
         query = "SELECT count(*) FROM jobs WHERE pending_since NOT NULL"
         if capacity is not None and self._database.execute(query).fetchone()[0] >= capacity:
             raise queue_full()

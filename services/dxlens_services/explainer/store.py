@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from dxlens.errors import OverloadedError, UnavailableError
 
 
-class Entry(NamedTuple):
+class StoredJob(NamedTuple):
     """A record, and what a store must know of it.
 
     revision: new with every write.
@@ -31,7 +31,9 @@ class Store(Protocol):
 
     def revisions(self, job_ids: Sequence[str]) -> list[str | None]: ...
 
-    def swap(self, job_id: str, expected: str | None, entry: Entry | None, capacity: int) -> bool:
+    def swap(
+        self, job_id: str, expected: str | None, entry: StoredJob | None, capacity: int
+    ) -> bool:
         """Write `entry`, or delete for None, if the revision is still `expected`. Atomic.
 
         Adding a job while `capacity` jobs are pending raises OverloadedError.

@@ -13,7 +13,7 @@ from dxlens.api.explanations import Explanation
 from dxlens.errors import UnavailableError
 from dxlens.explain.task import Task
 from dxlens_services.explainer.jobs import LEASE_SECONDS, Jobs, Lease
-from dxlens_services.explainer.queue import Doorbell
+from dxlens_services.explainer.queue import JobQueue
 
 log = logging.getLogger(__name__)
 
@@ -27,9 +27,9 @@ Explain = Callable[[Task], Explanation]
 class Worker:
     """`load` gives the function that does the work. It may take as long as it likes."""
 
-    def __init__(self, jobs: Jobs, doorbell: Doorbell, load: Callable[[], Explain]) -> None:
+    def __init__(self, jobs: Jobs, queue: JobQueue, load: Callable[[], Explain]) -> None:
         self._jobs = jobs
-        self._doorbell = doorbell
+        self._queue = queue
         self._load = load
         self._busy = threading.Lock()
         self._current: tuple[Lease, float] | None = None
@@ -38,7 +38,7 @@ class Worker:
 
     def start(self) -> None:
         for work in (self._keep_leases, self._consume):
-            threading.Thread(target=_for_life, args=[work], daemon=True).start()
+            threading.Thread(target=_run_or_exit, args=[work], daemon=True).start()
 
     def stop(self, seconds: float) -> None:
         """Take no more jobs, and give the current one this long to finish."""
@@ -52,10 +52,10 @@ class Worker:
             # it waits out a tick. Only this thread is lowered, so leases keep their priority.
             os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
         self.loaded = True
-        self._doorbell.answer(self._jobs.model_version, partial(self._run, explain))
+        self._queue.consume(self._jobs.model_version, partial(self._run, explain))
 
     def _run(self, explain: Explain, job_id: str) -> None:
-        # If the store is down, the job is still there afterwards, and the sweep rings again.
+        # If the store is down, the job is still there afterwards, and the sweep enqueues it again.
         with self._busy, suppress(UnavailableError):
             if not self._stopping and (lease := self._jobs.lease(job_id)):
                 self._current = (lease, time.monotonic() + LONGEST_TRY_SECONDS)
@@ -90,7 +90,7 @@ class Worker:
                     self._jobs.renew(lease)
 
 
-def _for_life(work: Callable[[], None]) -> None:
+def _run_or_exit(work: Callable[[], None]) -> None:
     """A process without its worker would look healthy and do nothing, so it ends with it."""
     try:
         work()

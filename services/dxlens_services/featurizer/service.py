@@ -6,7 +6,7 @@ from dxlens_services.runtime import metrics
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.grpc_server import GrpcService, Rpc
 from dxlens_services.runtime.offloading import runner_for
-from dxlens_services.runtime.placement import Placement, part
+from dxlens_services.runtime.placement import Placement, component
 from dxlens_services.runtime.service import Service, bento
 from dxlens_services.runtime.step_messages import WARM_UP, pack_readings, unpack_notes
 
@@ -17,7 +17,7 @@ class FeaturizerService(Service):
 
     @classmethod
     def preload(cls, placement: Placement) -> None:
-        part(Featurizer).read([WARM_UP])
+        component(Featurizer).read([WARM_UP])
 
     async def start(self) -> list[GrpcService]:
         descriptor = steps_pb2.DESCRIPTOR.services_by_name["Featurizer"]
@@ -27,4 +27,4 @@ class FeaturizerService(Service):
         notes = unpack_notes(request)
         metrics.batch_notes(self.role).observe(len(notes))
         run = runner_for(sum(len(note.text) for note in notes))
-        return pack_readings(await run(part(Featurizer).read, notes))
+        return pack_readings(await run(component(Featurizer).read, notes))

@@ -17,7 +17,7 @@ _REOPEN_SECONDS = 1.0
 _PLAIN_ID = re.compile(rf"[!-~]{{0,{limits.MAX_ID_CHARACTERS}}}")
 
 
-class Entry(msgspec.Struct, omit_defaults=True, gc=False):
+class AuditEntry(msgspec.Struct, omit_defaults=True, gc=False):
     """`failures` maps a position in `documents` to the kind of error that the note got."""
 
     time: datetime
@@ -56,7 +56,7 @@ class AuditLog:
         """Raises UnavailableError when the line cannot be written: no answer goes unrecorded."""
         named = [name if _PLAIN_ID.fullmatch(name) else _digest(name) for name in documents]
         now = datetime.now(UTC)
-        entry = Entry(now, request_id, caller, action, named, model_version, outcome)
+        entry = AuditEntry(now, request_id, caller, action, named, model_version, outcome)
         entry.failures = failures or None
         line = self._encoder.encode(entry) + b"\n"
         try:

@@ -1,4 +1,4 @@
-"""The parts of a bundle that a gateway needs wherever the three steps run."""
+"""What a gateway loads from the bundle, whether the three steps run in it or elsewhere."""
 
 from typing import NamedTuple, Self
 
@@ -14,10 +14,10 @@ from dxlens.models.description import describe
 from dxlens.models.pdd.knowledge import KnowledgeBase
 from dxlens.models.pdd.model import PddModel
 from dxlens.terminology.search import CodeSearch
-from dxlens_services.runtime.placement import part
+from dxlens_services.runtime.placement import component
 
 
-class Parts(NamedTuple):
+class Components(NamedTuple):
     composer: Composer
     model: ModelInfo
     knowledge: KnowledgeBase
@@ -27,7 +27,7 @@ class Parts(NamedTuple):
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
-        composer = Composer(bundle, part(PddModel))
+        composer = Composer(bundle, component(PddModel))
         return cls(
             composer,
             describe(bundle),
@@ -36,3 +36,6 @@ class Parts(NamedTuple):
             TaskMaker(bundle, composer.code_set, composer.labels),
             Background.load(bundle).prevalence,
         )
+
+
+Parts = Components

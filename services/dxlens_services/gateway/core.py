@@ -1,4 +1,4 @@
-"""What the gateway does, whatever the protocol. The edges convert and delegate to it."""
+"""What the gateway does, whatever the protocol. Each protocol converts, and calls this."""
 
 import re
 from collections.abc import AsyncIterator, Callable, Sequence
@@ -6,6 +6,7 @@ from typing import Any
 
 from dxlens.api.batches import CheckedBatch
 from dxlens.api.codes import CodePage, CodeQuery
+from dxlens.api.encounters import EncounterRequest, check_encounter, notes_of
 from dxlens.api.explanations import Explanation, ExplanationRequest
 from dxlens.api.knowledge import PatternPage, PatternQuery
 from dxlens.api.model import ModelInfo
@@ -14,18 +15,18 @@ from dxlens.api.predictions import NoteError
 from dxlens.errors import PreconditionError
 from dxlens.explain.task import note_of
 from dxlens_services.gateway.auth.authenticator import Authenticator
-from dxlens_services.gateway.batcher import Dispatcher
-from dxlens_services.gateway.components import Parts
-from dxlens_services.gateway.encoders import ENCODERS, Form
-from dxlens_services.gateway.pipeline import Pipeline
+from dxlens_services.gateway.batcher import Batcher
+from dxlens_services.gateway.components import Components
+from dxlens_services.gateway.encoders import ENCODERS, Encoding
+from dxlens_services.gateway.pipeline import Pipeline, work_of
 from dxlens_services.gateway.quality import Quality
 from dxlens_services.gateway.steps import LocalSteps, RemoteSteps, Steps, step_addresses
-from dxlens_services.gateway.worker_pool import Siblings
-from dxlens_services.runtime.admission import Gate
+from dxlens_services.gateway.worker_pool import PoolWorker, serve_pool
+from dxlens_services.runtime.admission import Admission
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.explainer_client import ExplainerClient
 from dxlens_services.runtime.offloading import off_loop, runner_for
-from dxlens_services.runtime.placement import Placement, part
+from dxlens_services.runtime.placement import Placement, component
 
 _JOB_ID = re.compile("[0-9a-f]{32}")
 
@@ -36,47 +37,51 @@ class Gateway:
     def __init__(
         self,
         placement: Placement,
-        gate: Gate,
+        admission: Admission,
         authenticator: Authenticator,
         is_ready: Callable[[], bool],
     ) -> None:
         self.settings, self.bundle = settings, bundle = placement.settings, placement.bundle
         self.authenticator = authenticator
         self.is_ready = is_ready
-        self._parts = part(Parts)
-        self._quality = Quality(self._parts.model, self._parts.prevalence)
+        self._components = component(Components)
+        self._quality = Quality(self._components.model, self._components.prevalence)
+        self.model_info = self._components.model
         self.code_label = self._quality.code_label
         self.steps: Steps = (
             RemoteSteps(settings, bundle.version) if step_addresses(settings) else LocalSteps()
         )
-        self._pipeline = Pipeline(self.steps, self._parts.composer, self._quality)
-        self._siblings = Siblings(placement.family, self._pipeline)
-        self._dispatcher = Dispatcher(self._pipeline, self._siblings, gate)
+        self._pipeline = Pipeline(self.steps, self._components.composer, self._quality)
+        others = [PoolWorker(each, self._pipeline.answer) for each in placement.other_pool_sockets]
+        self._batcher = Batcher(self._pipeline, [other.answer for other in others], admission)
+        self._pool_socket = placement.pool_socket
+        self._admission = admission
         address = settings.explainer_address
         self._explainer = ExplainerClient(settings, address, bundle.version) if address else None
 
     async def start(self) -> None:
-        await self._siblings.start()
+        if self._pool_socket:
+            self._pool_server = await serve_pool(self._pool_socket, self._pipeline.answer)
 
     async def stop(self) -> None:
-        self._siblings.stop()
-        self._dispatcher.stop()
-        self._quality.flush()
+        if self._pool_socket:
+            self._pool_server.close()
+        self._batcher.stop()
         await self.steps.close()
         if self._explainer is not None:
             await self._explainer.close()
 
-    async def predict(self, note: Note, call: Call, form: Form = "struct") -> Any:
-        """A Prediction, or its bytes in another form."""
+    async def predict(self, note: Note, call: Call, encoding: Encoding = "struct") -> Any:
+        """A Prediction, or its bytes in another encoding."""
         call.documents.append(note.id)
         call.principal.require("predict")
         check_note(note)
-        return await self._dispatcher.answer(note, form, call)
+        return await self._batcher.answer(note, encoding, call)
 
     async def predict_batch(
-        self, notes: Sequence[Note | NoteError], call: Call, form: Form = "struct"
+        self, notes: Sequence[Note | NoteError], call: Call, encoding: Encoding = "struct"
     ) -> list[Any]:
-        """A Prediction or a NoteError for each note. An edge passes one that it could not read."""
+        """A Prediction or a NoteError for each note. Unreadable notes come in as NoteErrors."""
         call.principal.require("predict")
         check_batch(notes)
         batch = await runner_for(call.held_bytes)(CheckedBatch, notes)
@@ -84,28 +89,42 @@ class Gateway:
             if isinstance(note, NoteError):
                 call.failures[len(call.documents)] = note.error.code
             call.documents.append(note.id)
-        results = batch.results(await self._dispatcher.answer_all(batch.good, form, call))
-        return [ENCODERS[form](each) if isinstance(each, NoteError) else each for each in results]
+        results = batch.results(await self._batcher.answer_all(batch.good, encoding, call))
+        return [
+            ENCODERS[encoding](each) if isinstance(each, NoteError) else each for each in results
+        ]
+
+    async def predict_encounter(
+        self, request: EncounterRequest, call: Call, encoding: Encoding = "struct"
+    ) -> Any:
+        """One Prediction for all the notes. The audit log gets the encounter's id, then theirs."""
+        call.documents.append(request.id)
+        call.principal.require("predict")
+        await runner_for(call.held_bytes)(check_encounter, request)
+        call.documents += [note.id for note in request.notes]
+        notes = notes_of(request)
+        self._admission.hold(call, sum(map(work_of, notes)))
+        return await self._pipeline.answer_encounter(request, notes, encoding, call)
 
     def model(self, call: Call) -> ModelInfo:
         call.principal.require("predict")
-        return self._parts.model
+        return self._components.model
 
     async def patterns(self, query: PatternQuery, call: Call) -> PatternPage:
         call.principal.require("predict")
         if query.records:
             call.principal.require("records")
-        return await off_loop(self._parts.knowledge.query, query)
+        return await off_loop(self._components.knowledge.query, query)
 
     async def codes(self, query: CodeQuery, call: Call) -> CodePage:
         call.principal.require("predict")
-        return await off_loop(self._parts.codes.query, query)
+        return await off_loop(self._components.codes.query, query)
 
     async def explain(self, request: ExplanationRequest, call: Call) -> Explanation:
         call.documents.append(request.id)
         explainer = self._explainer_for(call)
-        reading, prediction = await self._pipeline.study(note_of(request), call)
-        task = self._parts.tasks.make(request, reading, prediction)
+        reading, prediction = await self._pipeline.prepare_explanation(note_of(request), call)
+        task = self._components.tasks.make(request, reading, prediction)
         job = await explainer.submit(task, request.idempotency_key, call)
         call.documents.append(job.id)
         return job

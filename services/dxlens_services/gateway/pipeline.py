@@ -1,17 +1,18 @@
-"""A batch of checked notes becomes its answers: the steps, then the rules, then the encoding."""
+"""Turns checked notes into answers: the three steps, then the coding rules, then the encoding."""
 
 import asyncio
 from collections.abc import Sequence
 from contextlib import nullcontext
-from typing import Any
+from typing import Any, Protocol
 
+from dxlens.api.encounters import EncounterRequest
 from dxlens.api.notes import Note
 from dxlens.api.predictions import Prediction
 from dxlens.coding.composer import Composer
 from dxlens.models.scoring import Scored
 from dxlens.nlp.reading import Reading
-from dxlens_services.gateway.encoders import ENCODERS, Form
-from dxlens_services.gateway.quality import Quality, Tally
+from dxlens_services.gateway.encoders import ENCODERS, Encoding
+from dxlens_services.gateway.quality import Quality, Suggestions
 from dxlens_services.gateway.steps import Steps
 from dxlens_services.runtime import metrics
 from dxlens_services.runtime.calls import Call
@@ -20,16 +21,20 @@ from dxlens_services.runtime.offloading import Runner, off_loop, on_loop
 # Work is measured in characters. A note costs something however short, and so does each code.
 _WORK_OF_NOTE = 4_000
 _WORK_OF_CODE = 200
-SMALL_NOTE = 48_000
-BATCH = 256_000
+# Up to this much runs on the event loop.
+SMALL_WORK = 48_000
 
 
 def work_of(note: Note) -> int:
     return _WORK_OF_NOTE + len(note.text) + _WORK_OF_CODE * note.top_k
 
 
-def runner_of(note: Note) -> Runner:
-    return on_loop if work_of(note) <= SMALL_NOTE else off_loop
+class AnswerBatch(Protocol):
+    """`Pipeline.answer`, in this process or in another."""
+
+    async def __call__(
+        self, notes: Sequence[Note], encodings: Sequence[Encoding], call: Call, *, large: bool
+    ) -> list[Any]: ...
 
 
 class Pipeline:
@@ -37,32 +42,49 @@ class Pipeline:
         self.steps = steps
         self._composer = composer
         self._quality = quality
-        self._large_lanes = asyncio.Semaphore(steps.lanes)
+        self._large_slots = asyncio.Semaphore(steps.concurrency)
 
     async def answer(
-        self, notes: Sequence[Note], forms: Sequence[Form], call: Call, *, large: bool
+        self, notes: Sequence[Note], encodings: Sequence[Encoding], call: Call, *, large: bool
     ) -> list[Any]:
-        """Large work takes its turn, and runs off the loop."""
+        """Large work waits for other large work, and runs off the event loop."""
         run: Runner = off_loop if large else on_loop
-        async with self._large_lanes if large else nullcontext():
+        async with self._large_slots if large else nullcontext():
             scored = await self.steps.score(notes, call, run)
-            tallies, answers = await run(self._compose, notes, forms, scored)
+            suggestions, answers = await run(self._compose, notes, encodings, scored)
         metrics.batch_notes("gateway").observe(len(notes))
-        self._quality.observe(scored.readings, tallies)
+        self._quality.observe(scored.readings, suggestions)
         return answers
 
-    async def study(self, note: Note, call: Call) -> tuple[Reading, Prediction]:
-        """What an explanation starts from. It does not count as a suggestion."""
-        run = runner_of(note)
+    async def answer_encounter(
+        self, request: EncounterRequest, notes: Sequence[Note], encoding: Encoding, call: Call
+    ) -> Any:
+        def compose(scored: Scored) -> tuple[Suggestions, Any]:
+            prediction = self._composer.compose_encounter(request, *scored)
+            return self._quality.suggestions_of(prediction), ENCODERS[encoding](prediction)
+
+        large = sum(map(work_of, notes)) > SMALL_WORK
+        run: Runner = off_loop if large else on_loop
+        async with self._large_slots if large else nullcontext():
+            scored = await self.steps.score(notes, call, run)
+            suggestions, answer = await run(compose, scored)
+        metrics.batch_notes("gateway").observe(len(notes))
+        self._quality.observe(scored.readings, [suggestions])
+        return answer
+
+    async def prepare_explanation(self, note: Note, call: Call) -> tuple[Reading, Prediction]:
+        """The reading and the prediction to be explained. The metrics do not count its codes."""
+        run: Runner = off_loop if work_of(note) > SMALL_WORK else on_loop
         scored = await self.steps.score([note], call, run)
         prediction = await run(lambda: next(self._composer.compose([note], *scored)))
         return scored.readings[0], prediction
 
     def _compose(
-        self, notes: Sequence[Note], forms: Sequence[Form], scored: Scored
-    ) -> tuple[list[Tally], list[Any]]:
-        tallies, answers = [], []
-        for form, prediction in zip(forms, self._composer.compose(notes, *scored), strict=True):
-            tallies.append(self._quality.tally(prediction))
-            answers.append(ENCODERS[form](prediction))
-        return tallies, answers
+        self, notes: Sequence[Note], encodings: Sequence[Encoding], scored: Scored
+    ) -> tuple[list[Suggestions], list[Any]]:
+        suggestions, answers = [], []
+        predictions = self._composer.compose(notes, *scored)
+        for encoding, prediction in zip(encodings, predictions, strict=True):
+            suggestions.append(self._quality.suggestions_of(prediction))
+            answers.append(ENCODERS[encoding](prediction))
+        return suggestions, answers

@@ -1,10 +1,7 @@
 """Metrics of what the model says, and of how far the notes are from those it was trained on."""
 
-import asyncio
-import collections
 from collections.abc import Sequence
-from functools import cache
-from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +10,7 @@ from prometheus_client import Counter, Gauge
 from dxlens.api.model import ModelInfo
 from dxlens.api.predictions import Prediction
 from dxlens.nlp.reading import Reading
+from dxlens_services.runtime.stepped_counter import Labels, SteppedCounter
 
 NOTES = Counter("dxlens_notes", "Notes coded, with a suggestion or with nothing.", ["result"])
 FEATURES = Counter("dxlens_features", "Features found in those notes.", ["model_version"])
@@ -29,71 +27,69 @@ DRIFT = Gauge(
 
 _OTHER_CODE = "other"
 _VOTERS = ("neither", "pdd", "multirescnn", "both")
-_FLUSH_SECONDS = 0.5
 _RECENT_NOTES = 1_000
 # Fewer notes differ from any distribution by chance.
 _FEWEST_NOTES = 200
+# The divergence costs as much as coding a note, so it is computed after this many answers.
+_DRIFT_STEP = 100
 
-# For each suggested code of a note: its label in the metrics, its basis, and who voted for it.
-Tally = list[tuple[str, str, int]]
+
+class Suggestions(NamedTuple):
+    """One answer's suggested codes, as labels of `SUGGESTIONS` and of `VOTES`."""
+
+    codes: list[Labels]
+    voters: list[Labels]
 
 
 class Quality:
-    """Counts in plain containers, and moves the counts to Prometheus twice a second."""
+    """Whatever depends on a note's diagnoses is published only in steps of many answers."""
 
     def __init__(self, model: ModelInfo, prevalence: NDArray[np.float32]) -> None:
         self._thresholds = {code.code: code.threshold for code in model.codes}
         self._trained = prevalence / max(prevalence.sum(), 1e-9)
         self._recent = np.zeros(len(prevalence))
-        self._seen = 0
-        self._rows: list[NDArray[np.int32]] = []
-        self._suggested: collections.Counter[tuple[str, str, int]] = collections.Counter()
-        self._unanswered = 0
+        self._notes_seen = self._pending_answers = 0
+        self._pending_features: list[NDArray[np.int32]] = []
+        self._suggestions, self._votes = SteppedCounter(SUGGESTIONS), SteppedCounter(VOTES)
+        self._notes = {True: NOTES.labels("suggested"), False: NOTES.labels("nothing")}
         self._features = FEATURES.labels(model.model_version)
-        self._suggestions, self._votes = cache(SUGGESTIONS.labels), cache(VOTES.labels)
         self._drift = DRIFT.labels(model.model_version)
 
     def code_label(self, code: str) -> str:
         """Only the codes that the models score are named, which bounds the number of series."""
         return code if code in self._thresholds else _OTHER_CODE
 
-    def tally(self, prediction: Prediction) -> Tally:
-        """Any thread may call this. The other methods belong to the event loop."""
-        tally: Tally = []
+    def suggestions_of(self, prediction: Prediction) -> Suggestions:
+        """Any thread may call this. `observe` belongs to the event loop."""
+        found = Suggestions([], [])
         for code in prediction.codes:
             if not code.suggested:
                 break
-            if scores := code.scores:
-                needed = self._thresholds[code.code]
+            found.codes.append((self.code_label(code.code), code.basis))
+            if (scores := code.scores) and (needed := self._thresholds.get(code.code)) is not None:
                 votes = (scores.pdd >= needed) + 2 * (scores.multirescnn >= needed)
-                tally.append((code.code, code.basis, votes))
-            else:
-                tally.append((_OTHER_CODE, code.basis, -1))
-        return tally
+                found.voters.append((_VOTERS[votes],))
+        return found
 
-    def observe(self, readings: Sequence[Reading], tallies: list[Tally]) -> None:
-        if not self._rows:
-            asyncio.get_running_loop().call_later(_FLUSH_SECONDS, self.flush)
-        self._rows += [reading.features.ids for reading in readings]
-        self._unanswered += tallies.count([])
-        self._suggested.update(chain(*tallies))
+    def observe(self, readings: Sequence[Reading], answers: Sequence[Suggestions]) -> None:
+        """There is an answer for each reading, or one for all the readings of an encounter."""
+        for answer in answers:
+            self._notes[bool(answer.codes)].inc(len(readings) // len(answers))
+            self._suggestions.count(answer.codes)
+            self._votes.count(answer.voters)
+        feature_ids = [reading.features.ids for reading in readings]
+        self._features.inc(sum(map(len, feature_ids)))
+        self._pending_features += feature_ids
+        self._pending_answers += len(answers)
+        if self._pending_answers >= _DRIFT_STEP:
+            self._update_drift()
 
-    def flush(self) -> None:
-        rows, self._rows = self._rows, []
-        if not rows:
-            return
-        NOTES.labels("suggested").inc(len(rows) - self._unanswered)
-        NOTES.labels("nothing").inc(self._unanswered)
-        for (code, basis, votes), count in self._suggested.items():
-            self._suggestions(code, basis).inc(count)
-            if votes >= 0:
-                self._votes(_VOTERS[votes]).inc(count)
-        self._suggested, self._unanswered = collections.Counter(), 0
-        found = np.bincount(np.concatenate(rows), minlength=len(self._recent))
-        self._features.inc(int(found.sum()))
-        self._recent = self._recent * np.exp(-len(rows) / _RECENT_NOTES) + found
-        self._seen += len(rows)
-        if self._seen >= _FEWEST_NOTES:
+    def _update_drift(self) -> None:
+        notes, self._pending_features, self._pending_answers = self._pending_features, [], 0
+        found = np.bincount(np.concatenate(notes), minlength=len(self._recent))
+        self._recent = self._recent * np.exp(-len(notes) / _RECENT_NOTES) + found
+        self._notes_seen += len(notes)
+        if self._notes_seen >= _FEWEST_NOTES:
             self._drift.set(divergence(self._recent, self._trained))
 
 

@@ -1,4 +1,4 @@
-"""The gateway as a service: its core, its edges, its credentials and its audit log."""
+"""The gateway as a service: its core, its protocols, its credentials and its audit log."""
 
 from collections.abc import Awaitable
 from pathlib import Path
@@ -7,7 +7,7 @@ from dxlens.errors import SetupError
 from dxlens_services.gateway.audit import AuditLog
 from dxlens_services.gateway.auth.authenticator import Authenticator
 from dxlens_services.gateway.auth.settings import AccessSettings, access_options
-from dxlens_services.gateway.components import Parts
+from dxlens_services.gateway.components import Components
 from dxlens_services.gateway.core import Gateway
 from dxlens_services.gateway.protocols import registry
 from dxlens_services.gateway.steps import LocalSteps, step_addresses
@@ -15,7 +15,7 @@ from dxlens_services.runtime.admission import Policy
 from dxlens_services.runtime.calls import Call, Caller
 from dxlens_services.runtime.grpc_server import GrpcService
 from dxlens_services.runtime.http import Route
-from dxlens_services.runtime.placement import Placement, part
+from dxlens_services.runtime.placement import Placement, component
 from dxlens_services.runtime.service import Service, bento
 from dxlens_services.runtime.settings import from_environment, pick
 from dxlens_services.runtime.step_messages import WARM_UP
@@ -33,7 +33,7 @@ class GatewayService(Service):
                 f"{settings.host} is not loopback, so callers need credentials. Set "
                 "DXLENS_API_KEY, --api-keys or --jwt-issuer."
             )
-        composer = part(Parts).composer
+        composer = component(Components).composer
         if not step_addresses(settings):
             next(composer.compose([WARM_UP], *LocalSteps().scorer.score([WARM_UP])))
 
@@ -43,9 +43,11 @@ class GatewayService(Service):
     async def start(self) -> list[GrpcService]:
         access = _access(self.placement)
         self.public_url = access.public_url
-        self._authenticator = Authenticator(access)
+        self._authenticator = Authenticator(access, self.settings.state_folder)
         self._audit = AuditLog(Path(access.audit_log or self.settings.state_folder / "audit.jsonl"))
-        self._core = Gateway(self.placement, self.gate, self._authenticator, lambda: self.is_ready)
+        self._core = Gateway(
+            self.placement, self.admission, self._authenticator, lambda: self.is_ready
+        )
         await self._core.start()
         return registry.grpc_services(self._core)
 

@@ -16,19 +16,19 @@ from dxlens.nlp.features.featurizer import Featurizer
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.offloading import Runner
 from dxlens_services.runtime.peer import Peer
-from dxlens_services.runtime.placement import part
+from dxlens_services.runtime.placement import component
 from dxlens_services.runtime.settings import Settings
 from dxlens_services.runtime.step_messages import pack_notes, unpack, unpack_readings
 
 
 class Steps(Protocol):
-    """lanes: how many batches are worth having under way at once.
+    """concurrency: how many batches are worth having under way at once.
 
-    fewest: the notes that repay the fixed cost of one more batch.
+    min_batch: the fewest notes that are worth a batch of their own.
     """
 
-    lanes: int
-    fewest: int
+    concurrency: int
+    min_batch: int
 
     async def score(self, notes: Sequence[Note], call: Call, run: Runner) -> Scored: ...
 
@@ -38,11 +38,11 @@ class Steps(Protocol):
 
 
 class LocalSteps:
-    lanes = 1
-    fewest = 1
+    concurrency = 1
+    min_batch = 1
 
     def __init__(self) -> None:
-        self.scorer = Scorer(part(Featurizer), part(PddModel), part(NetworkScorer))
+        self.scorer = Scorer(component(Featurizer), component(PddModel), component(NetworkScorer))
 
     async def score(self, notes: Sequence[Note], call: Call, run: Runner) -> Scored:
         return await run(self.scorer.score, notes)
@@ -57,8 +57,8 @@ class LocalSteps:
 class RemoteSteps:
     """If either model fails, the call fails: no answer rests on one of them."""
 
-    lanes = 2
-    fewest = 8
+    concurrency = 2
+    min_batch = 8
 
     def __init__(self, settings: Settings, version: str) -> None:
         services = steps_pb2.DESCRIPTOR.services_by_name

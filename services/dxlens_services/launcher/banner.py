@@ -1,6 +1,7 @@
 """What `dxlens serve` prints once it is ready."""
 
 from dxlens.io.bundle import Bundle
+from dxlens_services.gateway.auth.authenticator import link_token
 from dxlens_services.gateway.auth.settings import AccessSettings
 from dxlens_services.launcher.roles import Plan
 from dxlens_services.runtime.explain_extra import NEEDS_EXTRA, can_explain
@@ -21,12 +22,16 @@ def banner(plan: Plan, bundle: Bundle, access: AccessSettings) -> str:
     if plan.front != "gateway":
         return "\n".join(lines)
     lines.append(f"  State  {settings.state_folder}")
+    invitation = "Open the HTTP address in a browser, or try:"
+    if not access.has_credentials:
+        lines.append(f"  Review {url}/#token={link_token(settings.state_folder)}")
+        invitation = "Open the private Review link to save reviews on this machine, or try:"
     if "explainer" in plan.processes and not can_explain():
         lines.append(NEEDS_EXTRA)
     key = ' -H "Authorization: Bearer $DXLENS_API_KEY"' if access.has_credentials else ""
     reachable = url.replace("//0.0.0.0:", "//localhost:").replace("//[::]:", "//localhost:")
     lines += [
-        "Open the HTTP address in a browser, or try:",
+        invitation,
         f"  curl {reachable}/v1/predict -H 'Content-Type: application/json'{key} \\",
         f"""    -d '{{"text": "{_NOTE}"}}'""",
     ]

@@ -3,7 +3,6 @@
 import contextlib
 import fcntl
 import gc
-import mmap
 import os
 import shutil
 import sys
@@ -24,7 +23,7 @@ from dxlens_services.launcher import ports, roles
 from dxlens_services.launcher.banner import banner
 from dxlens_services.runtime.checks import check_settings
 from dxlens_services.runtime.logs import log_as
-from dxlens_services.runtime.placement import Family, Placement, place
+from dxlens_services.runtime.placement import Placement, place
 from dxlens_services.runtime.settings import Settings, pick
 
 # How long a thread with a large note may keep the event loop from running.
@@ -91,8 +90,12 @@ def _run(plan: roles.Plan, placement: Placement, folder: Path) -> None:
         for role, count in plan.processes.items():
             front = role == plan.front
             address = None if front else f"unix:{folder / role}"
-            for family in _families(folder / role, count):
-                own = replace(placement, grpc_address=address, family=family)
+            pool = [str(folder / f"{role}-{number}") for number in range(count)]
+            for socket in pool:
+                others = [other for other in pool if other != socket]
+                own = replace(
+                    placement, grpc_address=address, pool_socket=socket, other_pool_sockets=others
+                )
                 run = partial(serve_role, role, own, listener, front)
                 children.append(Child(role, run, front))
         supervisor = Supervisor(children, partial(shutil.rmtree, folder, ignore_errors=True))
@@ -103,9 +106,3 @@ def _run(plan: roles.Plan, placement: Placement, folder: Path) -> None:
         finally:
             sockets.close()
             supervisor.stop(settings.drain)
-
-
-def _families(prefix: Path, count: int) -> list[Family]:
-    sockets = [f"{prefix}-{position}" for position in range(count)]
-    placed = memoryview(mmap.mmap(-1, 8 * count * count)).cast("q")
-    return [Family(position, sockets, placed) for position in range(count)]

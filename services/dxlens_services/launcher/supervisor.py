@@ -74,9 +74,9 @@ class Supervisor:
                 return
             for child in self._children:
                 if child.reports in events:
-                    self._hear(child)
+                    self._read_report(child)
                 elif child.process and child.process.sentinel in events:
-                    self._bury(child)
+                    self._reap(child)
             awaited = (child for child in self._children if child.front or child.role != "worker")
             if not self._serving and all(child.ready for child in awaited):
                 self._serving = True
@@ -95,7 +95,7 @@ class Supervisor:
 
     def _start(self, child: Child) -> None:
         child.reports, writer = _FORK.Pipe(duplex=False)
-        child.process = _FORK.Process(target=self._be_child, args=(child, writer))
+        child.process = _FORK.Process(target=self._run_child, args=(child, writer))
         # Until the child has its own handlers, a signal to it would read as one to the launcher.
         signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
         child.process.start()
@@ -103,7 +103,7 @@ class Supervisor:
         writer.close()
         log.info("Started a process.", extra={"role": child.role, "child": child.process.pid})
 
-    def _hear(self, child: Child) -> None:
+    def _read_report(self, child: Child) -> None:
         assert child.reports is not None
         try:
             kind, _, message = child.reports.recv_bytes().decode().partition(" ")
@@ -118,7 +118,7 @@ class Supervisor:
         else:
             log.error("A process cannot start.", extra={"role": child.role, "cause": message})
 
-    def _bury(self, child: Child) -> None:
+    def _reap(self, child: Child) -> None:
         process, child.process = child.process, None
         assert process is not None
         process.join()
@@ -138,12 +138,12 @@ class Supervisor:
             signal.signal(number, signal.SIG_IGN)
         os.write(self._ask_stop, b".")
 
-    def _be_child(self, child: Child, reports: Connection) -> None:
+    def _run_child(self, child: Child, reports: Connection) -> None:
         for number in _STOP_SIGNALS:
             signal.signal(number, signal.SIG_DFL if number == signal.SIGTERM else signal.SIG_IGN)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
         os.close(self._lifeline_end)
-        threading.Thread(target=self._follow_launcher, daemon=True).start()
+        threading.Thread(target=self._exit_with_launcher, daemon=True).start()
 
         def report(error: DxlensError | None) -> None:
             with contextlib.suppress(BrokenPipeError):
@@ -161,7 +161,7 @@ class Supervisor:
         # A thread that is deep in a job must not keep the process alive.
         os._exit(0)
 
-    def _follow_launcher(self) -> None:
+    def _exit_with_launcher(self) -> None:
         os.read(self._lifeline, 1)
         self._clean_up()
         os.kill(os.getpid(), signal.SIGTERM)

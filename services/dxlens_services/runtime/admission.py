@@ -36,7 +36,7 @@ class Policy(NamedTuple):
     inner: bool = False
 
 
-class Gate:
+class Admission:
     def __init__(self, service: str, settings: Settings, policy: Policy) -> None:
         self._service = service
         self._settings = settings
@@ -48,12 +48,17 @@ class Gate:
         self._open_calls = metrics.OPEN_CALLS.labels(service)
         self._open_calls.set(0)
         self.draining = False
-        self.opened = 0
+        self.calls_opened = 0
 
     @property
     def busy(self) -> bool:
         """A call is open, or was a moment ago."""
         return self._sweeping
+
+    @property
+    def open_calls(self) -> int:
+        """Without long polls and streams."""
+        return len(self._open) - self._waiting
 
     def open(
         self,
@@ -63,7 +68,7 @@ class Gate:
         seconds: float | None,
         waits: bool,
     ) -> Call:
-        self.opened += 1
+        self.calls_opened += 1
         longest = _LONGEST_WAIT_SECONDS if waits else self._settings.timeout
         call = Call(name, transport, headers, longest if seconds is None else min(seconds, longest))
         call.waits = waits
@@ -116,7 +121,7 @@ class Gate:
         self.draining = True
 
     def _admit(self, call: Call) -> None:
-        alike = self._waiting if call.waits else len(self._open) - self._waiting
+        alike = self._waiting if call.waits else self.open_calls
         if alike > self._settings.max_calls:
             raise OverloadedError("Too many calls are in progress. Try again shortly.")
         if not self._sweeping:
@@ -136,7 +141,7 @@ class Gate:
             else:
                 continue
             task.cancel()
-        self._open_calls.set(len(self._open) - self._waiting)
+        self._open_calls.set(self.open_calls)
         self._sweeping = bool(self._open)
         if self._sweeping:
             asyncio.get_running_loop().call_later(_SWEEP_SECONDS, self._sweep)

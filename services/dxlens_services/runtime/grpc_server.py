@@ -1,4 +1,4 @@
-"""Serves gRPC methods through the gate, with health and reflection."""
+"""Serves gRPC methods under admission control, with health and reflection."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -16,7 +16,7 @@ from dxlens.api import limits
 from dxlens.api.statuses import status_of
 from dxlens.errors import DxlensError, InvalidInputError, SetupError
 from dxlens_services.runtime import trust
-from dxlens_services.runtime.admission import Gate
+from dxlens_services.runtime.admission import Admission
 from dxlens_services.runtime.calls import REQUEST_ID, Call
 from dxlens_services.runtime.protobuf import parse
 from dxlens_services.runtime.settings import Settings
@@ -45,15 +45,19 @@ class GrpcService(NamedTuple):
 
 class GrpcServer:
     def __init__(
-        self, services: Sequence[GrpcService], gate: Gate, settings: Settings, version: str
+        self,
+        services: Sequence[GrpcService],
+        admission: Admission,
+        settings: Settings,
+        version: str,
     ) -> None:
-        self._gate = gate
+        self._admission = admission
         self._settings = settings
         self._handlers = [
             grpc.method_handlers_generic_handler(
                 service.descriptor.full_name,
                 {
-                    name: _method_handler(service.descriptor.methods_by_name[name], rpc, gate)
+                    name: _method_handler(service.descriptor.methods_by_name[name], rpc, admission)
                     for name, rpc in service.methods.items()
                 },
             )
@@ -68,7 +72,7 @@ class GrpcServer:
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
         names = [*self._names, health.SERVICE_NAME, reflection.SERVICE_NAME]
         reflection.enable_server_reflection(names, self._server)
-        credentials = trust.server_credentials(self._settings, inner=self._gate.policy.inner)
+        credentials = trust.server_credentials(self._settings, inner=self._admission.policy.inner)
         try:
             if credentials is None or address.startswith("unix:"):
                 self._server.add_insecure_port(address)
@@ -89,7 +93,7 @@ class GrpcServer:
         # Stopping cancels calls that have arrived but are not yet taken up, so callers that watch
         # the health get a moment to go elsewhere first.
         for _ in range(10):
-            if self._gate.busy:
+            if self._admission.busy:
                 await asyncio.sleep(0.1)
         await self._server.stop(self._settings.drain)
 
@@ -101,8 +105,11 @@ class GrpcServer:
             # Probing widens every stream's window, so unread messages would pile up in memory.
             ("grpc.http2.bdp_probe", 0),
             # Another service sends batches, which should not wait for the window to open.
-            ("grpc.http2.lookahead_bytes", _INNER_WINDOW if self._gate.policy.inner else _WINDOW),
-            # gRPC cancels calls past its pending limit, where the gate would refuse them properly.
+            (
+                "grpc.http2.lookahead_bytes",
+                _INNER_WINDOW if self._admission.policy.inner else _WINDOW,
+            ),
+            # gRPC cancels calls past its pending limit, where we would refuse them properly.
             ("grpc.server.max_pending_requests", _MOST_PENDING),
             ("grpc.server.max_pending_requests_hard_limit", _MOST_PENDING),
             ("grpc.keepalive_permit_without_calls", 1),
@@ -111,7 +118,9 @@ class GrpcServer:
         ]
 
 
-def _method_handler(method: MethodDescriptor, rpc: Rpc, gate: Gate) -> grpc.RpcMethodHandler:
+def _method_handler(
+    method: MethodDescriptor, rpc: Rpc, admission: Admission
+) -> grpc.RpcMethodHandler:
     """Requests are taken as streams of one message, which is the same on the wire.
 
     That way a caller is admitted and identified before its message is read.
@@ -122,12 +131,12 @@ def _method_handler(method: MethodDescriptor, rpc: Rpc, gate: Gate) -> grpc.RpcM
 
     async def answer(call: Call, context: Any) -> bytes | None:
         if not rpc.public:
-            call.principal = await gate.policy.identify(call)
+            call.principal = await admission.policy.identify(call)
         async with reading:
             content = await context.read()
         if not isinstance(content, bytes):
             raise InvalidInputError("The call has no message.")
-        gate.hold(call, len(content))
+        admission.hold(call, len(content))
         request = parse(content, kind)
         del content
         if not streams:
@@ -138,11 +147,11 @@ def _method_handler(method: MethodDescriptor, rpc: Rpc, gate: Gate) -> grpc.RpcM
 
     async def handle(_: Any, context: Any) -> bytes | None:
         headers = dict(context.invocation_metadata())
-        call = gate.open(name, "grpc", headers, context.time_remaining(), waits=streams)
+        call = admission.open(name, "grpc", headers, context.time_remaining(), waits=streams)
         trailers = ((REQUEST_ID, call.id),)
         context.set_trailing_metadata(trailers)
         try:
-            return await gate.run(call, lambda: answer(call, context), public=rpc.public)
+            return await admission.run(call, lambda: answer(call, context), public=rpc.public)
         except DxlensError as error:
             status = grpc.StatusCode[status_of(error).grpc]
             details = (str(error), (*trailers, (ERROR_KIND, error.kind)))

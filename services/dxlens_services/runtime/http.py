@@ -12,7 +12,7 @@ from starlette.types import Receive, Scope
 from dxlens.api import limits
 from dxlens.api.predictions import Problem
 from dxlens.errors import DxlensError, InvalidInputError, TooLargeError, UnsupportedMediaError
-from dxlens_services.runtime.admission import Gate
+from dxlens_services.runtime.admission import Admission
 from dxlens_services.runtime.calls import Call, Caller
 
 JSON = "application/json"
@@ -21,10 +21,10 @@ JSON = "application/json"
 class Request(starlette.requests.Request):
     """Starlette's request, with a body that is counted as it arrives."""
 
-    def __init__(self, scope: Scope, receive: Receive, call: Call, gate: Gate) -> None:
+    def __init__(self, scope: Scope, receive: Receive, call: Call, admission: Admission) -> None:
         super().__init__(scope, receive)
         self._call = call
-        self._gate = gate
+        self._admission = admission
 
     async def body(self) -> bytes:
         """The body, whatever its media type. It can be read once."""
@@ -39,7 +39,7 @@ class Request(starlette.requests.Request):
                 raise InvalidInputError("The caller left before the end of its request.")
             part, more = message.get("body", b""), message.get("more_body")
             _check_size(len(content) + len(part))
-            self._gate.hold(self._call, len(content) + len(part))
+            self._admission.hold(self._call, len(content) + len(part))
             if not (more or content):
                 return part
             content += part

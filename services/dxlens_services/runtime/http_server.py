@@ -1,4 +1,4 @@
-"""Serves routes through the gate, and leaves the probes and the metrics to BentoML."""
+"""Serves routes under admission control, and leaves the probes and the metrics to BentoML."""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from dxlens.api.statuses import status_of
 from dxlens.errors import DxlensError, InvalidInputError, NotFoundError, UnauthenticatedError
 from dxlens_services.runtime import trust
-from dxlens_services.runtime.admission import Gate
+from dxlens_services.runtime.admission import Admission
 from dxlens_services.runtime.calls import REQUEST_ID, Call
 from dxlens_services.runtime.http import Request, Route, Router, render_problem
 from dxlens_services.runtime.loopback import check_local
@@ -22,10 +22,14 @@ _REQUEST_ID = REQUEST_ID.encode()
 
 class HttpServer:
     def __init__(
-        self, routes: Sequence[Route], gate: Gate, settings: Settings, public_url: str | None
+        self,
+        routes: Sequence[Route],
+        admission: Admission,
+        settings: Settings,
+        public_url: str | None,
     ) -> None:
         self._router = Router(routes)
-        self._gate = gate
+        self._admission = admission
         self._settings = settings
         self._on_loopback = settings.on_loopback
         self._public_url = public_url
@@ -39,26 +43,26 @@ class HttpServer:
         await app(scope, receive, send)
 
     async def _respond(self, scope: Scope, receive: Receive, headers: dict[str, str]) -> Response:
-        gate = self._gate
+        admission = self._admission
         found, scope["path_params"] = self._router.find(scope["method"], scope["path"])
         route = found or self._no_route(scope["path"])
         seconds = _seconds(headers[TIMEOUT]) if TIMEOUT in headers else None
-        call = gate.open(route.name, "http", headers, seconds or None, route.waits)
+        call = admission.open(route.name, "http", headers, seconds or None, route.waits)
 
         async def answer() -> Response:
             if self._on_loopback:
                 check_local(scope, headers, self._public_url)
-            request = Request(scope, receive, call, gate)
+            request = Request(scope, receive, call, admission)
             if route.identify is not None:
                 call.principal = await route.identify(request)
             elif not route.public:
-                call.principal = await gate.policy.identify(call)
+                call.principal = await admission.policy.identify(call)
             if seconds == 0:
                 raise InvalidInputError("X-Request-Timeout must be a positive number of seconds.")
             return await route.handler(request, call)
 
         try:
-            response = await gate.run(call, answer, public=route.public)
+            response = await admission.run(call, answer, public=route.public)
         except DxlensError as error:
             response = _failure(error, *route.render_error(error))
         response.raw_headers.append((_REQUEST_ID, call.id.encode()))
@@ -84,8 +88,8 @@ class HttpServer:
             if self._on_loopback:
                 check_local(scope, headers, self._public_url)
             elif scope["path"] == "/metrics" and not trust.holds_secret(call, self._settings):
-                if not self._gate.policy.inner:
-                    await self._gate.policy.identify(call)
+                if not self._admission.policy.inner:
+                    await self._admission.policy.identify(call)
                 elif self._settings.secret:
                     raise UnauthenticatedError("Send the secret as `Authorization: Bearer ...`.")
         except DxlensError as error:

@@ -1,33 +1,21 @@
 """What a process is to serve, and where. The launcher decides, or else the environment."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
 from dxlens.errors import DxlensError
 from dxlens.io.bundle import Bundle
 from dxlens_services.runtime.settings import Settings, from_environment, pick, settings_options
 
 
-class _Part(Protocol):
+class _Component(Protocol):
     @classmethod
     def load(cls, bundle: Bundle) -> Self: ...
 
 
-P = TypeVar("P", bound=_Part)
-
-
-class Family(NamedTuple):
-    """The processes of one role, of which this is number `position`.
-
-    sockets: where each takes work from the others.
-    placed: in shared memory, a row for each process, of the work that each has waiting for it.
-    """
-
-    position: int
-    sockets: Sequence[str]
-    placed: Any
+P = TypeVar("P", bound=_Component)
 
 
 @dataclass
@@ -35,6 +23,8 @@ class Placement:
     """options: every option of `dxlens serve`, or None outside the launcher.
 
     grpc_address: a socket file to listen on in place of the port.
+    pool_socket, other_pool_sockets: where this process, and the others of its role, take batches
+        from each other.
     report: tells the launcher that the service is ready (None), or why it cannot start.
     """
 
@@ -42,7 +32,8 @@ class Placement:
     bundle: Bundle
     options: Mapping[str, Any] | None = None
     grpc_address: str | None = None
-    family: Family = field(default_factory=lambda: Family(0, [], [0]))
+    pool_socket: str | None = None
+    other_pool_sockets: Sequence[str] = ()
     report: Callable[[DxlensError | None], None] = lambda error: None
 
 
@@ -62,11 +53,14 @@ def current_placement() -> Placement:
     return _placement
 
 
-def part(kind: type[P]) -> P:
-    """A part of the model. What the launcher loads before it forks, its children share."""
+def component(kind: type[P]) -> P:
+    """Loaded from the bundle once. What the launcher loads before it forks, its children share."""
     return _load(kind, current_placement().bundle)
 
 
 @cache
 def _load(kind: Any, bundle: Bundle) -> Any:
     return kind.load(bundle)
+
+
+part = component

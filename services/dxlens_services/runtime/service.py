@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from dxlens.errors import DxlensError
 from dxlens_services.runtime import checks, metrics, trust
-from dxlens_services.runtime.admission import Gate, Policy
+from dxlens_services.runtime.admission import Admission, Policy
 from dxlens_services.runtime.grpc_server import GrpcServer, GrpcService
 from dxlens_services.runtime.http import Route
 from dxlens_services.runtime.http_server import HttpServer
@@ -72,8 +72,8 @@ class Service:
 
     def drain(self) -> None:
         """Take no new gRPC calls, and let the open ones finish."""
-        if not self.gate.draining:
-            self.gate.drain()
+        if not self.admission.draining:
+            self.admission.drain()
             self._watching.cancel()
             self._draining = asyncio.create_task(self._stop_grpc())
 
@@ -88,7 +88,7 @@ class Service:
 
     @property
     def is_ready(self) -> bool:
-        return self._ready and not self.gate.draining
+        return self._ready and not self.admission.draining
 
     async def _open(self) -> None:
         settings, version = self.settings, self.bundle.version
@@ -96,14 +96,14 @@ class Service:
         self.preload(self.placement)
         self._ready = False
         self._grpc: GrpcServer | None = None
-        self.gate = Gate(self.role, settings, self.policy())
+        self.admission = Admission(self.role, settings, self.policy())
         services = await self.start()
-        self.http = HttpServer(self.routes(), self.gate, settings, self.public_url)
+        self.http = HttpServer(self.routes(), self.admission, settings, self.public_url)
         if services:
-            if self.gate.policy.inner:
+            if self.admission.policy.inner:
                 checks.check_inner_credentials(settings)
             address = self.placement.grpc_address or join_address(settings.host, settings.grpc_port)
-            self._grpc = GrpcServer(services, self.gate, settings, version)
+            self._grpc = GrpcServer(services, self.admission, settings, version)
             # The launcher has made sure that only its own children share the port.
             await self._grpc.start(address, share_port=self.placement.options is not None)
         metrics.MODEL_INFO.labels(self.role, version, str(self.bundle.demo).lower()).set(1)

@@ -17,6 +17,7 @@ DEMO_NAME = "demo"
 _PORT = click.IntRange(1, 65535)
 _COUNT = click.IntRange(1)
 _SECONDS = click.FloatRange(0, 86_400 * 365, min_open=True)
+_DAYS = click.FloatRange(0, 36_500)
 _PEM = click.Path(exists=True, dir_okay=False)
 
 
@@ -37,7 +38,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     grpc_port: Annotated[int, _option("gRPC, with health and reflection.", _PORT, "N")] = 50051
     state: Annotated[
         str | None,
-        _option("Jobs and the audit log. Default: ~/.local/state/dxlens/HTTP_PORT.", str, "DIR"),
+        _option("Jobs, reviews, audit log. Default: ~/.local/state/dxlens/HTTP_PORT.", str, "DIR"),
     ] = None
     processes: Annotated[
         int | None, _option("Processes of the gateway or ROLE. Default: one a core.", _COUNT, "N")
@@ -49,6 +50,14 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     workers: Annotated[int, _option("Explanation workers, with --redis.", _COUNT, "N")] = 1
     job_capacity: Annotated[int, _option("Unfinished jobs, before 429.", _COUNT, "N")] = 256
     job_ttl: Annotated[float, _option("How long a job is kept.", _SECONDS, "SECONDS")] = 3600
+
+    database: Annotated[
+        str | None,
+        _option("Keep reviews in PostgreSQL. Default: SQLite in the state folder.", str, "URL"),
+    ] = None
+    review_days: Annotated[
+        float, _option("Days that a review is kept after its export. 0: for ever.", _DAYS, "DAYS")
+    ] = 30
 
     featurizer_address: Annotated[str | None, _address("featurizer")] = None
     pdd_address: Annotated[str | None, _address("pdd")] = None

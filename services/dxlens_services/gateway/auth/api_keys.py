@@ -45,7 +45,7 @@ class ApiKeys:
                 "Make one with `openssl rand -hex 32`."
             )
         if not scopes <= SCOPES:
-            raise SetupError(f"{place}: the scopes are predict, explain and records.")
+            raise SetupError(f"{place}: the scopes are predict, explain, records and review.")
         if self.holder(key):
             raise SetupError(f"{place}: this key is already in use.")
         self._holders[_digest(key)] = Principal(f"key:{name}", scopes)

@@ -1,13 +1,16 @@
 """Turns an Authorization header into a principal."""
 
+import hmac
 import time
+from pathlib import Path
 from typing import Any
 
 from dxlens.errors import SetupError, UnauthenticatedError
 from dxlens_services.gateway.auth.api_keys import ApiKeys
 from dxlens_services.gateway.auth.issuer import Issuer
-from dxlens_services.gateway.auth.principal import LOCAL_USER, SCOPES, Principal
+from dxlens_services.gateway.auth.principal import LINK_USER, LOCAL_USER, SCOPES, Principal
 from dxlens_services.gateway.auth.settings import AccessSettings
+from dxlens_services.runtime.secret_files import stored_secret
 
 _REMEMBERED_TOKENS = 4096
 _REMEMBER_SECONDS = 60
@@ -16,18 +19,19 @@ _REMEMBER_SECONDS = 60
 class Authenticator:
     """With no credentials configured, which loopback alone allows, everyone is the local user."""
 
-    def __init__(self, settings: AccessSettings) -> None:
+    def __init__(self, settings: AccessSettings, state_folder: Path) -> None:
         _check(settings)
         self.settings = settings
         self.ehr = Issuer(settings.cds_issuer, settings.cds_keys) if settings.cds_issuer else None
         self._oidc = Issuer(settings.jwt_issuer, settings.jwt_keys) if settings.jwt_issuer else None
-        self._open = not settings.has_credentials
+        self._link = None if settings.has_credentials else f"Bearer {link_token(state_folder)}"
         self._keys = ApiKeys(settings)
         self._verified: dict[str, tuple[Principal, float]] = {}
 
     async def identify(self, authorization: str) -> Principal:
-        if self._open:
-            return LOCAL_USER
+        if self._link:
+            has_link = hmac.compare_digest(authorization.encode(), self._link.encode())
+            return LINK_USER if has_link else LOCAL_USER
         token = bearer_token(authorization)
         if holder := self._keys.holder(token):
             return holder
@@ -47,6 +51,11 @@ class Authenticator:
         until = min(float(claims["exp"]), time.time() + _REMEMBER_SECONDS)
         self._verified[token] = (principal, until)
         return principal
+
+
+def link_token(state_folder: Path) -> str:
+    """The token in the private link to the review page. It outlives a restart."""
+    return stored_secret(state_folder / "review-token")
 
 
 def bearer_token(authorization: str) -> str:

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple, get_args
 
 from dxlens.errors import ForbiddenError
 
-Scope = Literal["predict", "explain", "records"]
+Scope = Literal["predict", "explain", "records", "review"]
 SCOPES: frozenset[str] = frozenset(get_args(Scope))
 
 
@@ -19,4 +19,6 @@ class Principal(NamedTuple):
             raise ForbiddenError(f"This call needs the {scope} scope.")
 
 
-LOCAL_USER = Principal("local", SCOPES)
+# With no credentials set, anyone on the machine may predict. Stored notes need the private link.
+LOCAL_USER = Principal("local", SCOPES - {"review"})
+LINK_USER = Principal("local", SCOPES)
