@@ -120,8 +120,10 @@ def test_access_tokens(secured, oidc, ehr):
     assert set(oidc.fetched) == {"/.well-known/openid-configuration", "/keys"}
 
 
-def test_a_remembered_token_still_expires(oidc, monkeypatch):
-    authenticator = Authenticator(AccessSettings(jwt_issuer=oidc.name, jwt_audience="dxlens"))
+def test_a_remembered_token_still_expires(oidc, monkeypatch, tmp_path):
+    authenticator = Authenticator(
+        AccessSettings(jwt_issuer=oidc.name, jwt_audience="dxlens"), tmp_path
+    )
     header = "Bearer " + oidc.token(exp=int(time.time()) - 5)
     assert asyncio.run(authenticator.identify(header)).name == "jwt:ann"
     monkeypatch.setattr("dxlens_services.gateway.auth.issuer.CLOCK_SKEW_SECONDS", 0)
@@ -129,10 +131,10 @@ def test_a_remembered_token_still_expires(oidc, monkeypatch):
         asyncio.run(authenticator.identify(header))
 
 
-def test_an_issuer_that_is_down_gives_a_retryable_error(oidc):
+def test_an_issuer_that_is_down_gives_a_retryable_error(oidc, tmp_path):
     absent = AccessSettings(jwt_issuer=f"http://127.0.0.1:{free_port()}", jwt_audience="dxlens")
     with pytest.raises(errors.UnavailableError):
-        asyncio.run(Authenticator(absent).identify("Bearer " + oidc.token()))
+        asyncio.run(Authenticator(absent, tmp_path).identify("Bearer " + oidc.token()))
 
 
 def test_an_ehrs_token_works_once_across_processes(secured, ehr):
@@ -201,5 +203,5 @@ def test_bad_settings_name_the_cause_and_no_key(tmp_path, settings, keys, cause)
         (tmp_path / "keys").write_text(keys)
         settings = {"api_keys": str(tmp_path / "keys")}
     with pytest.raises(errors.SetupError, match=cause) as caught:
-        Authenticator(AccessSettings(**settings))
+        Authenticator(AccessSettings(**settings), tmp_path)
     assert "k" * 16 not in str(caught.value)
