@@ -30,16 +30,6 @@ def test_a_code_that_the_hospital_bills_is_no_catch_all(coder):
     assert select(coder, "He is in pain.", {"I10": 40}, []) == set()
 
 
-def test_the_models_overrule_the_wording_only_where_they_saw_enough(coder):
-    assert select(coder, "Hypokalemia.", {"E87.6": 200}, []) == set()
-    assert select(coder, "Hypokalemia.", {"E87.6": 4}, []) == {"E87.6"}
-
-
-def test_a_code_that_the_models_turn_down_displaces_no_other(coder):
-    supports = {"I10": 200, "I12.9": 200}
-    assert select(coder, "Hypertension and CKD.", supports, ["I10"]) == {"I10", "N18.9"}
-
-
 def test_the_models_cannot_suggest_a_code_that_has_no_anchor(coder):
     assert select(coder, "Glucose was high. Gout.", {"N18.9": 200}, ["N18.9"]) == {"M10.9"}
 

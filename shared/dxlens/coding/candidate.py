@@ -11,10 +11,11 @@ from dxlens.nlp.reading import Assertion
 
 
 class Withholding(NamedTuple):
-    """The `reason` and the `detail` of an excluded code."""
+    """The `reason` and the `detail` of an excluded code, and the candidate that it yields to."""
 
     reason: str
     detail: str
+    by: "Candidate | None" = None
 
 
 class Candidate:
@@ -22,7 +23,7 @@ class Candidate:
 
     findings: those of the mentions that are ICD's wording, and not a term learned in training.
     evidence: the mentions that count toward it, each once.
-    backed: False where the note models, trained on billing, turn it down.
+    backed: False for a runner-up, and for a plain label that the note models turn down.
     by_rule: a rule derived it, and the note does not name it.
     required: a guideline demands it wherever the codes that it `rests_on` are billed.
     rests_on: the candidates that a rule derived it from.

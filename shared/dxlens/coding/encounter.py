@@ -93,10 +93,6 @@ class Encounter:
             return self.notes[0]
         return max(self.notes, key=lambda note: note.probabilities[0, label])
 
-    def is_backed(self, profile: Profile) -> bool:
-        """False where models that know when the code is billed have not chosen it."""
-        return not profile.model_decides or self.models_choose(profile)
-
     def explain(self, candidate: Candidate, text: str, guideline: str | None = None) -> None:
         """Leave a step of the rule that is being applied."""
         section = self._rule.guideline if guideline is None else guideline
@@ -105,9 +101,15 @@ class Encounter:
             candidate.steps.append(step)
 
     def withhold(
-        self, candidate: Candidate, reason: str, detail: str, guideline: str | None = None
+        self,
+        candidate: Candidate,
+        reason: str,
+        detail: str,
+        guideline: str | None = None,
+        by: Candidate | None = None,
     ) -> None:
-        candidate.withheld = Withholding(reason, detail)
+        """`by` is the candidate that it yields to, if that is the reason."""
+        candidate.withheld = Withholding(reason, detail, by)
         self.explain(candidate, detail, guideline)
 
     def offer(self, profile: Profile, evidence: Iterable[Mention]) -> Candidate:
@@ -116,7 +118,6 @@ class Encounter:
         offered = self.candidate(profile)
         if offered.withheld or not stated:
             offered.withheld, offered.evidence, offered.steps = None, [], []
-            offered.backed = self.is_backed(profile)
             offered.by_rule = True
         offered.add_evidence(evidence)
         return offered

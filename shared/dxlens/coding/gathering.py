@@ -28,8 +28,6 @@ def gather_chosen_codes(encounter: Encounter) -> None:
         elif not _anchor(encounter, candidate, encounter.profiles.labels.billed):
             detail = "The models lean to it, but no words in the note name it."
             encounter.withhold(candidate, "no_anchor", detail)
-    for candidate in encounter.candidates.values():
-        candidate.backed = encounter.is_backed(candidate.profile)
 
 
 def gather_labels(encounter: Encounter) -> None:

@@ -33,7 +33,8 @@ def excluded_codes(encounter: Encounter) -> list[ExcludedCode]:
         ExcludedCode(
             each.code,
             each.profile.title,
-            *each.withheld,
+            each.withheld.reason,
+ each.withheld.detail,
             quote(each.evidence),
             each.steps,
             each.probability,

@@ -27,22 +27,21 @@ def offer_combination_codes(encounter: Encounter) -> None:
         profile = combination.profile
         if (
             all(not parts.isdisjoint(encounter.among(need)) for need in combination.needs)
-            and encounter.is_backed(profile)
             and not any(profile.code in fuller.replaces for fuller in fired)
         ):
             fired.append(combination)
             used = [part for part in encounter.among(combination.parts) if part in parts]
             evidence = [mention for part in used for mention in part.evidence]
             combined = encounter.offer(profile, evidence)
+            combined.rests_on += [part for part in used if part is not combined]
             if combined.by_rule:
                 codes = tuple(part.code for part in used if part is not combined)
                 message = f"Combines {' and '.join(codes)}."
                 combined.flags.append(Flag("combination", message, codes))
-                combined.rests_on += used
                 encounter.explain(combined, message)
             for other in encounter.suggested(combination.replaces):
                 if other is not combined:
-                    encounter.withhold(other, "combined", f"{profile.code} includes it.")
+                    encounter.withhold(other, "combined", f"{profile.code} includes it.", by=combined)
 
 
 @cache

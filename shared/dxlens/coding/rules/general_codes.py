@@ -15,9 +15,9 @@ def prefer_specific_codes(encounter: Encounter) -> None:
 
 def give_way(encounter: Encounter, general: Candidate, specific: Candidate) -> None:
     if general.profile.replacements:
-        encounter.withhold(general, "retired", general.profile.flags[0].message)
+        encounter.withhold(general, "retired", general.profile.flags[0].message, by=specific)
     else:
-        encounter.withhold(general, "less_specific", f"{specific.code} is more specific.")
+        encounter.withhold(general, "less_specific", f"{specific.code} is more specific.", by=specific)
 
 
 def _refines(other: Candidate, candidate: Candidate) -> bool:

@@ -13,7 +13,7 @@ def withhold_integral_symptoms(encounter: Encounter) -> None:
         for diagnosis in encounter.suggested(symptom.profile.symptom_of):
             if _explains(diagnosis, symptom, encounter.brief):
                 detail = f"It is a usual part of {diagnosis.code}."
-                encounter.withhold(symptom, "integral_symptom", detail)
+                encounter.withhold(symptom, "integral_symptom", detail, by=diagnosis)
                 break
 
 
