@@ -15,6 +15,8 @@ Sex = Literal["female", "male", "other", "unknown"]
 SETTINGS = get_args(Setting)
 SEXES = get_args(Sex)
 MAX_AGE = 130
+# Those that the Medicare Code Editor accepts.
+DISCHARGE_STATUSES = (*range(1, 8), 20, 21, 30, 43, 50, 51, *range(61, 67), 69, 70, *range(81, 96))
 
 DATE_PATTERN = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
 # ICD-10-CM or ICD-9-CM, with or without the dot. Whether the code exists is for the edits to say.
@@ -133,5 +135,8 @@ def _check_codes(codes: Sequence[str], name: str, shape: re.Pattern[str], wanted
 
 
 def check_discharge_status(status: int | None) -> None:
-    if status is not None and not (isinstance(status, int) and 1 <= status <= 99):
-        raise InvalidInputError("discharge_status must be a UB-04 status from 1 to 99; 1 is home.")
+    if status is not None and status not in DISCHARGE_STATUSES:
+        raise InvalidInputError(
+            "discharge_status must be a UB-04 status of a hospital stay, such as 1 for home, "
+            "3 for a skilled nursing facility or 20 for a death."
+        )

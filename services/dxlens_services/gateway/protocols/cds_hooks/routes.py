@@ -5,7 +5,6 @@ from functools import partial
 from starlette.responses import Response
 
 from dxlens.errors import PreconditionError
-from dxlens_services.gateway.components import Parts
 from dxlens_services.gateway.core import Gateway
 from dxlens_services.gateway.protocols.cds_hooks import cards
 from dxlens_services.gateway.protocols.cds_hooks.feedback import FeedbackCounter
@@ -21,12 +20,11 @@ from dxlens_services.gateway.protocols.fhir.record import Record
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.http import Request, Route, json_response
 from dxlens_services.runtime.offloading import runner_for
-from dxlens_services.runtime.placement import part
 
 
 def cds_routes(gateway: Gateway, coder: DocumentCoder) -> list[Route]:
     trust = EhrTrust(gateway.authenticator, gateway.settings)
-    feedback = FeedbackCounter(code.code for code in part(Parts).model.codes)
+    feedback = FeedbackCounter(code.code for code in gateway.model_info.codes)
 
     async def discover(request: Request, call: Call) -> Response:
         return json_response({"services": SERVICES})

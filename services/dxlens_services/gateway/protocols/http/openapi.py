@@ -67,7 +67,10 @@ _STAY_RULES: dict[str, Json] = {
         "items": {"type": "string", "pattern": rf"^\s*{facts.PROCEDURE_PATTERN}\s*$"},
         "description": "ICD-10-PCS codes, for the DRG.",
     },
-    "discharge_status": {"minimum": 1, "maximum": 99, "description": "UB-04. Default 1, home."},
+    "discharge_status": {
+        "enum": facts.DISCHARGE_STATUSES,
+        "description": "UB-04. Default 1, home.",
+    },
 }
 # The core checks these itself, so that every protocol gives the same message.
 _RULES: dict[str, dict[str, Json]] = {

@@ -1,0 +1,1 @@
+"""What happens to a list of codes once it is chosen: edits, DRG, HCCs and the audit."""
