@@ -1,0 +1,39 @@
+"""The decision's records: each candidate of an encounter, with its attributes."""
+
+from typing import NamedTuple
+
+from dxlens.api.encounters import EncounterRequest, notes_of
+from dxlens.coder import Coder
+from dxlens.coding.decision.attributes import Attributes, Describer
+from dxlens.coding.encounter import Encounter
+from dxlens.coding.rules.order import RULES
+from dxlens_training.decision.labels import Labelled
+
+
+class Example(NamedTuple):
+    """`encounter` numbers its encounter, whose candidates stay together in a fold."""
+
+    encounter: int
+    code: str
+    attributes: Attributes
+    billed: bool
+
+
+def before_the_decision(coder: Coder, request: EncounterRequest) -> Encounter:
+    encounter = coder.composer.open(request, *coder.scorer.score(notes_of(request)))
+    encounter.apply(RULES)
+    return encounter
+
+
+def examples_of(coder: Coder, labelled: list[Labelled]) -> list[Example]:
+    """Candidates on which coders would differ are left out."""
+    examples = []
+    for number, each in enumerate(labelled):
+        encounter = before_the_decision(coder, each.request)
+        describe = Describer(encounter)
+        examples += [
+            Example(number, candidate.code, describe(candidate), billed)
+            for candidate in encounter.in_play()
+            if (billed := each.bills(candidate.code)) is not None
+        ]
+    return examples

@@ -1,0 +1,60 @@
+"""The model-labelled encounters that the shipped decision is fitted on."""
+
+import csv
+import gzip
+from importlib.resources import files
+from pathlib import Path
+
+import msgspec
+
+from dxlens.api.encounters import EncounterNote, EncounterRequest
+from dxlens.api.notes import Setting
+
+# The labels are FY2027 codes.
+DATE = "2026-12-01"
+_FOLDER = files(__package__) / "labelled"
+
+
+class Labelled(msgspec.Struct):
+    """codes: what a coder would bill, the first-listed code first.
+
+    optional: codes, or their first characters, on which coders would differ.
+    """
+
+    id: str
+    setting: Setting
+    codes: list[str]
+    optional: list[str]
+    notes: list[EncounterNote]
+
+    @property
+    def request(self) -> EncounterRequest:
+        return EncounterRequest(self.notes, self.id, setting=self.setting, date=DATE)
+
+    def bills(self, code: str) -> bool | None:
+        """None where either answer is right."""
+        if code in self.codes:
+            return True
+        return None if code.startswith(tuple(self.optional)) else False
+
+
+def written() -> list[Labelled]:
+    """Model-written visits, stays and diagnostic statements."""
+    lines = (_FOLDER / "written.jsonl").read_bytes()
+    return msgspec.json.Decoder(Labelled).decode_lines(lines)
+
+
+def mtsamples(data: Path) -> list[Labelled]:
+    """The MTSamples notes, whose text is read from `data`/mtsamples/notes.jsonl.gz."""
+    with gzip.open(data / "mtsamples" / "notes.jsonl.gz") as lines:
+        texts = {note["id"]: note["text"] for note in map(msgspec.json.decode, lines)}
+    rows = csv.DictReader((_FOLDER / "mtsamples.csv").read_text().splitlines())
+    return [
+        msgspec.convert(
+            row
+            | {name: row[name].split() for name in ("codes", "optional")}
+            | {"notes": [{"text": texts[row["id"]]}]},
+            Labelled,
+        )
+        for row in rows
+    ]
