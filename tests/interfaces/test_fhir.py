@@ -2,6 +2,7 @@ import base64
 import json
 from types import SimpleNamespace
 
+import msgspec
 import pytest
 from fhir.resources.R4B.bundle import Bundle
 from fhir.resources.R4B.capabilitystatement import CapabilityStatement
@@ -9,10 +10,17 @@ from fhir.resources.R4B.operationoutcome import OperationOutcome
 from msgspec.structs import replace
 
 from dxlens.api import limits
+from dxlens.api.documents import Document as Content
+from dxlens.api.notes import Patient
+from dxlens_services.gateway.protocols.fhir.coder import CodedEncounter, Suggestion
 from dxlens_services.gateway.protocols.fhir.conditions import condition
-from dxlens_services.gateway.protocols.fhir.findings import Finding
+from dxlens_services.gateway.protocols.fhir.documents import select_documents
+from dxlens_services.gateway.protocols.fhir.encounters import SettingChoice, encounter_request
+from dxlens_services.gateway.protocols.fhir.record import Record, entries_of
+from dxlens_services.gateway.protocols.fhir.sources import Source
 from tests.support.documents import NOTE, SUGGEST, attachment, bundle, document, pdf
 
+MODIFIER = {"modifierExtension": [{"url": "https://ehr.test/retracted", "valueBoolean": True}]}
 UNCERTAIN = "Assessment: probable pneumonia."
 
 
@@ -134,6 +142,157 @@ def test_documents_of_one_encounter_share_a_condition(post):
     assert (status(second), second["encounter"]) == ("provisional", other_stay["encounter"][0])
 
 
+def extensions(resource):
+    named = ((each["url"].rpartition("/")[2], each) for each in resource["extension"])
+    return {name: next(v for k, v in each.items() if k != "url") for name, each in named}
+
+
+def stay(code="IMP", **fields):
+    return {"resourceType": "Encounter", "id": "e1", "class": {"code": code}, **fields}
+
+
+def person(**fields):
+    return {"resourceType": "Patient", "id": "p1", **fields}
+
+
+def test_the_documents_of_a_stay_are_one_claim_with_its_order_and_poa(post, coder):
+    notes = [
+        {"text": "Possible pneumonia.", "type": "admission", "date": "2026-11-03"},
+        {"text": "Hypertension.", "type": "progress", "date": "2026-11-04"},
+        {"text": "CKD stage 4. Pneumonia ruled out.", "type": "discharge", "date": "2026-11-07"},
+    ]
+    documents = [
+        document(
+            n["text"], id=n["type"], date=f"{n['date']}T23:00:00-05:00", type={"text": n["type"]}
+        )
+        for n in reversed(notes)
+    ]
+    period = {"start": "2026-11-03T08:00:00Z", "end": "2026-11-07"}
+    found = conditions(post(bundle(*documents, stay(period=period))))
+    answer = coder.predict_encounter(notes, admitted="2026-11-03", date="2026-11-07", top_k=0)
+    assert list(found) == [code.code for code in answer.codes]
+    assert {"I12.9", "N18.4"} <= found.keys() and "I10" not in found
+    for rank, code in enumerate(answer.codes, 1):
+        said = extensions(found[code.code])
+        assert (said["rank"], said["principal"]) == (rank, code.principal)
+        assert (said["setting"], said.get("present-on-admission")) == ("inpatient", code.poa)
+    assert found["N18.4"]["evidence"][0]["detail"] == [{"reference": "DocumentReference/discharge"}]
+    assert found["N18.4"]["code"]["coding"][0]["version"] == answer.code_set_version
+
+
+@pytest.fixture
+def request_of():
+    """What the core is asked for a Bundle of one encounter."""
+
+    def build(*held):
+        record = Record(entries_of(msgspec.Raw(json.dumps(bundle(*held)).encode())))
+        sources = [
+            Source(each, "", Content(each.entry.head.id), False)
+            for each in select_documents(record, [])
+        ]
+        return encounter_request(sources, SettingChoice(), [])
+
+    return build
+
+
+def test_age_sex_dates_and_note_types_come_from_the_resources(request_of):
+    summary = {"coding": [{"system": "http://loinc.org", "code": "18842-5"}]}
+    report = {"resourceType": "DiagnosticReport", "id": "xray", "issued": "2026-11-04T09:00:00Z"}
+    report |= {"subject": {"reference": "Patient/p1"}, "encounter": {"reference": "Encounter/e1"}}
+    request = request_of(
+        document(id="last", type=summary, date="2026-11-07T10:00:00Z"),
+        document(id="evening", category=[{"text": "Progress note"}], date="2026-11-04T20:00:00Z"),
+        report,
+        person(gender="female", birthDate="1955-02-01"),
+        stay(period={"start": "2026-11-03T22:00:00-08:00", "end": "2026-11-07"}),
+    )
+    assert request.patient == Patient(sex="female", birth_date="1955-02-01")
+    assert (request.admitted, request.date) == ("2026-11-03", "2026-11-07")
+    assert [(note.text, note.type, note.date) for note in request.notes] == [
+        ("xray", "result", "2026-11-04"),
+        ("evening", "progress", "2026-11-04"),
+        ("last", "discharge", "2026-11-07"),
+    ]
+
+
+def test_contained_resources_and_a_year_of_birth_are_read(request_of):
+    held = [stay("AMB", period={"start": "2025-03-02"}), person(gender="male", birthDate="1960")]
+    held[1]["identifier"] = [{"value": "7"}]
+    local = {"subject": {"reference": "#p1"}, "context": {"encounter": [{"reference": "#e1"}]}}
+    request = request_of(document(contained=held, **local))
+    assert (request.setting, request.date) == ("outpatient", "2025-03-02")
+    assert request.patient == Patient(65, "male")
+
+
+def test_a_conflict_with_the_patients_sex_is_noted(post):
+    (cyst,) = conditions(post(bundle(document("Ovarian cyst."), person(gender="male")))).values()
+    assert "recorded sex is male" in " ".join(note["text"] for note in cyst["note"])
+
+
+def test_a_document_that_was_filed_late_is_coded_with_a_warning(post):
+    period = {"start": "2026-01-03", "end": "2026-01-05"}
+    reply = post(bundle(document(date="2026-09-01T10:00:00Z"), stay(period=period)))
+    assert "I10" in conditions(reply) and "outside" in warnings(reply)[0]["diagnostics"]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        {"link": [{"relation": "next", "url": "https://ehr.test/page2"}]},
+        {"link": [{"relation": "previous", "url": "https://ehr.test/page1"}]},
+        {"type": "searchset", "total": 2},
+        bundle(document(), {"resourceType": "OperationOutcome", "issue": [{"severity": "error"}]}),
+    ],
+)
+def test_part_of_a_search_does_not_pass_for_the_whole(post, page):
+    reply = post(bundle(document()) | page)
+    assert warnings(reply)[0]["code"] == "incomplete"
+    assert "incomplete record" in conditions(reply)["I10"]["note"][-1]["text"]
+    whole = {"type": "searchset", "total": 1, "link": [{"relation": "self", "url": "x"}]}
+    assert not warnings(post(bundle(document()) | whole))
+
+
+def test_every_answer_says_its_setting_and_an_unknown_class_gets_a_warning(post):
+    def setting(reply):
+        return extensions(resources(reply, "Provenance")[0])["setting"]
+
+    assert setting(post(document())) == "inpatient"
+    assert setting(post(bundle(document("Seen today."), stay("AMB")))) == "outpatient"
+    assert not warnings(post(bundle(document(), stay("IMP"))))
+    reply = post(bundle(document(), stay("CLINIC")))
+    assert setting(reply) == "inpatient" and "class" in warnings(reply)[0]["diagnostics"]
+
+
+def test_what_an_unknown_modifier_qualifies_is_not_read(post):
+    for modified in (
+        document("Asthma.", id="d2", **MODIFIER),
+        document(id="d2") | {"content": [{"attachment": attachment("Asthma."), **MODIFIER}]},
+        {"resource": document("Asthma.", id="d2"), **MODIFIER},
+    ):
+        reply = post(bundle(document(), modified))
+        assert "I10" in conditions(reply) and "J45.909" not in conditions(reply)
+        assert "modifierExtension" in warnings(reply)[0]["diagnostics"]
+    reply = post(bundle(document(), stay("AMB", **MODIFIER)))
+    assert extensions(conditions(reply)["I10"])["setting"] == "inpatient"
+    assert "Encounter has a modifierExtension" in warnings(reply)[0]["diagnostics"]
+
+
+@pytest.mark.parametrize(
+    "episode",
+    [
+        {"reference": "https://ehr.test/fhir/EpisodeOfCare/1"},
+        {"reference": "urn:uuid:5"},
+        {"type": "EpisodeOfCare", "identifier": {"value": "5"}},
+    ],
+)
+def test_an_episode_of_care_is_no_encounter(post, episode):
+    held = {"fullUrl": "urn:uuid:5", "resource": {"resourceType": "EpisodeOfCare"}}
+    visit = {"reference": "Encounter/e1"}
+    for named, expected in (([episode], None), ([episode, visit], visit)):
+        reply = post(bundle(document(context={"encounter": named}), held))
+        assert conditions(reply)["I10"].get("encounter") == expected
+
+
 def test_a_report_gives_its_conclusion_and_its_forms(post):
     report = {
         "resourceType": "DiagnosticReport",
@@ -223,7 +382,7 @@ def test_other_kinds_of_label(coder, system, concept):
     answer = replace(coder.predict(NOTE), demo=False, code_set_version=None)
     code = replace(answer.codes[0], system=system, code="401.9", title="", evidence=[])
     source = SimpleNamespace(document=SimpleNamespace(subject={"display": "A"}, encounter=None))
-    resource = condition(Finding([(source, code)]), answer, {})
+    resource = condition(Suggestion(code, 1, CodedEncounter([source], answer)), {})
     assert resource["code"] == concept and "meta" not in resource
     assert_nothing_empty(resource)
 
@@ -235,6 +394,16 @@ def about(reference):
 REFUSALS = {
     "entered-in-error": (400, document(status="entered-in-error")),
     "status is entered-in-error": (400, document(docStatus="entered-in-error")),
+    "modifierExtension": (400, document(**MODIFIER)),
+    "ends before it starts": (
+        400,
+        bundle(document(), stay(period={"start": "2026-02-02", "end": "2026-02-01"})),
+    ),
+    "birthDate disagree": (
+        400,
+        bundle(document(date="2020-01-01"), person(birthDate="2021-01-01")),
+    ),
+    "not on the calendar": (400, document(date="2026-02-30")),
     "no subject": (400, document(subject=None)),
     "not a patient": (400, about("Device/1")),
     "mixes patients": (400, bundle(document(), about("Patient/p2"))),

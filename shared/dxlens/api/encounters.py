@@ -1,5 +1,6 @@
 """An encounter as callers send it: all the notes of one stay or visit."""
 
+import datetime
 from typing import Literal, get_args
 
 import msgspec
@@ -130,25 +131,26 @@ def _check_ids(request: EncounterRequest) -> None:
 
 
 def _check_note_dates(request: EncounterRequest) -> None:
-    admitted = facts.parse_date(request.admitted, "admitted")
-    ended = facts.parse_date(request.date, "date")
-    born = facts.parse_date(request.patient.birth_date if request.patient else None, "birth_date")
     for place, note in enumerate(request.notes):
-        name = f"notes[{place}].date"
-        written = facts.parse_date(note.date, name)
-        if written is None:
-            continue
-        if born and written < born:
-            raise InvalidInputError(f"{name} is before patient.birth_date.")
-        if admitted and written < admitted and note.type == "discharge":
-            raise InvalidInputError(f"{name} is before admitted, but it is a discharge note.")
-        if admitted and (admitted - written).days > DAYS_AROUND_A_STAY:
-            raise _of_another_encounter(name, "before admitted")
-        if ended and (written - ended).days > DAYS_AROUND_A_STAY:
-            raise _of_another_encounter(name, "after date, the day of discharge or service")
+        facts.parse_date(note.date, f"notes[{place}].date")
+        if contradiction := contradiction_of(note, request):
+            raise InvalidInputError(f"notes[{place}].date is {contradiction}.")
 
 
-def _of_another_encounter(name: str, when: str) -> InvalidInputError:
-    return InvalidInputError(
-        f"{name} is more than {DAYS_AROUND_A_STAY} days {when}. Is it of another encounter?"
-    )
+def contradiction_of(note: EncounterNote, request: EncounterRequest) -> str | None:
+    """How a note's date contradicts the encounter's, if it does. The dates are well formed."""
+    if note.date is None:
+        return None
+    if request.patient and note.date < (request.patient.birth_date or ""):
+        return "before patient.birth_date"
+    if request.admitted and note.date < request.admitted and note.type == "discharge":
+        return "before admitted, but it is a discharge note"
+    if request.admitted and _days(note.date, request.admitted) > DAYS_AROUND_A_STAY:
+        return f"more than {DAYS_AROUND_A_STAY} days before admitted"
+    if request.date and _days(request.date, note.date) > DAYS_AROUND_A_STAY:
+        return f"more than {DAYS_AROUND_A_STAY} days after date, the day of discharge or service"
+    return None
+
+
+def _days(first: str, last: str) -> int:
+    return (datetime.date.fromisoformat(last) - datetime.date.fromisoformat(first)).days

@@ -2,7 +2,7 @@
 
 from dxlens_services.gateway.core import Gateway
 from dxlens_services.gateway.protocols.cds_hooks.routes import cds_routes
-from dxlens_services.gateway.protocols.fhir.findings import DocumentCoder
+from dxlens_services.gateway.protocols.fhir.coder import DocumentCoder
 from dxlens_services.gateway.protocols.fhir.routes import fhir_routes
 from dxlens_services.gateway.protocols.grpc import GrpcEdge
 from dxlens_services.gateway.protocols.http.openapi import openapi_route

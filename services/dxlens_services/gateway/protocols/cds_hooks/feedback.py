@@ -12,6 +12,7 @@ from dxlens.api import limits
 from dxlens_services.gateway.protocols.fhir.resources import Coding
 from dxlens_services.gateway.protocols.json_requests import decode
 from dxlens_services.gateway.protocols.json_size import check_values
+from dxlens_services.runtime.stepped_counter import SteppedCounter
 
 OVERRIDE_REASONS = {
     "not-supported": "The note does not support it",
@@ -51,14 +52,17 @@ class FeedbackCounter:
 
     def __init__(self, model_codes: Iterable[str]) -> None:
         self._codes = {_mark(code): code for code in model_codes}
+        self._outcomes = SteppedCounter(FEEDBACK)
 
     def count(self, body: bytes) -> None:
         check_values(body)
+        outcomes = []
         for item in decode(body, _Request).feedback:
             code = self._codes.get(item.card[-_MARK_DIGITS:].lower(), "other")
-            FEEDBACK.labels(code, item.outcome).inc()
+            outcomes.append((code, item.outcome))
             if item.outcome == "overridden":
                 OVERRIDES.labels(_reason(item.override_reason)).inc()
+        self._outcomes.count(outcomes)
 
 
 def _reason(override: _Override | None) -> str:

@@ -15,7 +15,7 @@ from dxlens_services.gateway.protocols.cds_hooks.services import (
     recorded_codes,
 )
 from dxlens_services.gateway.protocols.cds_hooks.trust import EhrTrust
-from dxlens_services.gateway.protocols.fhir.findings import DocumentCoder, Findings
+from dxlens_services.gateway.protocols.fhir.coder import CodedRecord, DocumentCoder
 from dxlens_services.gateway.protocols.fhir.record import Record
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.http import Request, Route, json_response
@@ -33,8 +33,8 @@ def cds_routes(gateway: Gateway, coder: DocumentCoder) -> list[Route]:
         call.principal.require("predict")
         body = await request.body()
         record = await runner_for(len(body))(read_request, body, service)
-        coded = await coder.code(call, record)
-        if coded.answer is None:
+        coded = await coder.code(call, record, service.setting)
+        if not coded.encounters:
             for skipped in coded.skipped:
                 if skipped.kind == PreconditionError.kind:
                     raise PreconditionError(skipped.message)
@@ -56,13 +56,17 @@ def cds_routes(gateway: Gateway, coder: DocumentCoder) -> list[Route]:
     return found
 
 
-def _answer(coded: Findings, record: Record) -> Response:
+def _answer(coded: CodedRecord, record: Record) -> Response:
     recorded = recorded_codes(record)
     shown = [
-        cards.code_card(finding, coded.answer)
-        for finding in coded.findings
-        if coded.answer and (finding.document.visit, finding.code.code) not in recorded
+        cards.code_card(each)
+        for each in coded.suggestions()
+        if (each.encounter.document.encounter_key, each.code.code) not in recorded
     ]
+    if coded.warnings:
+        shown.append(cards.notice_card("Check how the notes were coded", coded.warnings))
+    # Without this card, a short list of codes would pass for a complete one.
     if coded.skipped:
-        shown.append(cards.unread_card(coded.skipped))
-    return json_response({"cards": shown})
+        shown.append(cards.notice_card("Some of the notes were not coded", coded.skipped))
+    setting = {"extension": {"dxlens.setting": " ".join(coded.settings)}} if coded.settings else {}
+    return json_response({"cards": shown, **setting})

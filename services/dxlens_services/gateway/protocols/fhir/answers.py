@@ -2,14 +2,21 @@
 
 import base64
 import uuid
+from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from dxlens.api.predictions import Prediction
 from dxlens.api.statuses import error_of
 from dxlens.errors import DxlensError, InvalidInputError, PreconditionError
-from dxlens_services.gateway.protocols.fhir.conditions import DEMO_META, Json, concept, condition
-from dxlens_services.gateway.protocols.fhir.documents import Skipped
-from dxlens_services.gateway.protocols.fhir.findings import Findings
+from dxlens_services.gateway.protocols.fhir.coder import CodedRecord
+from dxlens_services.gateway.protocols.fhir.conditions import (
+    DEMO_META,
+    Json,
+    concept,
+    condition,
+    extension,
+    question,
+)
+from dxlens_services.gateway.protocols.fhir.record import Notice
 from dxlens_services.gateway.protocols.fhir.sources import Source
 
 _ISSUE_TYPES = {
@@ -24,25 +31,28 @@ _ISSUE_TYPES = {
     "overloaded": "throttled",
     "unavailable": "transient",
     "deadline_exceeded": "timeout",
-}
-_NO_CODE = {
-    "severity": "information",
-    "code": "informational",
-    "diagnostics": "No code is suggested.",
+    "incomplete": "incomplete",
+    "unknown_code": "code-invalid",
 }
 
 
-def answer_bundle(coded: Findings, answer: Prediction) -> Json:
-    quoted = (source for finding in coded.findings for source, _ in finding.support)
-    text_urls = {source: _new_url() for source in quoted if source.converted}
-    results = {_new_url(): condition(each, answer, text_urls) for each in coded.findings}
-    issues = [issue(each.kind, each.message, "warning", each.place) for each in coded.skipped]
+def answer_bundle(coded: CodedRecord) -> Json:
+    suggestions, answer = list(coded.suggestions()), coded.encounters[0].answer
+    quoted = (each.encounter.source_of(m) for each in suggestions for m in each.code.evidence)
+    text_urls = {source: _new_url() for source in dict.fromkeys(quoted) if source.converted}
+    results = {_new_url(): condition(each, text_urls) for each in suggestions}
+    notices = (*coded.skipped, *coded.warnings)
+    issues = [issue(each.kind, each.message, "warning", each.place) for each in notices]
+    issues += _other_queries(coded)
     if not results:
         # A Provenance needs a target, and "nothing found" is a result too.
-        results, issues = {_new_url(): outcome([_NO_CODE, *issues])}, []
+        results, issues = (
+            {_new_url(): outcome([_information("No code is suggested."), *issues])},
+            [],
+        )
 
     now = datetime.now(UTC)
-    entries = {**results, _new_url(): _provenance(list(results), coded.sources, answer, now)}
+    entries = {**results, _new_url(): _provenance(list(results), coded, now)}
     entries |= {url: _binary(source) for source, url in text_urls.items()}
     if issues:
         entries[_new_url()] = outcome(issues)
@@ -68,7 +78,7 @@ def issue(kind: str, message: str, severity: str = "error", place: str = "") -> 
     }
 
 
-def refusal(skipped: list[Skipped]) -> DxlensError:
+def refusal(skipped: list[Notice]) -> DxlensError:
     """Why nothing was coded. To a FHIR client, 412 would mean a version conflict."""
     place, message, kind = skipped[-1]
     kind = InvalidInputError.kind if kind == PreconditionError.kind else kind
@@ -76,7 +86,21 @@ def refusal(skipped: list[Skipped]) -> DxlensError:
     return error_of(kind, f"{place}: {message}{others}")
 
 
-def _provenance(urls: list[str], sources: list[Source], answer: Prediction, now: datetime) -> Json:
+def _information(message: str) -> Json:
+    return {"severity": "information", "code": "informational", "diagnostics": message}
+
+
+def _other_queries(coded: CodedRecord) -> Iterator[Json]:
+    """A query about a suggested code is in its Condition. These have none."""
+    for encounter in coded.encounters:
+        suggested = {code.code for code in encounter.answer.codes if code.suggested}
+        for query in encounter.answer.queries:
+            if query.code not in suggested:
+                yield _information(question(query))
+
+
+def _provenance(urls: list[str], coded: CodedRecord, now: datetime) -> Json:
+    answer = coded.encounters[0].answer
     model = "demo model" if answer.demo else "model"
     agent = {
         "type": concept("provenance-participant-type", "author"),
@@ -86,9 +110,10 @@ def _provenance(urls: list[str], sources: list[Source], answer: Prediction, now:
             "display": f"dxlens {model} {answer.model_version}",
         },
     }
-    documents = dict.fromkeys(source.document for source in sources)
+    documents = dict.fromkeys(source.document for source in coded.sources)
     return {
         "resourceType": "Provenance",
+        "extension": [extension("setting", valueCode=setting) for setting in coded.settings],
         "target": [{"reference": url} for url in urls],
         "recorded": now,
         "agent": [agent],

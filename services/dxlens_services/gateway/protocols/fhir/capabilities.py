@@ -20,7 +20,7 @@ _PARAMETERS = [
         "code",
         "inpatient or outpatient. Without it, the Encounter's class decides.",
     ),
-    ("return", "out", 1, "Bundle", "A Condition for each suggested code, and their Provenance."),
+    ("return", "out", 1, "Bundle", "A Condition for each code, in claim order, and a Provenance."),
 ]
 
 

@@ -1,10 +1,10 @@
-"""A finding as a FHIR Condition."""
+"""A suggested code as a FHIR Condition."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from dxlens.api.predictions import Code, Evidence, Prediction
-from dxlens_services.gateway.protocols.fhir.findings import Finding
+from dxlens.api.predictions import Code, Evidence, Prediction, Query
+from dxlens_services.gateway.protocols.fhir.coder import Suggestion
 from dxlens_services.gateway.protocols.fhir.sources import Source
 
 Json = dict[str, Any]
@@ -16,6 +16,7 @@ DEMO_META = {
     "tag": [{"system": f"{CANONICAL}/CodeSystem/tag", "code": "demo", "display": DEMO_NOTICE}]
 }
 UNCERTAIN_NOTICE = "The note gives this diagnosis as uncertain."
+INCOMPLETE_NOTICE = "Coded from an incomplete record: the notes that are missing could change it."
 SYSTEMS = {
     "ICD-10-CM": "http://hl7.org/fhir/sid/icd-10-cm",
     "ICD-9-CM": "http://hl7.org/fhir/sid/icd-9-cm",
@@ -31,14 +32,15 @@ def extension(name: str, **value: Any) -> Json:
     return {"url": f"{CANONICAL}/StructureDefinition/{name}", **value}
 
 
-def condition(finding: Finding, answer: Prediction, text_urls: Mapping[Source, str]) -> Json:
+def condition(suggestion: Suggestion, text_urls: Mapping[Source, str]) -> Json:
     """`text_urls` says where the caller finds each text that was converted."""
-    code, document = finding.code, finding.document
+    code, _, encounter = suggestion
+    answer, document = encounter.answer, encounter.document
     uncertain = code.assertion == "uncertain"
     resource: Json = {
         "resourceType": "Condition",
         "meta": DEMO_META if answer.demo else None,
-        "extension": _scores(code, answer),
+        "extension": [*_scores(code, answer), *_place_on_claim(suggestion)],
         # Provisional is the kind of unconfirmed that FHIR has for a tentative diagnosis.
         "verificationStatus": concept(
             "condition-ver-status", "provisional" if uncertain else "unconfirmed"
@@ -48,18 +50,39 @@ def condition(finding: Finding, answer: Prediction, text_urls: Mapping[Source, s
         "subject": document.subject,
         "encounter": document.encounter,
         "evidence": [
-            _evidence(source, mention, text_urls.get(source))
-            for source, reading in finding.support
-            for mention in reading.evidence
+            _evidence(encounter.source_of(mention), mention, text_urls) for mention in code.evidence
         ],
-        "note": [{"text": text} for text in cautions(code)],
+        "note": [{"text": text} for text in cautions(suggestion)],
     }
     return {name: value for name, value in resource.items() if value}
 
 
-def cautions(code: Code) -> list[str]:
-    uncertain = [UNCERTAIN_NOTICE] if code.assertion == "uncertain" else []
-    return uncertain + [flag.message for flag in code.flags]
+def cautions(suggestion: Suggestion) -> list[str]:
+    code, _, encounter = suggestion
+    return [
+        *([UNCERTAIN_NOTICE] if code.assertion == "uncertain" else []),
+        *(flag.message for flag in code.flags),
+        *(question(query) for query in encounter.answer.queries if query.code == code.code),
+        *([INCOMPLETE_NOTICE] if encounter.incomplete else []),
+    ]
+
+
+def question(query: Query) -> str:
+    return f"Query for the clinician: {query.question} Options: {'; '.join(query.options)}."
+
+
+def _place_on_claim(suggestion: Suggestion) -> list[Json]:
+    code, rank, encounter = suggestion
+    found = [
+        extension("setting", valueCode=encounter.answer.setting),
+        extension("rank", valuePositiveInt=rank),
+        extension("principal", valueBoolean=code.principal),
+    ]
+    if code.poa:
+        found.append(extension("present-on-admission", valueCode=code.poa))
+    if code.severity:
+        found.append(extension("severity", valueCode=code.severity))
+    return found + [extension("hcc", valueCode=category) for category in code.hcc]
 
 
 def _concept_of(code: Code, answer: Prediction) -> Json:
@@ -88,14 +111,14 @@ def _scores(code: Code, answer: Prediction) -> list[Json]:
     return scores
 
 
-def _evidence(source: Source, mention: Evidence, text_url: str | None) -> Json:
+def _evidence(source: Source, mention: Evidence, text_urls: Mapping[Source, str]) -> Json:
     parts = [
         {"url": "element", "valueString": source.element},
         {"url": "start", "valueInteger": mention.start},
         {"url": "end", "valueInteger": mention.end},
         {"url": "assertion", "valueCode": mention.assertion},
     ]
-    if text_url:
+    if text_url := text_urls.get(source):
         parts.append({"url": "text", "valueReference": {"reference": text_url}})
     return {
         "extension": [extension("mention", extension=parts)],

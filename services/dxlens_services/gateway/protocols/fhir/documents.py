@@ -1,4 +1,4 @@
-"""Which documents of a request to code, for whom, and in which setting."""
+"""Which documents of a request to code, for which patient, and in which encounter."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,25 +6,32 @@ from typing import NamedTuple
 import msgspec
 
 from dxlens.api import limits
-from dxlens.api.notes import Setting
 from dxlens.errors import InvalidInputError, TooLargeError
 from dxlens_services.gateway.protocols.fhir import resources as r4
-from dxlens_services.gateway.protocols.fhir.record import Entry, Record
+from dxlens_services.gateway.protocols.fhir.record import Entry, Notice, Record, identifiers_of
 from dxlens_services.gateway.protocols.json_requests import decode
 
 DOCUMENT_KINDS = ("DocumentReference", "DiagnosticReport", "Composition")
 _WITHDRAWN = ("entered-in-error", "cancelled")
 _NOT_PATIENTS = ("Device", "Location", "Organization", "Practitioner")
-# Encounter classes. Emergency and observation stays follow the outpatient coding guidelines.
-_OUTPATIENT = ("AMB", "EMER", "FLD", "HH", "OBSENC", "VR")
 
 
-class Skipped(NamedTuple):
-    """What was not coded, and why. An exception would keep the request alive in a cycle."""
+class _Link(NamedTuple):
+    """A document's reference, as it can stand in our answer, and what it points at."""
 
-    place: str
-    message: str
-    kind: str = InvalidInputError.kind
+    reference: r4.Reference | None = None
+    key: str = ""
+    entry: Entry | None = None
+
+    @property
+    def kind(self) -> str:
+        if self.entry:
+            return self.entry.kind
+        declared = self.reference.type.rpartition("/")[2] if self.reference else ""
+        return declared or (self.key.partition("/")[0] if "/" in self.key else "")
+
+    def entry_if(self, kind: str) -> Entry | None:
+        return self.entry if self.kind == kind else None
 
 
 @dataclass(eq=False)
@@ -34,12 +41,18 @@ class Document:
     subject: r4.Reference
     encounter: r4.Reference | None
     # The same whichever way the encounter's reference is written; empty with no encounter.
-    visit: str
-    setting: Setting
+    encounter_key: str
+    # The resources themselves, where the request holds them.
+    patient_entry: Entry | None
+    encounter_entry: Entry | None
 
     @property
     def identifiers(self) -> list[r4.Identifier]:
-        found = (self.fields.master_identifier, *_listed(self.fields.identifier))
+        listed = self.fields.identifier
+        found = (
+            self.fields.master_identifier,
+            *(listed if isinstance(listed, tuple) else [listed]),
+        )
         return [identifier for identifier in found if identifier and identifier.value]
 
     @property
@@ -50,62 +63,96 @@ class Document:
         return r4.Reference("", self.entry.kind, identifier, self.entry.place)
 
 
-def select_documents(record: Record, skipped: list[Skipped]) -> list[Document]:
+def select_documents(record: Record, skipped: list[Notice]) -> list[Document]:
     """The documents to code. Those passed over are added to `skipped`."""
     if sum(entry.kind in DOCUMENT_KINDS for entry in record.entries) > limits.MAX_BATCH_NOTES:
         raise TooLargeError(f"The request has more than {limits.MAX_BATCH_NOTES:,} documents.")
     documents = []
-    settings = {id(e): _setting(e) for e in record.entries if e.kind == "Encounter"}
     for entry in record.entries:
         try:
             if entry.kind in DOCUMENT_KINDS:
-                documents.append(_document(record, entry, settings))
+                documents.append(_document(record, entry))
             elif entry.kind == "Bundle":
                 raise InvalidInputError("A Bundle inside a Bundle is not read. Send it by itself.")
         except InvalidInputError as error:
-            skipped.append(Skipped(entry.place, str(error)))
+            skipped.append(Notice(entry.place, str(error)))
     record.check_one_patient(record.target(each.subject, each.entry) for each in documents)
 
     replaced = _replaced(record, documents)
     reason = "The document is superseded by another in this request."
-    skipped += (Skipped(each.entry.place, reason) for each in documents if each in replaced)
+    skipped += (Notice(each.entry.place, reason) for each in documents if each in replaced)
     return [document for document in documents if document not in replaced]
 
 
-def _document(record: Record, entry: Entry, settings: dict[int, Setting]) -> Document:
+def _document(record: Record, entry: Entry) -> Document:
     fields = decode(entry.json, r4.Document)
     for status in _WITHDRAWN:
         if status in (fields.status, fields.doc_status):
             raise InvalidInputError(f"The document's status is {status}.")
-    subject = _portable(fields.subject, fields)
-    if subject is None:
+    if entry.head.is_modified or fields.has_modified_part:
+        raise InvalidInputError(f"The document {r4.MODIFIED}, which could change what it means.")
+    contained = _contained(entry, fields)
+    subject = _follow(fields.subject, record, entry, contained)
+    if subject.reference is None:
         raise InvalidInputError("The document has no subject that names a patient.")
-    if (subject.type or record.target(subject, entry).name).startswith(_NOT_PATIENTS):
+    if subject.kind.startswith(_NOT_PATIENTS):
         raise InvalidInputError("The document's subject is not a patient.")
-    encounter = _portable(fields.encounter or next(iter(fields.context.encounter), None), fields)
-    if encounter is None:
-        return Document(entry, fields, subject, None, "", "inpatient")
-    setting = settings.get(id(record.resolve(encounter, entry)), "inpatient")
-    visit = record.target(encounter, entry).name
-    return Document(entry, fields, subject, encounter, visit, setting)
+    named = [fields.encounter] if fields.encounter else fields.context.encounter
+    encounter = _encounter(
+        [_follow(each, record, entry, contained) for each in named], record, entry
+    )
+    return Document(
+        entry,
+        fields,
+        subject.reference,
+        encounter.reference,
+        encounter.key,
+        subject.entry_if("Patient"),
+        encounter.entry_if("Encounter"),
+    )
 
 
-def _setting(encounter: Entry) -> Setting:
-    outpatient = decode(encounter.json, r4.Encounter).kind.code in _OUTPATIENT
-    return "outpatient" if outpatient else "inpatient"
+def _encounter(named: list[_Link], record: Record, entry: Entry) -> _Link:
+    """A DocumentReference may name an EpisodeOfCare there too, which a Condition may not."""
+    links = [link for link in named if link.key and link.kind != "EpisodeOfCare"]
+    if record.encounter is None:
+        return next(iter(links), _Link())
+    current = _follow(r4.Reference(record.encounter), record, entry, {})
+    if not links or any(link.key == current.key for link in links):
+        return current
+    if not record.only_that_encounter:
+        return links[0]
+    # An identifier that the request does not resolve could well be this encounter's.
+    if any(link.key.startswith(("Encounter/", "urn:")) for link in links):
+        raise InvalidInputError("The document is of another encounter.")
+    return current
 
 
-def _portable(reference: r4.Reference | None, fields: r4.Document) -> r4.Reference | None:
-    """`#id` means nothing outside its document, so the resource's identifier stands in."""
-    if reference and reference.reference.startswith("#"):
-        local, reference = reference.reference[1:], msgspec.structs.replace(reference, reference="")
-        for held in decode(fields.contained, tuple[r4.Contained, ...]):
-            if held.id == local and (identifiers := _listed(held.identifier)):
-                reference = r4.Reference("", held.resource_type, identifiers[0], reference.display)
+def _contained(entry: Entry, fields: r4.Document) -> dict[str, Entry]:
+    held = enumerate(decode(fields.contained, list[msgspec.Raw]))
+    entries = (
+        Entry(f"{entry.place}.contained[{at}]", "", decode(json, r4.Resource), json)
+        for at, json in held
+    )
+    return {f"#{each.head.id}": each for each in entries}
+
+
+def _follow(
+    reference: r4.Reference | None, record: Record, entry: Entry, contained: dict[str, Entry]
+) -> _Link:
     if reference is None:
-        return None
+        return _Link()
+    held = contained.get(reference.reference)
+    if reference.reference.startswith("#"):
+        # `#id` means nothing outside its document, so the resource's identifier stands in.
+        identifier = next(iter(identifiers_of(held.json) if held else ()), reference.identifier)
+        kind = held.kind if held else reference.type
+        reference = r4.Reference("", kind, identifier, reference.display)
     identified = reference.identifier and reference.identifier.value
-    return reference if reference.reference or reference.display or identified else None
+    if not (reference.reference or reference.display or identified):
+        return _Link(None, held.place, held) if held else _Link()
+    key = record.target(reference, entry).name
+    return _Link(reference, key, held or record.resolve(reference, entry))
 
 
 def _replaced(record: Record, documents: list[Document]) -> set[Document]:
@@ -118,7 +165,9 @@ def _replaced(record: Record, documents: list[Document]) -> set[Document]:
                 named[record.target(reference, document.entry).name] = document
                 named[relation.target_identifier or reference.identifier] = document
     current = {
-        (each.visit, each.fields.type) for each in documents if each.fields.status == "current"
+        (each.encounter_key, _type_of(each))
+        for each in documents
+        if each.fields.status == "current"
     }
 
     def is_replaced(document: Document) -> bool:
@@ -127,10 +176,10 @@ def _replaced(record: Record, documents: list[Document]) -> set[Document]:
         if any(named.get(key, document) is not document for key in keys):
             return True
         superseded = document.fields.status == "superseded"
-        return superseded and (document.visit, document.fields.type) in current
+        return superseded and (document.encounter_key, _type_of(document)) in current
 
     return set(filter(is_replaced, documents))
 
 
-def _listed(value: r4.Identifier | tuple[r4.Identifier, ...]) -> tuple[r4.Identifier, ...]:
-    return value if isinstance(value, tuple) else (value,)
+def _type_of(document: Document) -> tuple[tuple[str, str], ...]:
+    return document.fields.type.codes if document.fields.type else ()

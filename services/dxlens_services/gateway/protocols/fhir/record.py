@@ -10,6 +10,8 @@ from dxlens.errors import InvalidInputError
 from dxlens_services.gateway.protocols.fhir import resources as r4
 from dxlens_services.gateway.protocols.json_requests import decode
 
+INCOMPLETE = "incomplete"
+_CONSEQUENCE = "The record is incomplete, and the missing notes could change these codes."
 _RESTFUL = re.compile(r"(?:(.*)/)?([A-Z][A-Za-z]+/[^/?]+?)(?:/_history/[^/]+)?")
 
 
@@ -30,6 +32,17 @@ class Entry(NamedTuple):
         return f"{self.kind}/{self.head.id}" if self.head.id else ""
 
 
+class Notice(NamedTuple):
+    """Something to tell the caller about a place in the request.
+
+    It is no exception, because one that is stored keeps the whole request alive in a cycle.
+    """
+
+    place: str
+    message: str
+    kind: str = InvalidInputError.kind
+
+
 class Target(NamedTuple):
     """What a reference points at. A server that is not known is empty, and matches any."""
 
@@ -48,18 +61,70 @@ def entries_of(json: msgspec.Raw) -> Iterator[Entry]:
         return
     for index, entry in enumerate(decode(json, r4.Bundle).entry):
         if len(entry.resource):
-            place = f"Bundle.entry[{index}].resource"
-            yield Entry(place, entry.full_url, decode(entry.resource, r4.Resource), entry.resource)
+            head = decode(entry.resource, r4.Resource)
+            if entry.is_modified:
+                head = msgspec.structs.replace(head, modifier_extension=(r4.Element(),))
+            yield Entry(f"Bundle.entry[{index}].resource", entry.full_url, head, entry.resource)
+
+
+def failure_in(json: msgspec.Raw, entries: Iterable[Entry]) -> Notice | None:
+    """Says so if this answer to a search, with these entries, reports an error."""
+    outcomes = (entry for entry in entries if entry.kind == "OperationOutcome")
+    statuses = (entry.response.status for entry in _as_bundle(json).entry)
+    if any(decode(each.json, r4.OperationOutcome).is_failure for each in outcomes) or any(
+        status.startswith(("4", "5")) for status in statuses
+    ):
+        return Notice("Bundle", f"The search for the documents failed. {_CONSEQUENCE}", INCOMPLETE)
+    return None
+
+
+def other_pages_of(json: msgspec.Raw) -> Notice | None:
+    """Says so if this is one page of a longer search."""
+    bundle = _as_bundle(json)
+    paged = any(link.relation in ("next", "previous", "prev") for link in bundle.link)
+    if paged or bundle.total > sum(entry.search.mode == "match" for entry in bundle.entry):
+        message = f"The Bundle is one page of several, and dxlens fetches none. {_CONSEQUENCE}"
+        return Notice("Bundle", message, INCOMPLETE)
+    return None
+
+
+def _as_bundle(json: msgspec.Raw) -> r4.Bundle:
+    is_bundle = decode(json, r4.Resource).resource_type == "Bundle"
+    return decode(json, r4.Bundle) if is_bundle else r4.Bundle()
 
 
 class Record:
-    def __init__(self, entries: Iterable[Entry], patient: str | None = None) -> None:
-        """`patient`, as Patient/ID, is whom the request says that it is about."""
+    """gaps: the signs that the request holds only some of the documents.
+
+    patient, encounter: what a hook's context says that it is about, as Patient/ID and Encounter/ID.
+    only_that_encounter: documents of other encounters are not to be coded.
+    """
+
+    def __init__(
+        self,
+        entries: Iterable[Entry],
+        gaps: Iterable[Notice | None] = (),
+        *,
+        patient: str | None = None,
+        encounter: str | None = None,
+        only_that_encounter: bool = False,
+    ) -> None:
         self.entries = list(entries)
+        self.gaps = [gap for gap in gaps if gap]
+        self.encounter = encounter
+        self.only_that_encounter = only_that_encounter
         self._patient = patient
         self._by_url = {entry.url: entry for entry in self.entries if entry.url}
         self._by_target = {self.target_of(entry): entry for entry in self.entries}
         self._by_name = {target.name: entry for target, entry in self._by_target.items()}
+        self._by_identifier = {
+            identifier: entry
+            for entry in self.entries
+            if entry.kind in ("Patient", "Encounter")
+            for identifier in identifiers_of(entry.json)
+            # A bare number could be a patient's in one place and a visit's in another.
+            if identifier.system
+        }
 
     def target_of(self, entry: Entry) -> Target:
         server, name = _split(entry.url)
@@ -67,6 +132,8 @@ class Record:
 
     def target(self, reference: r4.Reference, source: Entry) -> Target:
         if not reference.reference:
+            if reference.identifier and (entry := self._by_identifier.get(reference.identifier)):
+                return self.target_of(entry)
             return Target("", repr(reference.identifier or reference.display))
         if entry := self._by_url.get(reference.reference):
             return self.target_of(entry)
@@ -93,6 +160,11 @@ class Record:
         servers = {patient.server for patient in patients} - {""}
         if len(servers) > 1 or len({patient.name for patient in patients}) > 1:
             raise InvalidInputError("The request mixes patients. Send one patient at a time.")
+
+
+def identifiers_of(json: msgspec.Raw) -> list[r4.Identifier]:
+    found = decode(json, r4.Identified).identifier
+    return [each for each in (found if isinstance(found, tuple) else (found,)) if each.value]
 
 
 def _split(url: str) -> Target:

@@ -10,9 +10,15 @@ from dxlens.errors import DxlensError, InvalidInputError, NotFoundError, Unsuppo
 from dxlens_services.gateway.protocols.fhir import answers
 from dxlens_services.gateway.protocols.fhir import resources as r4
 from dxlens_services.gateway.protocols.fhir.capabilities import capability_statement
+from dxlens_services.gateway.protocols.fhir.coder import CodedRecord, DocumentCoder
 from dxlens_services.gateway.protocols.fhir.documents import DOCUMENT_KINDS
-from dxlens_services.gateway.protocols.fhir.findings import DocumentCoder, Findings
-from dxlens_services.gateway.protocols.fhir.record import Record, entries_of
+from dxlens_services.gateway.protocols.fhir.encounters import SettingChoice
+from dxlens_services.gateway.protocols.fhir.record import (
+    Record,
+    entries_of,
+    failure_in,
+    other_pages_of,
+)
 from dxlens_services.gateway.protocols.json_requests import decode
 from dxlens_services.gateway.protocols.json_size import check_values
 from dxlens_services.runtime.calls import Call
@@ -36,8 +42,8 @@ def fhir_routes(coder: DocumentCoder) -> list[Route]:
         record, setting = await runner_for(len(body))(
             _read, body, request.query_params.get("setting")
         )
-        coded = await coder.code(call, record, setting)
-        if coded.answer is None:
+        coded = await coder.code(call, record, SettingChoice(setting))
+        if not coded.encounters:
             raise answers.refusal(coded.skipped)
         content = await runner_for(coded.characters)(_write, coded)
         return Response(content, media_type=FHIR_JSON)
@@ -60,6 +66,8 @@ def _read(body: bytes, setting: str | None) -> tuple[Record, Setting | None]:
     json = msgspec.Raw(body)
     if decode(json, r4.Resource).resource_type == "Parameters":
         parameters = decode(json, r4.Parameters).parameter
+        if any(each.is_modified for each in parameters):
+            raise InvalidInputError(f"A parameter {r4.MODIFIED}.")
         resources = [each.resource for each in parameters if len(each.resource)]
         if len(resources) != 1:
             raise InvalidInputError("The Parameters must hold one resource.")
@@ -70,7 +78,8 @@ def _read(body: bytes, setting: str | None) -> tuple[Record, Setting | None]:
         setting = next(named, setting)
     if setting not in (None, *SETTINGS):
         raise InvalidInputError("setting must be inpatient or outpatient.")
-    record = Record(entries_of(json))
+    entries = list(entries_of(json))
+    record = Record(entries, (other_pages_of(json), failure_in(json, entries)))
     if not any(entry.kind in DOCUMENT_KINDS for entry in record.entries):
         raise InvalidInputError(
             f"The request holds no {', '.join(DOCUMENT_KINDS[:-1])} or {DOCUMENT_KINDS[-1]}."
@@ -78,9 +87,8 @@ def _read(body: bytes, setting: str | None) -> tuple[Record, Setting | None]:
     return record, cast(Setting | None, setting)
 
 
-def _write(coded: Findings) -> bytes:
-    assert coded.answer
-    return msgspec.json.encode(answers.answer_bundle(coded, coded.answer))
+def _write(coded: CodedRecord) -> bytes:
+    return msgspec.json.encode(answers.answer_bundle(coded))
 
 
 def _render_error(error: DxlensError) -> tuple[bytes, str]:

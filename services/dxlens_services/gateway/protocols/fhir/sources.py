@@ -8,12 +8,14 @@ from dataclasses import dataclass
 import msgspec
 
 from dxlens.api import limits
+from dxlens.api.documents import Document as Content
+from dxlens.api.notes import check_text
 from dxlens.documents.formats import Extract, read_plain, reader_of
 from dxlens.documents.reader_process import ReaderProcesses
 from dxlens.errors import DxlensError, InvalidInputError, PreconditionError, TooLargeError
 from dxlens_services.gateway.protocols.fhir import resources as r4
-from dxlens_services.gateway.protocols.fhir.documents import Document, Skipped
-from dxlens_services.gateway.protocols.fhir.record import Record
+from dxlens_services.gateway.protocols.fhir.documents import Document
+from dxlens_services.gateway.protocols.fhir.record import Notice, Record
 from dxlens_services.gateway.protocols.json_requests import decode
 
 
@@ -23,8 +25,14 @@ class Source:
 
     document: Document
     element: str
-    text: str
+    content: Content
     converted: bool
+    # When the attachment was made, if it says.
+    created: str = ""
+
+    @property
+    def text(self) -> str:
+        return self.content.text
 
     @property
     def place(self) -> str:
@@ -34,7 +42,7 @@ class Source:
 class SourceReader:
     """Reads one request's texts. What cannot be read is added to `skipped`."""
 
-    def __init__(self, record: Record, processes: ReaderProcesses, skipped: list[Skipped]) -> None:
+    def __init__(self, record: Record, processes: ReaderProcesses, skipped: list[Notice]) -> None:
         self._record = record
         self._processes = processes
         self._skipped = skipped
@@ -50,14 +58,16 @@ class SourceReader:
             place = f"{document.entry.place}.{element}"
             try:
                 extract, converted = await self._extract(document, content)
+                check_text(extract.text)
             except TooLargeError:
                 raise
             except DxlensError as error:
-                self._skipped.append(Skipped(place, str(error), error.kind))
+                self._skipped.append(Notice(place, str(error), error.kind))
                 continue
             if extract.warning:
-                self._skipped.append(Skipped(place, extract.warning))
-            sources.append(Source(document, element, extract.text, converted))
+                self._skipped.append(Notice(place, extract.warning))
+            created = content.creation if isinstance(content, r4.Attachment) else ""
+            sources.append(Source(document, element, Content(extract.text), converted, created))
         return sources
 
     def _parts(self, document: Document) -> list[tuple[str, r4.Attachment | r4.Narrative | str]]:
@@ -73,7 +83,7 @@ class SourceReader:
             parts.append(("section" if fields.section else "text", r4.Narrative(div=markup)))
         if not parts:
             reason = "The document has no attachment, conclusion or narrative."
-            self._skipped.append(Skipped(document.entry.place, reason))
+            self._skipped.append(Notice(document.entry.place, reason))
         return parts
 
     async def _extract(
@@ -112,7 +122,7 @@ class SourceReader:
     def _binary(self, document: Document, url: str) -> msgspec.Raw:
         if url.startswith("#"):
             self._spend(len(document.fields.contained) // 8)
-            held = decode(document.fields.contained, tuple[r4.Contained, ...])
+            held = decode(document.fields.contained, tuple[r4.Identified, ...])
             for head, json in zip(
                 held, decode(document.fields.contained, list[msgspec.Raw]), strict=True
             ):
