@@ -13,7 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dxlens.errors import InvalidInputError
-from dxlens.io.reader import read_note, read_rows
+from dxlens.io.encodings import detect_encoding
+from dxlens.io.reader import read_note, read_rows, read_rows_from
 from dxlens.io.rows import Columns, Numeric
 
 COLUMNS = Columns(["text"], ["id", "icd_code"])
@@ -175,8 +176,7 @@ def test_a_note_that_excel_cut_is_not_passed_as_whole(read):
         ("a.csv", f'id,note\n1,"{SECRET}\ntext\nmore"\n', "header must come first"),
         ("a.csv", f"text,Text\n{SECRET},b\n", "two columns"),
         ("a.csv", f'id,text\n1,a\n2,"{SECRET}\n3,b\n', "quotes of the row at line 3"),
-        ("a.csv", f"text\n{SECRET} é\n".encode("cp1252"), "--encoding"),
-        ("a.csv", f"text\n{SECRET}\n".encode("utf-16"), "--encoding"),
+        ("a.csv", f"text\n{SECRET} ü\n".encode("cp850"), "--encoding"),
         ("a.csv", "", "empty"),
         ("a.csv.gz", f"text\n{SECRET}\n", "not gzipped"),
         ("a.csv.gz", gzip.compress(f"text\n{SECRET}\n".encode())[:-6], "cut short"),
@@ -197,8 +197,36 @@ def test_a_spoiled_file_names_the_cause_and_quotes_no_note(read, name, content, 
     assert failure.value.__suppress_context__
 
 
+@pytest.mark.parametrize("saved", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("plain_rows", [0, 9_361, 20_000])
+def test_windows_encodings_need_no_option(read, saved, plain_rows):
+    texts = ["Cough."] * plain_rows + ["MÉNIÈRE’S 38°C ±µg™", "é" * 70_001]
+    rows = read("a.csv", "\n".join(["text", *texts]).encode(saved))
+    assert [row.cells["text"] for row in rows] == texts
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\ufeff"), min_size=1))
+def test_utf8_is_never_taken_for_another_encoding(text):
+    assert text.encode().decode(detect_encoding(text.encode())) == text
+
+
+def test_a_table_may_come_from_memory():
+    stream = io.BytesIO(gzip.compress(FORMATS["csv"]))
+    assert cells(list(read_rows_from(stream, "notes.csv.gz", COLUMNS))) == CLEAN
+
+
+def test_a_folder_of_parquet_parts_is_one_table(tmp_path):
+    for number, record in enumerate(CLEAN):
+        (folder := tmp_path / f"icd_code={record['icd_code']}").mkdir()
+        stored = {name: record[name] for name in ("id", "text")}
+        (folder / f"part-{number}.snappy.parquet").write_bytes(as_parquet([stored]))
+    (tmp_path / "_SUCCESS").touch()
+    (tmp_path / "._SUCCESS.crc").touch()
+    assert cells(list(read_rows(tmp_path, COLUMNS))) == CLEAN
+
+
 def test_a_named_encoding(read):
-    assert read("a.csv", "text\nCafé\n".encode("cp1252"), "cp1252")[0].cells == {"text": "Café"}
+    assert read("a.csv", "text\nCafé\n".encode("cp850"), "cp850")[0].cells == {"text": "Café"}
     with pytest.raises(InvalidInputError, match="no text encoding named"):
         read("a.csv", "text\n", "klingon")
 

@@ -8,7 +8,7 @@ from pypdf import PdfReader, PdfWriter
 from pypdf.generic import DecodedStreamObject
 
 from dxlens.api import limits
-from dxlens.documents.formats import reader_of
+from dxlens.documents.formats import read_documents
 from dxlens.documents.reader_process import ReaderProcesses
 from dxlens.errors import InvalidInputError, TooLargeError, UnsupportedMediaError
 from tests.support.documents import as_pdf, pdf
@@ -18,7 +18,7 @@ XHTML = "application/xhtml+xml"
 
 def text_of(data, content_type):
     data = data.encode() if isinstance(data, str) else data
-    return reader_of(content_type)(data, content_type).text
+    return read_documents(data, content_type).documents[0].text
 
 
 @pytest.mark.parametrize(
@@ -28,6 +28,9 @@ def text_of(data, content_type):
         ("Ménière".encode("latin-1"), 'TEXT/Plain; Charset="ISO-8859-1"'),
         ("Ménière".encode("utf-16"), "text/plain;charset=utf-16"),
         ("<p>Ménière</p>".encode(), "text/html"),
+        *(("Ménière".encode(saved), "") for saved in ("cp1252", "utf-16", "utf-8-sig")),
+        *(("<p>Ménière</p>".encode(saved), "") for saved in ("cp1252", "utf-16", "utf-8-sig")),
+        (r"{\rtf1 M\'e9ni\'e8re}".encode("utf-16"), "text/plain"),
         ("<p>Ménière</p>".encode("cp1252"), "text/html; charset=windows-1252"),
         ('<meta charset="latin1"><p>Ménière</p>'.encode("latin-1"), "text/html"),
         ('<?xml version="1.0" encoding="ISO-8859-1"?><p>Ménière</p>'.encode("latin-1"), XHTML),
@@ -42,7 +45,7 @@ def test_charsets_are_honoured(data, content_type):
 @pytest.mark.parametrize(
     ("data", "content_type", "error", "cause"),
     [
-        ("Ménière".encode("latin-1"), "text/plain", InvalidInputError, "charset"),
+        ("Ménière".encode("latin-1"), "text/plain; charset=utf-8", InvalidInputError, "charset"),
         (b"a", "text/plain; charset=klingon", UnsupportedMediaError, "charset"),
         (b"a", "text/plain; charset=punycode", UnsupportedMediaError, "charset"),
         (b"a", "text/plain; charset=zlib", UnsupportedMediaError, "charset"),
@@ -201,7 +204,7 @@ def test_xml_entities_are_neither_expanded_nor_fetched(tmp_path):
 
 
 def test_a_pdf_page_with_no_text_is_reported():
-    extract = reader_of("application/pdf")(pdf("Hyper-\ntension", b"0 0 9 9 re f"), "")
+    (extract,) = read_documents(pdf("Hyper-\ntension", b"0 0 9 9 re f")).documents
     assert extract.text.strip() == "Hypertension"
     assert "1 of the PDF's 2 pages" in extract.warning
 

@@ -48,7 +48,9 @@ def setting_option(command: Command) -> Command:
 
 
 def encoding_option(command: Command) -> Command:
-    return option("--encoding", default="utf-8-sig", help="The encoding of text files.")(command)
+    return option(
+        "--encoding", help="The encoding of text files, if it is not UTF-8, UTF-16 or cp1252."
+    )(command)
 
 
 def note_column_options(command: Command) -> Command:

@@ -30,7 +30,7 @@ def rtf_rows(text: str) -> str:
 
 
 class HtmlText:
-    """A target for lxml's parser, which then builds no tree.
+    """Takes HTML's tags and text as events, from lxml's parser or from another format's reader.
 
     struck: the elements that CSS strikes out, counted from 1.
     """
@@ -78,6 +78,12 @@ class HtmlText:
         if text and not self._hidden[-1]:
             self._parts.append(gap + text)
             self._breaks, self._opening, self._text_in_cell = 0, "", True
+
+    def add(self, tag: str, text: str) -> None:
+        """A whole element that holds only text."""
+        self.start(tag, {})
+        self.data(text)
+        self.end(tag)
 
     def close(self) -> str:
         return "".join(self._parts).strip()

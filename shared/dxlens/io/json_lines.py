@@ -32,7 +32,7 @@ def read_json_lines(stream: TextIO, columns: Columns) -> Iterator[Row]:
             continue
         values = list(fields.values())
         cells = {name: values[index] for name, index in positions_in(tuple(fields)).items()}
-        if any(isinstance(value, dict) for value in cells.values()):
+        if any(isinstance(cells[name], dict) for name in cells if name not in columns.nested):
             yield Row(place, {}, "a field holds an object where text should be")
         else:
             yield Row(place, {name: cell_text(value) for name, value in cells.items()})

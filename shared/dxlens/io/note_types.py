@@ -21,7 +21,7 @@ _BY_CODE = {code: kind for kind, codes in _CODES.items() for code in codes.split
 # The first that matches wins: an "ED progress note" is an emergency note.
 _NAMES: dict[NoteType, str] = {
     "emergency": r"emergency|\bed\b|\ber\b",
-    "discharge": r"discharge(?!\s+(instruction|plan))|\bd/?c summ|death summ",
+    "discharge": r"discharge (summ|note|report|letter)|\bd/?c summ|death summ",
     "consult": r"consult",
     "admission": r"admission|\badmit|history (and|&) physical|\bh ?& ?p\b",
     "progress": r"progress",

@@ -1,6 +1,6 @@
 """Parquet files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import IO
 
 import pyarrow
@@ -13,16 +13,21 @@ _BATCH_ROWS = 256
 _BUFFER_BYTES = 1 << 20
 
 
-def read_parquet(stream: IO[bytes], columns: Columns) -> Iterator[Row]:
+def read_parquet(
+    stream: IO[bytes], columns: Columns, partitions: Mapping[str, str]
+) -> Iterator[Row]:
+    """partitions: the columns that the part's folders name, as in `ward=3/part-0.parquet`."""
     try:
         # With a buffer, a column is read page by page and not a whole row group at once.
         table = pyarrow.parquet.ParquetFile(stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
-        header = table.schema_arrow.names
+        stored = table.schema_arrow.names
+        header = [*stored, *(name for name in partitions if name not in stored)]
         if columns.missing(header):
             raise columns.not_found([header])
         names = {name: header[index] for name, index in columns.positions(header).items()}
-        batches = table.iter_batches(_BATCH_ROWS, columns=set(names.values()), use_threads=False)
-        rows = (row for batch in batches for row in _with_text(batch).to_pylist())
+        wanted = set(names.values()).intersection(stored)
+        batches = table.iter_batches(_BATCH_ROWS, columns=wanted, use_threads=False)
+        rows = ({**partitions, **row} for batch in batches for row in _with_text(batch).to_pylist())
         for number, row in enumerate(rows, 1):
             yield Row(f"row {number}", {name: cell_text(row[names[name]]) for name in names})
     except (pyarrow.ArrowException, OSError):

@@ -19,6 +19,14 @@ class Numeric(str):
     """The text of a cell that the file stores as a number, which keeps no padding zeros."""
 
 
+class Nested(str):
+    """The JSON of a cell that holds an object or a list of objects."""
+
+
+class MissingColumnError(InvalidInputError):
+    """A table lacks a required column. In a folder, that makes it no table of notes."""
+
+
 class Row(NamedTuple):
     """`place` is where to find the row ("line 7"). A row with a `problem` could not be read."""
 
@@ -33,29 +41,31 @@ class Columns:
 
     advice: what to do about a missing column, added to that error.
     ragged: a line may stop short of its last cells, as in a table typed in an editor.
+    nested: the columns that may hold JSON objects.
     """
 
     required: Sequence[str | tuple[str, ...]]
     optional: Sequence[str] = ()
     advice: str = ""
     ragged: bool = False
+    nested: Sequence[str] = ()
 
     def missing(self, header: Iterable[str]) -> list[str]:
-        keys = {_key(name) for name in header}
+        keys = {column_key(name) for name in header}
         return [
             " or ".join(f"`{name}`" for name in names)
             for names in self._choices()
-            if keys.isdisjoint(map(_key, names))
+            if keys.isdisjoint(map(column_key, names))
         ]
 
     def positions(self, header: Sequence[str]) -> dict[str, int]:
         """Where each wanted column stands, whatever the header's case and spacing."""
-        keys = [_key(name) for name in header]
+        keys = [column_key(name) for name in header]
         wanted = [name for names in self._choices() for name in names] + list(self.optional)
         for name in wanted:
-            if keys.count(_key(name)) > 1:
+            if keys.count(column_key(name)) > 1:
                 raise InvalidInputError(f"two columns are named `{name}`. Rename one.")
-        return {name: keys.index(_key(name)) for name in wanted if _key(name) in keys}
+        return {name: keys.index(column_key(name)) for name in wanted if column_key(name) in keys}
 
     def find_header(self, rows: Sequence[Sequence[str]]) -> int | None:
         """The first row with the required columns. A title is no wider than its table."""
@@ -70,13 +80,13 @@ class Columns:
     def not_found(self, rows: Sequence[Sequence[str]]) -> InvalidInputError:
         """The error for a table whose first rows hold no header with the required columns."""
         if not any(map(any, rows)):
-            return InvalidInputError("it is empty.")
+            return MissingColumnError("it is empty.")
         header = min(rows, key=lambda row: (len(self.missing(row)), not _is_header(row)))
         if not (missing := self.missing(header)):
             return InvalidInputError("the header must come first. Remove the rows above it.")
         found = ", ".join(name.strip() for name in header if name.strip())
         hint = f"Its columns are: {found}." if _is_header(header) else "Has it a header row?"
-        return InvalidInputError(
+        return MissingColumnError(
             f"it has no column {' and no column '.join(missing)}. {hint} {self.advice}".rstrip()
         )
 
@@ -94,6 +104,8 @@ def cell_text(value: object) -> str:
         return str(value).lower()
     if isinstance(value, int | float):
         return Numeric(str(value).removesuffix(".0"))
+    if isinstance(value, dict) or (isinstance(value, list) and dict in map(type, value)):
+        return Nested(json.dumps(value, ensure_ascii=False, default=str))
     if isinstance(value, list):
         items = [cell_text(item) for item in value]
         kind = Numeric if any(isinstance(item, Numeric) for item in items) else str
@@ -108,7 +120,8 @@ def is_filler(cells: Sequence[str], header: Sequence[str]) -> bool:
     return [cells[0].removeprefix("\ufeff"), *cells[1:]] == header
 
 
-def _key(name: str) -> str:
+def column_key(name: str) -> str:
+    """The same for names that differ only in case, spaces, hyphens and underscores."""
     return _SPACING.sub("", name).casefold()
 
 

@@ -8,7 +8,6 @@ from typing import Any
 import click
 
 from dxlens.cli.options import note_column_options, option
-from dxlens.io.reader import UTF8
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,7 @@ class CorpusOptions:
     icd_version: str | None = None
     one_label: bool = False
     language: str = "en"
-    encoding: str = UTF8
+    encoding: str | None = None
     text_column: str = "text"
     id_column: str | None = None
     label_column: str | None = None
