@@ -131,11 +131,14 @@ def _read_markdown(data: bytes, content_type: str) -> Document:
 
 def _read_html(data: bytes, content_type: str) -> Document:
     from lxml import etree
-    from w3lib.encoding import html_to_unicode
+    from w3lib.encoding import html_body_declared_encoding, html_to_unicode
 
     from dxlens.documents.struck_html import StruckElements
 
-    _, markup = html_to_unicode(content_type, data, auto_detect_fun=detect_encoding)
+    if "charset" in content_type.lower() or html_body_declared_encoding(data):
+        _, markup = html_to_unicode(content_type, data)
+    else:
+        markup = decode(data, "")
 
     def parse(target: object) -> Any:
         # The HTML parser reads no DTD, so it neither expands nor fetches an entity.
