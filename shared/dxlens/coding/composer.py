@@ -7,9 +7,13 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from dxlens.api.claims import CheckedClaim, ClaimRequest
 from dxlens.api.encounters import EncounterRequest, encounter_of, notes_of
 from dxlens.api.notes import Note
 from dxlens.api.predictions import Prediction
+from dxlens.coding.claims.check import check_claim, finish_claim
+from dxlens.coding.decision.decider import Decider
+from dxlens.coding.decision.site import Site
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.findings import findings_in
 from dxlens.coding.gathering import gather_labels
@@ -36,6 +40,7 @@ class Composer:
         self.blend = Blend.load(bundle)
         self.code_set = CodeSet.load(bundle)
         self.labels = Labels.load(bundle)
+        self.decider = Decider(Site.load(bundle))
         self.profiles = Profiles(self.code_set, Rulebook.load(bundle), self.labels)
 
     @classmethod
@@ -65,7 +70,8 @@ class Composer:
         network_logits: Logits,
     ) -> Prediction:
         named = [
-            replace(sent, id=note.id) for sent, note in zip(request.notes, notes_of(request), strict=True)
+            replace(sent, id=note.id)
+            for sent, note in zip(request.notes, notes_of(request), strict=True)
         ]
         request = replace(request, notes=named)
         return self.answer(self.open(request, readings, pdd_scores, network_logits))
@@ -100,11 +106,12 @@ class Composer:
         with_rules = code_set.system is not None and not request.all_mentions
         if with_rules:
             encounter.apply(RULES)
+            encounter.apply(self.decider.rules)
         else:
             gather_labels(encounter)
         ranked = rank_suggested(encounter, by_kind=with_rules)
         ranked += runners_up(encounter, request.top_k - len(ranked))
-        return Prediction(
+        prediction = Prediction(
             id=request.id,
             model_version=self._version,
             demo=self._demo,
@@ -115,6 +122,10 @@ class Composer:
             flags=encounter.flags,
             queries=encounter.queries,
         )
+        return finish_claim(prediction, request, code_set)
+
+    def check_claim(self, request: ClaimRequest) -> CheckedClaim:
+        return check_claim(request, self.code_set)
 
 
 def _earliest_first(request: EncounterRequest) -> list[int]:

@@ -112,6 +112,12 @@ class Encounter:
         candidate.withheld = Withholding(reason, detail, by)
         self.explain(candidate, detail, guideline)
 
+    def restore(self, candidate: Candidate) -> None:
+        """Put a withheld candidate back in play, without the step that withheld it."""
+        if withheld := candidate.withheld:
+            candidate.steps = [step for step in candidate.steps if step.text != withheld.detail]
+            candidate.withheld = None
+
     def offer(self, profile: Profile, evidence: Iterable[Mention]) -> Candidate:
         """Put a code forward on other codes' evidence, even one that was withheld."""
         stated = profile.code in self.candidates

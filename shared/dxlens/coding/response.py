@@ -6,9 +6,9 @@ from typing import get_args
 from dxlens.api.predictions import AssertionName, Code, Evidence, ExcludedCode, Flag, Scores
 from dxlens.coding.anchors import mentions_of
 from dxlens.coding.candidate import Candidate
+from dxlens.coding.decision.decider import DECIMALS
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.notes import Mention, ScoredNote
-from dxlens.coding.ranking import DECIMALS
 from dxlens.models.pdd.model import PddModel
 
 MAX_EVIDENCE = 50
@@ -34,7 +34,7 @@ def excluded_codes(encounter: Encounter) -> list[ExcludedCode]:
             each.code,
             each.profile.title,
             each.withheld.reason,
- each.withheld.detail,
+            each.withheld.detail,
             quote(each.evidence),
             each.steps,
             each.probability,

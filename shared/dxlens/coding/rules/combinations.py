@@ -25,10 +25,9 @@ def offer_combination_codes(encounter: Encounter) -> None:
     fired: list[Combination] = []
     for combination in _combinations(encounter.profiles):
         profile = combination.profile
-        if (
-            all(not parts.isdisjoint(encounter.among(need)) for need in combination.needs)
-            and not any(profile.code in fuller.replaces for fuller in fired)
-        ):
+        if all(
+            not parts.isdisjoint(encounter.among(need)) for need in combination.needs
+        ) and not any(profile.code in fuller.replaces for fuller in fired):
             fired.append(combination)
             used = [part for part in encounter.among(combination.parts) if part in parts]
             evidence = [mention for part in used for mention in part.evidence]
@@ -41,7 +40,9 @@ def offer_combination_codes(encounter: Encounter) -> None:
                 encounter.explain(combined, message)
             for other in encounter.suggested(combination.replaces):
                 if other is not combined:
-                    encounter.withhold(other, "combined", f"{profile.code} includes it.", by=combined)
+                    encounter.withhold(
+                        other, "combined", f"{profile.code} includes it.", by=combined
+                    )
 
 
 @cache

@@ -17,7 +17,9 @@ def give_way(encounter: Encounter, general: Candidate, specific: Candidate) -> N
     if general.profile.replacements:
         encounter.withhold(general, "retired", general.profile.flags[0].message, by=specific)
     else:
-        encounter.withhold(general, "less_specific", f"{specific.code} is more specific.", by=specific)
+        encounter.withhold(
+            general, "less_specific", f"{specific.code} is more specific.", by=specific
+        )
 
 
 def _refines(other: Candidate, candidate: Candidate) -> bool:
