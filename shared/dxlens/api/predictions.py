@@ -110,6 +110,8 @@ class ExcludedCode(msgspec.Struct, gc=False):
     steps: list[Step] = []
     probability: float | None = None
     decision: Decision | None = None
+    # The code that says all that this one does, if that is why it was withheld.
+    replaced_by: str | None = None
 
 
 class Query(msgspec.Struct, gc=False):
@@ -141,6 +143,8 @@ class AuditedCode(msgspec.Struct, gc=False):
     evidence: list[Evidence]
     replacement: str | None = None
     flags: list[Flag] = []
+    severity: str | None = None
+    hcc: list[str] = []
 
 
 class Audit(msgspec.Struct, gc=False):
@@ -150,6 +154,8 @@ class Audit(msgspec.Struct, gc=False):
     unsupported: list[AuditedCode]
     missing: list[AuditedCode]
     more_specific: list[AuditedCode]
+    # The group of the codes as they were billed, the first as principal.
+    billed_drg: Drg | None = None
 
 
 class Prediction(msgspec.Struct, dict=True):

@@ -211,7 +211,7 @@ class Code(_message.Message):
     def __init__(self, code: _Optional[str] = ..., system: _Optional[str] = ..., title: _Optional[str] = ..., probability: _Optional[float] = ..., suggested: _Optional[bool] = ..., assertion: _Optional[str] = ..., billable: _Optional[bool] = ..., basis: _Optional[str] = ..., scores: _Optional[_Union[Scores, _Mapping]] = ..., pdd_logit: _Optional[float] = ..., pdd_bias: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., patterns: _Optional[_Iterable[_Union[MatchedPattern, _Mapping]]] = ..., flags: _Optional[_Iterable[_Union[Flag, _Mapping]]] = ..., steps: _Optional[_Iterable[_Union[Step, _Mapping]]] = ..., decision: _Optional[_Union[Decision, _Mapping]] = ..., principal: _Optional[bool] = ..., poa: _Optional[str] = ..., severity: _Optional[str] = ..., hcc: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ExcludedCode(_message.Message):
-    __slots__ = ("code", "title", "reason", "detail", "evidence", "steps", "probability", "decision")
+    __slots__ = ("code", "title", "reason", "detail", "evidence", "steps", "probability", "decision", "replaced_by")
     CODE_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
@@ -220,6 +220,7 @@ class ExcludedCode(_message.Message):
     STEPS_FIELD_NUMBER: _ClassVar[int]
     PROBABILITY_FIELD_NUMBER: _ClassVar[int]
     DECISION_FIELD_NUMBER: _ClassVar[int]
+    REPLACED_BY_FIELD_NUMBER: _ClassVar[int]
     code: str
     title: str
     reason: str
@@ -228,7 +229,8 @@ class ExcludedCode(_message.Message):
     steps: _containers.RepeatedCompositeFieldContainer[Step]
     probability: float
     decision: Decision
-    def __init__(self, code: _Optional[str] = ..., title: _Optional[str] = ..., reason: _Optional[str] = ..., detail: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., steps: _Optional[_Iterable[_Union[Step, _Mapping]]] = ..., probability: _Optional[float] = ..., decision: _Optional[_Union[Decision, _Mapping]] = ...) -> None: ...
+    replaced_by: str
+    def __init__(self, code: _Optional[str] = ..., title: _Optional[str] = ..., reason: _Optional[str] = ..., detail: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., steps: _Optional[_Iterable[_Union[Step, _Mapping]]] = ..., probability: _Optional[float] = ..., decision: _Optional[_Union[Decision, _Mapping]] = ..., replaced_by: _Optional[str] = ...) -> None: ...
 
 class Query(_message.Message):
     __slots__ = ("code", "question", "options", "evidence")
@@ -259,32 +261,38 @@ class Drg(_message.Message):
     def __init__(self, code: _Optional[str] = ..., title: _Optional[str] = ..., version: _Optional[str] = ..., mdc: _Optional[str] = ..., procedures_given: _Optional[bool] = ..., caveats: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class AuditedCode(_message.Message):
-    __slots__ = ("code", "title", "reason", "evidence", "replacement", "flags")
+    __slots__ = ("code", "title", "reason", "evidence", "replacement", "flags", "severity", "hcc")
     CODE_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
     REPLACEMENT_FIELD_NUMBER: _ClassVar[int]
     FLAGS_FIELD_NUMBER: _ClassVar[int]
+    SEVERITY_FIELD_NUMBER: _ClassVar[int]
+    HCC_FIELD_NUMBER: _ClassVar[int]
     code: str
     title: str
     reason: str
     evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
     replacement: str
     flags: _containers.RepeatedCompositeFieldContainer[Flag]
-    def __init__(self, code: _Optional[str] = ..., title: _Optional[str] = ..., reason: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., replacement: _Optional[str] = ..., flags: _Optional[_Iterable[_Union[Flag, _Mapping]]] = ...) -> None: ...
+    severity: str
+    hcc: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, code: _Optional[str] = ..., title: _Optional[str] = ..., reason: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., replacement: _Optional[str] = ..., flags: _Optional[_Iterable[_Union[Flag, _Mapping]]] = ..., severity: _Optional[str] = ..., hcc: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Audit(_message.Message):
-    __slots__ = ("supported", "unsupported", "missing", "more_specific")
+    __slots__ = ("supported", "unsupported", "missing", "more_specific", "billed_drg")
     SUPPORTED_FIELD_NUMBER: _ClassVar[int]
     UNSUPPORTED_FIELD_NUMBER: _ClassVar[int]
     MISSING_FIELD_NUMBER: _ClassVar[int]
     MORE_SPECIFIC_FIELD_NUMBER: _ClassVar[int]
+    BILLED_DRG_FIELD_NUMBER: _ClassVar[int]
     supported: _containers.RepeatedCompositeFieldContainer[AuditedCode]
     unsupported: _containers.RepeatedCompositeFieldContainer[AuditedCode]
     missing: _containers.RepeatedCompositeFieldContainer[AuditedCode]
     more_specific: _containers.RepeatedCompositeFieldContainer[AuditedCode]
-    def __init__(self, supported: _Optional[_Iterable[_Union[AuditedCode, _Mapping]]] = ..., unsupported: _Optional[_Iterable[_Union[AuditedCode, _Mapping]]] = ..., missing: _Optional[_Iterable[_Union[AuditedCode, _Mapping]]] = ..., more_specific: _Optional[_Iterable[_Union[AuditedCode, _Mapping]]] = ...) -> None: ...
+    billed_drg: Drg
+    def __init__(self, supported: _Optional[_Iterable[_Union[AuditedCode, _Mapping]]] = ..., unsupported: _Optional[_Iterable[_Union[AuditedCode, _Mapping]]] = ..., missing: _Optional[_Iterable[_Union[AuditedCode, _Mapping]]] = ..., more_specific: _Optional[_Iterable[_Union[AuditedCode, _Mapping]]] = ..., billed_drg: _Optional[_Union[Drg, _Mapping]] = ...) -> None: ...
 
 class Prediction(_message.Message):
     __slots__ = ("id", "model_version", "demo", "code_set_version", "codes", "excluded", "error", "setting", "terminology_version", "flags", "queries", "drg", "hcc_version", "audit")

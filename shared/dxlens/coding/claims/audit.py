@@ -35,7 +35,7 @@ def audit_codes(billed: Sequence[CheckedCode], answer: Prediction, code_set: Cod
         getattr(audit, verdict).append(entry)
     covered = {*by_code, *(entry.replacement for entry in audit.more_specific)}
     audit.missing = [
-        AuditedCode(code.code, code.title, _stated(code), code.evidence, flags=code.flags)
+        _entry(code, _stated(code), code.evidence)
         for code in record.suggested.values()
         if code.code not in covered
     ]
@@ -58,27 +58,20 @@ class _Record:
 
     def judge(self, line: CheckedCode) -> tuple[str, AuditedCode]:
         """The list that a billed code belongs in, and its entry there."""
-
-        def entry(
-            reason: str, evidence: list[Evidence], instead: Code | None = None
-        ) -> AuditedCode:
-            replacement = instead.code if instead else None
-            return AuditedCode(line.code, line.title, reason, evidence, replacement, line.flags)
-
         if found := self.suggested.get(line.code):
-            return "supported", entry(_stated(found), found.evidence)
+            return "supported", _entry(line, _stated(found), found.evidence)
         if better := self._more_specific(line):
             reason = f"The record supports {better.code}, {better.title}."
-            return "more_specific", entry(reason, better.evidence, better)
+            return "more_specific", _entry(line, reason, better.evidence, better)
         if withheld := self._withheld.get(line.code):
-            return "unsupported", entry(withheld.detail, withheld.evidence)
+            return "unsupported", _entry(line, withheld.detail, withheld.evidence)
         if other := self._nearest(line.code, self._unbilled):
             reason = f"The record supports {other.code}, {other.title}, and not this code."
-            return "unsupported", entry(reason, other.evidence, other)
+            return "unsupported", _entry(line, reason, other.evidence, other)
         if related := self._nearest(line.code, self._withheld_by_category):
             reason = f"The nearest thing in the record is {related.code}. {related.detail}"
-            return "unsupported", entry(reason, related.evidence)
-        return "unsupported", entry("Nothing was found for it in the record.", [])
+            return "unsupported", _entry(line, reason, related.evidence)
+        return "unsupported", _entry(line, "Nothing was found for it in the record.", [])
 
     def _more_specific(self, line: CheckedCode) -> Code | None:
         """A suggestion that was not billed, and says all that the billed code does and more."""
@@ -98,6 +91,15 @@ class _Record:
         return max(
             siblings, key=lambda it: len(own.intersection(prefixes_of(it.code))), default=None
         )
+
+
+def _entry(
+    code: Code | CheckedCode, reason: str, evidence: list[Evidence], instead: Code | None = None
+) -> AuditedCode:
+    replacement = instead.code if instead else None
+    return AuditedCode(
+        code.code, code.title, reason, evidence, replacement, code.flags, code.severity, code.hcc
+    )
 
 
 def _refines(code: Code, billed: CheckedCode) -> bool:

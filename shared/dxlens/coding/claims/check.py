@@ -22,10 +22,15 @@ def finish_claim(answer: Prediction, request: EncounterRequest, code_set: CodeSe
         answer.flags = [*answer.flags, *payment.flags]
     if request.billed is not None:
         billed = _lines(map(ClaimCode, request.billed), code_set)
+        # `billed` carries no POA, so the record's is taken.
+        poa = {code.code: code.poa for code in answer.codes if code.poa != "exempt"}
+        for line in billed:
+            line.poa = poa.get(line.code)
         claim = Claim.of(billed, request, code_set)
         edits.flag_entry_errors(claim)
-        _check(claim)
+        billed_drg = _check(claim).drg
         answer.audit = audit_codes(billed, answer, code_set)
+        answer.audit.billed_drg = billed_drg
     return answer
 
 
