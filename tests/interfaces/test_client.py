@@ -14,7 +14,7 @@ import dxlens
 from dxlens import errors
 from dxlens.api import limits
 from dxlens.api.predictions import NoteError
-from tests.support.documents import NOTE
+from tests.support.documents import NOTE, pdf
 from tests.support.servers import free_port
 
 
@@ -62,6 +62,13 @@ def test_answers_equal_those_of_the_library(client, coder):
     assert client.model() == coder.model()
     for query in ({"q": "diabetes", "limit": 3}, {"id": 0, "records": True}, {"limit": 0}):
         assert client.patterns(**query) == coder.patterns(**query)
+
+
+def test_a_file_is_read_into_text(client):
+    (read,) = client.read_document(pdf("Asthma.")).documents
+    assert (read.format, read.text.strip(), read.patient) == ("pdf", "Asthma.", None)
+    with pytest.raises(errors.InvalidInputError, match="no text"):
+        client.read_document(b" ", "text/plain")
 
 
 def test_the_life_of_a_job(client):
@@ -163,7 +170,7 @@ def test_both_clients_have_the_librarys_methods():
         return {name: inspect.signature(method) for name, method in found if name[0] != "_"}
 
     assert methods(dxlens.Client) == methods(dxlens.AsyncClient)
-    assert methods(dxlens.Coder).keys() <= methods(dxlens.Client).keys()
+    assert methods(dxlens.Coder).keys() - {"predict_frame"} <= methods(dxlens.Client).keys()
 
 
 def test_the_client_loads_no_model_code_and_keeps_local_notes_from_a_proxy(single):

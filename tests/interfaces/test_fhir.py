@@ -187,8 +187,7 @@ def request_of():
     def build(*held):
         record = Record(entries_of(msgspec.Raw(json.dumps(bundle(*held)).encode())))
         sources = [
-            Source(each, "", Content(each.entry.head.id), False)
-            for each in select_documents(record, [])
+            Source(each, "", Content(each.entry.head.id)) for each in select_documents(record, [])
         ]
         return encounter_request(sources, SettingChoice(), [])
 

@@ -15,6 +15,7 @@ STRUCTS = {
         "notes",
         "encounters",
         "claims",
+        "documents",
         "predictions",
         "explanations",
         "model",

@@ -22,7 +22,7 @@ _LONGEST_LIST = max(limits.MAX_BATCH_NOTES, limits.MAX_CLAIM_CODES)
 
 
 def to_message(value: msgspec.Struct, kind: type[M]) -> M:
-    fields = msgspec.to_builtins(value)
+    fields = msgspec.to_builtins(value, builtin_types=(bytes,))
     if fields.get("billed") == []:
         fields[_NOTHING_BILLED] = True
     return kind(**fields)

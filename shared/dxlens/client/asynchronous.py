@@ -58,6 +58,7 @@ class AsyncClient:
     predict_batch = _awaitable(Calls.predict_batch)
     predict_encounter = _awaitable(Calls.predict_encounter)
     check_claim = _awaitable(Calls.check_claim)
+    read_document = _awaitable(Calls.read_document)
     explain = _awaitable(Calls.explain)
     submit_explanation = _awaitable(Calls.submit_explanation)
     get_explanation = _awaitable(Calls.get_explanation)

@@ -30,6 +30,7 @@ from dxlens.api.arguments import (
 from dxlens.api.batches import CheckedBatch
 from dxlens.api.claims import CheckedClaim
 from dxlens.api.codes import CodePage, CodeQuery
+from dxlens.api.documents import DocumentList
 from dxlens.api.encounters import notes_of
 from dxlens.api.explanations import FINAL_STATES, Explanation, ExplanationRequest, MethodName
 from dxlens.api.knowledge import PatternPage, PatternQuery
@@ -108,6 +109,16 @@ class Calls:
     ) -> Call[CheckedClaim]:
         """Run the edits and the grouper on any codes. The first is the principal diagnosis."""
         return self._send(methods.CHECK_CLAIM, build_claim(codes, options), timeout)
+
+    def read_document(
+        self, data: bytes, content_type: str = "", *, timeout: float | None = None
+    ) -> Call[DocumentList]:
+        """The text of a PDF, DOCX, RTF, HTML, HL7 v2 or C-CDA file, given as its bytes."""
+        if not isinstance(data, bytes):
+            raise errors.InvalidInputError(f"data must be bytes, not {type(data).__name__}.")
+        if not re.fullmatch("[ -~]*", content_type):
+            raise errors.InvalidInputError("content_type must be one line of ASCII.")
+        return self._send(methods.READ_DOCUMENT, methods.File(data, content_type.strip()), timeout)
 
     def explain(
         self, text: str, *, timeout: float | None = None, **options: Unpack[ExplanationOptions]

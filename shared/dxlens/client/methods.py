@@ -6,6 +6,7 @@ import msgspec
 
 from dxlens.api.claims import CheckedClaim
 from dxlens.api.codes import CodePage
+from dxlens.api.documents import DocumentList
 from dxlens.api.explanations import Explanation
 from dxlens.api.knowledge import PatternPage
 from dxlens.api.model import ModelInfo
@@ -19,6 +20,11 @@ class Batch(msgspec.Struct):
 
 class Results(msgspec.Struct):
     results: list[Prediction | NoteError]
+
+
+class File(msgspec.Struct):
+    data: bytes
+    content_type: str
 
 
 class JobId(msgspec.Struct):
@@ -48,6 +54,7 @@ PREDICT = Method("Predict", "POST", "/v1/predict", Prediction)
 PREDICT_BATCH = Method("PredictBatch", "POST", "/v1/predict:batch", Results)
 PREDICT_ENCOUNTER = Method("PredictEncounter", "POST", "/v1/predict:encounter", Prediction)
 CHECK_CLAIM = Method("CheckClaim", "POST", "/v1/claims:check", CheckedClaim)
+READ_DOCUMENT = Method("ReadDocument", "POST", "/v1/documents:read", DocumentList)
 SUBMIT = Method("CreateExplanation", "POST", "/v1/explanations", Explanation)
 GET = Method("GetExplanation", "GET", "/v1/explanations/{id}", Explanation)
 WAIT = Method("WatchExplanation", "GET", "/v1/explanations/{id}", Explanation)

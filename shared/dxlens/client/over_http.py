@@ -75,6 +75,9 @@ def _request(exchange: Exchange) -> dict[str, Any]:
         parts["url"] = method.path.format(id=request.id)
         if method is methods.WAIT:
             parts["params"] = {"wait": f"{min(timeout, _LONGEST_POLL):.3f}"}
+    elif isinstance(request, methods.File):
+        parts["content"] = request.data
+        parts["headers"]["content-type"] = request.content_type or "application/octet-stream"
     elif method.verb == "GET":
         fields = msgspec.structs.asdict(request).items()
         parts["params"] = {name: value for name, value in fields if value not in (None, "")}

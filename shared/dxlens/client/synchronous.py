@@ -62,6 +62,7 @@ class Client:
     predict_batch = _blocking(Calls.predict_batch)
     predict_encounter = _blocking(Calls.predict_encounter)
     check_claim = _blocking(Calls.check_claim)
+    read_document = _blocking(Calls.read_document)
     explain = _blocking(Calls.explain)
     submit_explanation = _blocking(Calls.submit_explanation)
     get_explanation = _blocking(Calls.get_explanation)

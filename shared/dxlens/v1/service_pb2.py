@@ -24,19 +24,20 @@ _sym_db = _symbol_database.Default()
 
 from dxlens.v1 import claims_pb2 as dxlens_dot_v1_dot_claims__pb2
 from dxlens.v1 import codes_pb2 as dxlens_dot_v1_dot_codes__pb2
+from dxlens.v1 import documents_pb2 as dxlens_dot_v1_dot_documents__pb2
 from dxlens.v1 import explanations_pb2 as dxlens_dot_v1_dot_explanations__pb2
 from dxlens.v1 import knowledge_pb2 as dxlens_dot_v1_dot_knowledge__pb2
 from dxlens.v1 import model_pb2 as dxlens_dot_v1_dot_model__pb2
 from dxlens.v1 import predictions_pb2 as dxlens_dot_v1_dot_predictions__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x64xlens/v1/service.proto\x12\tdxlens.v1\x1a\x16\x64xlens/v1/claims.proto\x1a\x15\x64xlens/v1/codes.proto\x1a\x1c\x64xlens/v1/explanations.proto\x1a\x19\x64xlens/v1/knowledge.proto\x1a\x15\x64xlens/v1/model.proto\x1a\x1b\x64xlens/v1/predictions.proto2\xc1\x06\n\x06\x44xlens\x12\x31\n\x07Predict\x12\x0f.dxlens.v1.Note\x1a\x15.dxlens.v1.Prediction\x12O\n\x0cPredictBatch\x12\x1e.dxlens.v1.PredictBatchRequest\x1a\x1f.dxlens.v1.PredictBatchResponse\x12\x46\n\x10PredictEncounter\x12\x1b.dxlens.v1.EncounterRequest\x1a\x15.dxlens.v1.Prediction\x12>\n\nCheckClaim\x12\x17.dxlens.v1.ClaimRequest\x1a\x17.dxlens.v1.CheckedClaim\x12J\n\x11\x43reateExplanation\x12\x1d.dxlens.v1.ExplanationRequest\x1a\x16.dxlens.v1.Explanation\x12\x42\n\x0eGetExplanation\x12\x18.dxlens.v1.ExplanationId\x1a\x16.dxlens.v1.Explanation\x12\x46\n\x10WatchExplanation\x12\x18.dxlens.v1.ExplanationId\x1a\x16.dxlens.v1.Explanation0\x01\x12\x45\n\x11\x43\x61ncelExplanation\x12\x18.dxlens.v1.ExplanationId\x1a\x16.dxlens.v1.Explanation\x12S\n\x11\x44\x65leteExplanation\x12\x18.dxlens.v1.ExplanationId\x1a$.dxlens.v1.DeleteExplanationResponse\x12<\n\x08GetModel\x12\x1a.dxlens.v1.GetModelRequest\x1a\x14.dxlens.v1.ModelInfo\x12?\n\x0cListPatterns\x12\x17.dxlens.v1.PatternQuery\x1a\x16.dxlens.v1.PatternPage\x12\x38\n\x0bSearchCodes\x12\x14.dxlens.v1.CodeQuery\x1a\x13.dxlens.v1.CodePageb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x64xlens/v1/service.proto\x12\tdxlens.v1\x1a\x16\x64xlens/v1/claims.proto\x1a\x15\x64xlens/v1/codes.proto\x1a\x19\x64xlens/v1/documents.proto\x1a\x1c\x64xlens/v1/explanations.proto\x1a\x19\x64xlens/v1/knowledge.proto\x1a\x15\x64xlens/v1/model.proto\x1a\x1b\x64xlens/v1/predictions.proto2\x83\x07\n\x06\x44xlens\x12\x31\n\x07Predict\x12\x0f.dxlens.v1.Note\x1a\x15.dxlens.v1.Prediction\x12O\n\x0cPredictBatch\x12\x1e.dxlens.v1.PredictBatchRequest\x1a\x1f.dxlens.v1.PredictBatchResponse\x12\x46\n\x10PredictEncounter\x12\x1b.dxlens.v1.EncounterRequest\x1a\x15.dxlens.v1.Prediction\x12>\n\nCheckClaim\x12\x17.dxlens.v1.ClaimRequest\x1a\x17.dxlens.v1.CheckedClaim\x12@\n\x0cReadDocument\x12\x17.dxlens.v1.DocumentFile\x1a\x17.dxlens.v1.DocumentList\x12J\n\x11\x43reateExplanation\x12\x1d.dxlens.v1.ExplanationRequest\x1a\x16.dxlens.v1.Explanation\x12\x42\n\x0eGetExplanation\x12\x18.dxlens.v1.ExplanationId\x1a\x16.dxlens.v1.Explanation\x12\x46\n\x10WatchExplanation\x12\x18.dxlens.v1.ExplanationId\x1a\x16.dxlens.v1.Explanation0\x01\x12\x45\n\x11\x43\x61ncelExplanation\x12\x18.dxlens.v1.ExplanationId\x1a\x16.dxlens.v1.Explanation\x12S\n\x11\x44\x65leteExplanation\x12\x18.dxlens.v1.ExplanationId\x1a$.dxlens.v1.DeleteExplanationResponse\x12<\n\x08GetModel\x12\x1a.dxlens.v1.GetModelRequest\x1a\x14.dxlens.v1.ModelInfo\x12?\n\x0cListPatterns\x12\x17.dxlens.v1.PatternQuery\x1a\x16.dxlens.v1.PatternPage\x12\x38\n\x0bSearchCodes\x12\x14.dxlens.v1.CodeQuery\x1a\x13.dxlens.v1.CodePageb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'dxlens.v1.service_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_DXLENS']._serialized_start=195
-  _globals['_DXLENS']._serialized_end=1028
+  _globals['_DXLENS']._serialized_start=222
+  _globals['_DXLENS']._serialized_end=1121
 # @@protoc_insertion_point(module_scope)

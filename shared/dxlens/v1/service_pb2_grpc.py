@@ -5,6 +5,7 @@ import warnings
 
 from dxlens.v1 import claims_pb2 as dxlens_dot_v1_dot_claims__pb2
 from dxlens.v1 import codes_pb2 as dxlens_dot_v1_dot_codes__pb2
+from dxlens.v1 import documents_pb2 as dxlens_dot_v1_dot_documents__pb2
 from dxlens.v1 import explanations_pb2 as dxlens_dot_v1_dot_explanations__pb2
 from dxlens.v1 import knowledge_pb2 as dxlens_dot_v1_dot_knowledge__pb2
 from dxlens.v1 import model_pb2 as dxlens_dot_v1_dot_model__pb2
@@ -58,6 +59,11 @@ class DxlensStub:
                 '/dxlens.v1.Dxlens/CheckClaim',
                 request_serializer=dxlens_dot_v1_dot_claims__pb2.ClaimRequest.SerializeToString,
                 response_deserializer=dxlens_dot_v1_dot_claims__pb2.CheckedClaim.FromString,
+                _registered_method=True)
+        self.ReadDocument = channel.unary_unary(
+                '/dxlens.v1.Dxlens/ReadDocument',
+                request_serializer=dxlens_dot_v1_dot_documents__pb2.DocumentFile.SerializeToString,
+                response_deserializer=dxlens_dot_v1_dot_documents__pb2.DocumentList.FromString,
                 _registered_method=True)
         self.CreateExplanation = channel.unary_unary(
                 '/dxlens.v1.Dxlens/CreateExplanation',
@@ -123,6 +129,12 @@ class DxlensServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CheckClaim(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadDocument(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -199,6 +211,11 @@ def add_DxlensServicer_to_server(servicer, server):
                     servicer.CheckClaim,
                     request_deserializer=dxlens_dot_v1_dot_claims__pb2.ClaimRequest.FromString,
                     response_serializer=dxlens_dot_v1_dot_claims__pb2.CheckedClaim.SerializeToString,
+            ),
+            'ReadDocument': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadDocument,
+                    request_deserializer=dxlens_dot_v1_dot_documents__pb2.DocumentFile.FromString,
+                    response_serializer=dxlens_dot_v1_dot_documents__pb2.DocumentList.SerializeToString,
             ),
             'CreateExplanation': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateExplanation,
@@ -349,6 +366,33 @@ class Dxlens:
             '/dxlens.v1.Dxlens/CheckClaim',
             dxlens_dot_v1_dot_claims__pb2.ClaimRequest.SerializeToString,
             dxlens_dot_v1_dot_claims__pb2.CheckedClaim.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadDocument(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dxlens.v1.Dxlens/ReadDocument',
+            dxlens_dot_v1_dot_documents__pb2.DocumentFile.SerializeToString,
+            dxlens_dot_v1_dot_documents__pb2.DocumentList.FromString,
             options,
             channel_credentials,
             insecure,

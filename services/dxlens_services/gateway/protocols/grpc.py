@@ -14,10 +14,12 @@ from dxlens.api.knowledge import PatternQuery
 from dxlens.api.notes import Note, check_batch
 from dxlens.api.predictions import NoteError
 from dxlens.api.wire import from_request, to_message
-from dxlens.errors import DxlensError
+from dxlens.documents.reader_process import READERS
+from dxlens.errors import DxlensError, InvalidInputError
 from dxlens.v1 import (
     claims_pb2,
     codes_pb2,
+    documents_pb2,
     explanations_pb2,
     knowledge_pb2,
     model_pb2,
@@ -43,6 +45,7 @@ class GrpcEdge:
                 "PredictBatch": Rpc(self._predict_batch),
                 "PredictEncounter": Rpc(self._predict_encounter),
                 "CheckClaim": Rpc(self._check_claim),
+                "ReadDocument": Rpc(self._read_document),
                 "CreateExplanation": Rpc(self._explain),
                 "GetExplanation": Rpc(self._explanation),
                 "WatchExplanation": Rpc(self._watch),
@@ -75,6 +78,13 @@ class GrpcEdge:
     async def _check_claim(self, request: claims_pb2.ClaimRequest, call: Call) -> Message:
         claim = await self._gateway.check_claim(from_request(request, ClaimRequest), call)
         return to_message(claim, claims_pb2.CheckedClaim)
+
+    async def _read_document(self, request: documents_pb2.DocumentFile, call: Call) -> Message:
+        call.principal.require("predict")
+        found = await READERS.read_all(request.data, request.content_type)
+        if not any(document.text.strip() for document in found.documents):
+            raise InvalidInputError("The document holds no text.")
+        return to_message(found, documents_pb2.DocumentList)
 
     async def _explain(self, request: explanations_pb2.ExplanationRequest, call: Call) -> Message:
         job = await self._gateway.explain(from_request(request, ExplanationRequest), call)

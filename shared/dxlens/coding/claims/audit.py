@@ -11,6 +11,7 @@ from dxlens.api.predictions import Audit, AuditedCode, Code, Evidence, ExcludedC
 from dxlens.coding.claims.claim import look_up
 from dxlens.coding.claims.edit_table import prefixes_of
 from dxlens.coding.code_groups import CATEGORY_LENGTH
+from dxlens.coding.decision.decider import BELOW_MINIMUM, NOT_BILLED_HERE
 from dxlens.terminology.code_set import CodeSet
 from dxlens.terminology.spelling import stem_of
 
@@ -18,6 +19,8 @@ T = TypeVar("T", Code, ExcludedCode)
 
 # A rule that withholds a code for one of these reasons names the code that took its place.
 _GAVE_WAY = ("less_specific", "combined", "retired")
+# A site's habits and a caller's minimum say nothing against a code that was billed.
+_ONLY_FILTERED = (NOT_BILLED_HERE, BELOW_MINIMUM)
 _CODE = re.compile(r"\b[A-Z0-9]{3,4}(?:\.[A-Z0-9]{1,4})?\b")
 _LEFT_OPEN = re.compile(r"unspecified|uncomplicated|without|\bnos\b")
 # What follows "unspecified" in a title, and so is not part of what the title says.
@@ -60,10 +63,15 @@ class _Record:
         """The list that a billed code belongs in, and its entry there."""
         if found := self.suggested.get(line.code):
             return "supported", _entry(line, _stated(found), found.evidence)
+        withheld = self._withheld.get(line.code)
+        if withheld and withheld.reason in _ONLY_FILTERED:
+            return "supported", _entry(
+                line, f"The record states it. {withheld.detail}", withheld.evidence
+            )
         if better := self._more_specific(line):
             reason = f"The record supports {better.code}, {better.title}."
             return "more_specific", _entry(line, reason, better.evidence, better)
-        if withheld := self._withheld.get(line.code):
+        if withheld:
             return "unsupported", _entry(line, withheld.detail, withheld.evidence)
         if other := self._nearest(line.code, self._unbilled):
             reason = f"The record supports {other.code}, {other.title}, and not this code."

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from dxlens.api import limits
 from dxlens.api.encounters import EncounterRequest
 from dxlens.api.predictions import Code, Evidence, Prediction
-from dxlens.documents.reader_process import ReaderProcesses
 from dxlens_services.gateway.core import Gateway
 from dxlens_services.gateway.protocols.fhir.documents import (
     DOCUMENT_KINDS,
@@ -75,14 +74,13 @@ class CodedRecord:
 class DocumentCoder:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
-        self._processes = ReaderProcesses()
 
     async def code(self, call: Call, record: Record, setting: SettingChoice) -> CodedRecord:
         coded = CodedRecord(skipped=list(record.gaps))
         run = runner_for(sum(len(entry.json) for entry in record.entries))
         try:
             documents = await run(select_documents, record, coded.skipped)
-            sources = await SourceReader(record, self._processes, coded.skipped).read(documents)
+            sources = await SourceReader(record, coded.skipped).read(documents)
             for own, request in await run(_requests, sources, setting, coded.warnings):
                 answer = await self._gateway.predict_encounter(request, call)
                 coded.encounters.append(CodedEncounter(own, answer, bool(record.gaps)))

@@ -10,8 +10,8 @@ import msgspec
 from dxlens.api import limits
 from dxlens.api.documents import Document as Content
 from dxlens.api.notes import check_text
-from dxlens.documents.formats import Extract, read_plain, reader_of
-from dxlens.documents.reader_process import ReaderProcesses
+from dxlens.documents.formats import PLAIN_FORMATS
+from dxlens.documents.reader_process import READERS
 from dxlens.errors import DxlensError, InvalidInputError, PreconditionError, TooLargeError
 from dxlens_services.gateway.protocols.fhir import resources as r4
 from dxlens_services.gateway.protocols.fhir.documents import Document
@@ -26,13 +26,16 @@ class Source:
     document: Document
     element: str
     content: Content
-    converted: bool
     # When the attachment was made, if it says.
     created: str = ""
 
     @property
     def text(self) -> str:
         return self.content.text
+
+    @property
+    def converted(self) -> bool:
+        return self.content.format not in PLAIN_FORMATS
 
     @property
     def place(self) -> str:
@@ -42,9 +45,8 @@ class Source:
 class SourceReader:
     """Reads one request's texts. What cannot be read is added to `skipped`."""
 
-    def __init__(self, record: Record, processes: ReaderProcesses, skipped: list[Notice]) -> None:
+    def __init__(self, record: Record, skipped: list[Notice]) -> None:
         self._record = record
-        self._processes = processes
         self._skipped = skipped
         # Documents can share a Binary and a PDF can inflate, so the body's size is no bound.
         self._bytes_left = limits.MAX_REQUEST_BYTES
@@ -57,7 +59,7 @@ class SourceReader:
         for document, element, content in parts:
             place = f"{document.entry.place}.{element}"
             try:
-                extract, converted = await self._extract(document, content)
+                extract = await self._extract(document, content)
                 check_text(extract.text)
             except TooLargeError:
                 raise
@@ -67,7 +69,7 @@ class SourceReader:
             if extract.warning:
                 self._skipped.append(Notice(place, extract.warning))
             created = content.creation if isinstance(content, r4.Attachment) else ""
-            sources.append(Source(document, element, Content(extract.text), converted, created))
+            sources.append(Source(document, element, extract, created))
         return sources
 
     def _parts(self, document: Document) -> list[tuple[str, r4.Attachment | r4.Narrative | str]]:
@@ -88,19 +90,17 @@ class SourceReader:
 
     async def _extract(
         self, document: Document, content: r4.Attachment | r4.Narrative | str
-    ) -> tuple[Extract, bool]:
+    ) -> Content:
         if isinstance(content, str):
-            return Extract(content), False
+            return Content(content)
         if isinstance(content, r4.Narrative):
             data, content_type = content.div.encode(), "text/html; charset=utf-8"
         else:
             data, content_type = self._data(document, content)
         self._spend(len(data))
-        if reader_of(content_type) is read_plain:
-            return read_plain(data, content_type), False
-        extract = await self._processes.read(data, content_type)
+        extract = await READERS.read(data, content_type)
         self._spend(max(0, len(extract.text) - len(data)))
-        return extract, True
+        return extract
 
     def _data(self, document: Document, attachment: r4.Attachment) -> tuple[bytes, str]:
         content_type = attachment.content_type

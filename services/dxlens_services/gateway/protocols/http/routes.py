@@ -76,7 +76,7 @@ class HttpEdge:
         return response
 
     async def _explanation(self, request: Request, call: Call) -> Response:
-        wait = _query(request, _Poll).wait
+        wait = query_of(request, _Poll).wait
         if not 0 <= wait < math.inf:
             raise InvalidInputError("wait must be a number of seconds, 0 or more.")
         wait = max(0, min(wait, LONGEST_POLL_SECONDS, call.seconds_left() - _POLL_MARGIN_SECONDS))
@@ -94,17 +94,17 @@ class HttpEdge:
         return json_response(self._gateway.model(call))
 
     async def _patterns(self, request: Request, call: Call) -> Response:
-        return json_response(await self._gateway.patterns(_query(request, PatternQuery), call))
+        return json_response(await self._gateway.patterns(query_of(request, PatternQuery), call))
 
     async def _codes(self, request: Request, call: Call) -> Response:
-        return json_response(await self._gateway.codes(_query(request, CodeQuery), call))
+        return json_response(await self._gateway.codes(query_of(request, CodeQuery), call))
 
 
 class _Poll(msgspec.Struct, forbid_unknown_fields=True):
     wait: float = 0
 
 
-def _query(request: Request, kind: type[msgspec.Struct]) -> Any:
+def query_of(request: Request, kind: type[msgspec.Struct]) -> Any:
     try:
         return msgspec.convert(dict(request.query_params), kind, strict=False)
     except msgspec.ValidationError as error:
