@@ -1,3 +1,3 @@
 service: dxlens_services.gateway.service:GatewayService
-include: [/pyproject.toml, /README.md, /LICENSE, /NOTICE, /shared, /services, /training]
+include: [/pyproject.toml, /constraints.txt, /README.md, /LICENSE, /NOTICE, /shared, /services, /training]
 exclude: [__pycache__]

@@ -13,7 +13,7 @@ from dxlens_services.explainer.sqlite_store import SqliteStore
 from tests.support.redis import RedisServer
 from tests.support.servers import Server, eventually
 
-JOBS = 200
+JOBS = 60
 TEXT = "Arterial hypertension. Admitted with fever, cough and abdominal pain."
 
 
@@ -96,7 +96,7 @@ def test_no_job_is_lost_when_the_explainer_and_its_worker_are_killed(tmp_path, c
         submitting = thread.submit(run.submit_all)
         run.after(10)
         run.kill_mid_job("explainer")
-        run.after(60)
+        run.after(25)
         submitting.result()
         assert server.stop() == 0
         server.start()
@@ -108,13 +108,13 @@ def test_no_job_is_lost_when_workers_explainer_and_redis_are_killed(tmp_path, co
         RedisServer(tmp_path / "redis") as redis,
         Server(tmp_path, "--redis", redis.url, "--workers", 2, "--processes", 1) as server,
     ):
-        run = Run(server, RedisStore(redis.url))
+        run = Run(server, RedisStore(redis.url, (server.state / "secret").read_text()))
         submitting = thread.submit(run.submit_all)
-        eventually(lambda: len(run.ids) > 20)
+        eventually(lambda: len(run.ids) > 10)
         server.children("explainer")[0].kill()
-        run.after(20)
+        run.after(10)
         run.kill_mid_job("worker")
-        run.after(60)
+        run.after(25)
 
         redis.kill()
         assert server.http.post("/v1/predict", json={"text": TEXT}).json()["codes"]

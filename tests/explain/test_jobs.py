@@ -3,6 +3,7 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -13,7 +14,6 @@ from dxlens.errors import (
     ConflictError,
     NotFoundError,
     OverloadedError,
-    SetupError,
     UnavailableError,
 )
 from dxlens_services.explainer import jobs as rules
@@ -22,7 +22,7 @@ from dxlens_services.explainer.redis_store import RedisStore
 from dxlens_services.explainer.sqlite_store import SqliteStore
 from dxlens_services.explainer.store import StoredJob
 from dxlens_services.explainer.watching import Watchers
-from tests.support.jobs import VERSION, a_task, result_of
+from tests.support.jobs import SECRET, VERSION, a_task, result_of
 from tests.support.redis import RedisServer
 
 CAPACITY, TTL = 5, 600
@@ -41,18 +41,18 @@ def connect(request, tmp_path):
         return lambda: SqliteStore(tmp_path / "jobs.sqlite3")
     server = request.getfixturevalue("redis")
     server.client().flushall()
-    return lambda: RedisStore(server.url)
+    return lambda: RedisStore(server.url, SECRET)
 
 
 @pytest.fixture
-def rung():
+def enqueued():
     return []
 
 
 @pytest.fixture
-def jobs(connect, rung):
+def jobs(connect, enqueued):
     with closing(connect()) as store:
-        yield Jobs(store, lambda *message: rung.append(message), VERSION, CAPACITY, TTL)
+        yield Jobs(store, lambda *message: enqueued.append(message), VERSION, CAPACITY, TTL)
 
 
 def later(jobs, seconds):
@@ -64,11 +64,11 @@ def state(jobs, job):
     return jobs.get(job.id, "ann")[0].state
 
 
-def test_a_job_is_queued_run_and_done(jobs, rung):
+def test_a_job_is_queued_run_and_done(jobs, enqueued):
     task = a_task()
     job = jobs.submit(task, "ann", "k")
     assert (job.state, job.code, job.model_version) == ("queued", task.code, VERSION)
-    assert rung == [(job.id, VERSION)]
+    assert enqueued == [(job.id, VERSION)]
     lease = jobs.lease(job.id)
     assert (lease.task, state(jobs, job)) == (task, "running")
     jobs.finish(lease, result_of(task))
@@ -89,10 +89,10 @@ def test_an_unknown_job_and_anothers_look_the_same(jobs):
     assert jobs.lease("nothing") is None
 
 
-def test_a_retry_finds_its_job_and_a_reused_key_is_a_conflict(jobs, rung):
+def test_a_retry_finds_its_job_and_a_reused_key_is_a_conflict(jobs, enqueued):
     job = jobs.submit(a_task(), "ann", "k")
     assert jobs.submit(a_task(), "ann", "k") == job
-    assert len(rung) == 1
+    assert len(enqueued) == 1
     with pytest.raises(ConflictError):
         jobs.submit(a_task(fingerprint="other"), "ann", "k")
     assert jobs.submit(a_task(fingerprint="other"), "bob", "k").id != job.id
@@ -138,12 +138,12 @@ def test_a_renewed_lease_holds_however_long_the_job_takes(jobs):
     assert state(jobs, job) == "running"
 
 
-def test_a_lapsed_lease_goes_to_another_and_its_late_result_is_dropped(jobs, rung):
+def test_a_lapsed_lease_goes_to_another_and_its_late_result_is_dropped(jobs, enqueued):
     job = jobs.submit(a_task(), "ann", "k")
     first = jobs.lease(job.id)
     later(jobs, rules.LEASE_SECONDS + 1)
     jobs.sweep()
-    assert (state(jobs, job), len(rung)) == ("queued", 2)
+    assert (state(jobs, job), len(enqueued)) == ("queued", 2)
     second = jobs.lease(job.id)
     jobs.finish(first, result_of(a_task(), "first"))
     assert state(jobs, job) == "running"
@@ -166,20 +166,20 @@ def test_the_third_failed_try_is_final(jobs):
     assert REGISTRY.get_sample_value("dxlens_job_retries_total") == retries + 2
 
 
-def test_a_lost_message_is_sent_again_ever_more_rarely(jobs, rung):
+def test_a_lost_message_is_sent_again_ever_more_rarely(jobs, enqueued):
     jobs.submit(a_task(), "ann", "k")
     jobs.sweep()
-    assert len(rung) == 1
+    assert len(enqueued) == 1
     for _ in range(30):
         later(jobs, 2.1)
         jobs.sweep()
-    assert 4 <= len(rung) <= 8
+    assert 4 <= len(enqueued) <= 8
 
 
-def test_a_job_of_another_model_is_not_run_here_and_ends_if_nobody_has_it(jobs, rung):
+def test_a_job_of_another_model_is_not_run_here_and_ends_if_nobody_has_it(jobs, enqueued):
     old = jobs.submit(a_task(model_version="old"), "ann", "old")
     own = jobs.submit(a_task(), "ann", "own")
-    assert rung[0] == (old.id, "old")
+    assert enqueued[0] == (old.id, "old")
     assert jobs.lease(old.id) is None
     later(jobs, rules.OTHER_MODEL_PATIENCE_SECONDS + 1)
     jobs.sweep()
@@ -230,7 +230,7 @@ def test_a_finished_job_loses_its_task_and_expires(jobs):
 
 
 def test_a_record_of_another_format_is_left_for_its_own_release_for_a_while(jobs):
-    content = msgspec.msgpack.encode({"format_version": 2, "answer": 7})
+    content = msgspec.msgpack.encode({"format_version": 3, "answer": 7})
     jobs.store.swap("new", None, StoredJob("r", content, jobs.store.now(), 0), CAPACITY)
     job = jobs.submit(a_task(), "ann", "k")
     jobs.lease(job.id)
@@ -264,41 +264,21 @@ def test_watchers_see_each_state_and_a_deletion(jobs):
     asyncio.run(watch())
 
 
-def test_sqlite_is_private_and_keeps_no_trace_of_a_deleted_job(tmp_path):
-    jobs = Jobs(SqliteStore(tmp_path / "jobs.sqlite3"), print, VERSION, CAPACITY, TTL)
-    job = jobs.submit(a_task(), "ann", "k")
-    jobs.finish(jobs.lease(job.id), result_of(a_task(), "a diagnosis " * 2000))
-    assert {file.stat().st_mode & 0o077 for file in tmp_path.iterdir()} == {0}
-    jobs.delete(job.id, "ann")
-    left = b"".join(file.read_bytes() for file in tmp_path.iterdir())
-    assert b"a diagnosis" not in left and a_task().reading.mentions not in left
-
-
-def test_redis_expires_a_finished_job_by_itself_and_keeps_jobs_over_a_restart(redis):
-    redis.client().flushall()
-    jobs = Jobs(RedisStore(redis.url), print, VERSION, CAPACITY, TTL)
-    waiting, over = (jobs.submit(a_task(), "ann", key) for key in "ab")
-    jobs.cancel(over.id, "ann")
-    assert redis.client().ttl(f"dxlens:job:{over.id}") == pytest.approx(TTL, abs=30)
-    redis.kill()
-    try:
-        with pytest.raises(UnavailableError):
-            jobs.submit(a_task(), "ann", "c")
-    finally:
-        redis.start()
-    assert (state(jobs, waiting), state(jobs, over)) == ("queued", "cancelled")
-
-
-@pytest.mark.parametrize(
-    "url", ["localhost:s3cret", "redis://:s3cret@localhost:x", "redis://:s3cret@localhost?a=b"]
-)
-def test_a_bad_redis_url_is_refused_without_showing_its_password(url):
-    with pytest.raises(SetupError) as caught:
-        RedisStore(url)
-    assert "s3cret" not in str(caught.value)
-
-
-def test_a_damaged_sqlite_file_is_named(tmp_path):
-    (tmp_path / "jobs.sqlite3").write_bytes(b"not a database" * 100)
-    with pytest.raises(SetupError, match=r"jobs\.sqlite3"):
-        SqliteStore(tmp_path / "jobs.sqlite3")
+@pytest.mark.parametrize("stored_state", ["queued", "done"])
+def test_a_record_in_format_1_opens_whole(jobs, stored_state, request):
+    content = (Path(__file__).parent / f"stored/format-1-{stored_state}.msgpack").read_bytes()
+    record = msgspec.msgpack.decode(content)
+    job_id, version = record["answer"]["id"], record["answer"]["model_version"]
+    jobs.store.swap(job_id, None, StoredJob("r", content, record["due"], None), CAPACITY)
+    if isinstance(jobs.store, RedisStore):
+        # As that release left it: not encrypted.
+        client = request.getfixturevalue("redis").client()
+        client.hset(f"dxlens:job:{job_id}", mapping={"revision": "r", "content": content})
+    jobs.store.now = lambda: record["accepted"]
+    job = msgspec.msgpack.decode(msgspec.msgpack.encode(jobs.get(job_id, "local")[0]))
+    assert job.items() >= record["answer"].items() and job["state"] == stored_state
+    if stored_state == "queued":
+        jobs.model_version = version
+        reading = jobs.lease(job_id).task.reading.unpack()
+        assert reading.features.ids.tobytes() == record["task"]["reading"]["ids"]
+        assert len(reading.mentions) > 0

@@ -58,16 +58,31 @@ def test_a_retry_a_conflict_a_cancel_and_a_delete(system):
     assert caught.value.code() == grpc.StatusCode.NOT_FOUND
 
 
-def test_a_full_queue_says_when_to_retry_and_predictions_never_wait_for_torch(tmp_path):
+def test_a_full_queue_says_when_to_retry_and_predictions_need_no_torch_or_job_file(tmp_path):
     prelude = (
         "import sys, threading, types\n"
         "never_loads = types.SimpleNamespace(load=lambda bundle: threading.Event().wait())\n"
         "sys.modules['dxlens.explain.explainer'] = types.SimpleNamespace(Explainer=never_loads)"
     )
+    (tmp_path / "state").mkdir()
+    (tmp_path / "state/jobs.sqlite3").write_bytes(b"not a database" * 100)
     with Server(tmp_path, "--processes", 1, "--job-capacity", 2, prelude=prelude) as server:
+        assert "jobs.sqlite3.damaged" in server.log
         replies = [server.http.post(JOBS, json={"text": TEXT}) for _ in range(3)]
         assert [reply.status_code for reply in replies] == [202, 202, 429]
         assert int(replies[-1].headers["retry-after"]) > 0
         assert server.http.post("/v1/predict", json={"text": TEXT}).is_success
         eventually(lambda: server.metric("dxlens_job_queue_depth") == 2)
         assert server.metric("dxlens_job_oldest_age_seconds") > 0
+
+
+def test_no_job_is_accepted_while_redis_says_that_it_would_lose_it(split):
+    split.redis.client().config_set("appendonly", "no")
+    try:
+        refused = split.http.post(JOBS, json={"text": TEXT})
+        assert refused.status_code == 412 and "appendonly yes" in refused.text
+        assert split.http.post("/v1/predict", json={"text": TEXT}).is_success
+        eventually(lambda: split.metric("dxlens_job_store_up") == 0 and "appendonly" in split.log)
+    finally:
+        split.redis.client().config_set("appendonly", "yes")
+    assert split.http.post(JOBS, json={"text": TEXT}).status_code == 202

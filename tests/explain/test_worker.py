@@ -9,13 +9,13 @@ import time
 
 import pytest
 
-from dxlens.errors import UnavailableError
+from dxlens.errors import SetupError, UnavailableError
 from dxlens_services.explainer.jobs import MAX_TRIES, Jobs
 from dxlens_services.explainer.queue import JobQueue
-from dxlens_services.explainer.redis_store import RedisStore
+from dxlens_services.explainer.redis_store import RedisStore, check_redis
 from tests.support import jobs as stand_ins
 from tests.support.certificates import self_signed
-from tests.support.jobs import VERSION, a_task
+from tests.support.jobs import SECRET, VERSION, a_task
 from tests.support.redis import RedisServer
 from tests.support.servers import eventually
 
@@ -24,9 +24,10 @@ class Site:
     """The explainer's part (submit and sweep) and the launcher's (restart dead workers)."""
 
     def __init__(self, url, folder):
+        check_redis(url)
         self.url, self.folder, self.workers = url, folder, []
         self.queue = JobQueue(url)
-        self.jobs = Jobs(RedisStore(url), self.queue.enqueue, VERSION, 100, 600)
+        self.jobs = Jobs(RedisStore(url, SECRET), self.queue.enqueue, VERSION, 100, 600)
 
     def add_worker(self, load_seconds=0, longest_try=60):
         with (self.folder / "tries").open("a") as out, (self.folder / "log").open("a") as log:
@@ -39,7 +40,9 @@ class Site:
         return self.jobs.submit(a_task(code=code), "ann", code)
 
     def outcome(self, job):
+        deadline = time.monotonic() + 120
         while (job := self.jobs.get(job.id, "ann")[0]).state in ("queued", "running"):
+            assert time.monotonic() < deadline, (self.folder / "log").read_text()[-3000:]
             self.jobs.sweep()
             for dead in [worker for worker in self.workers if worker.poll() is not None]:
                 self.workers.remove(dead)
@@ -122,10 +125,39 @@ def test_tls_to_redis_is_verified_by_the_store_and_by_the_broker(tmp_path):
         trusted = f"{redis.url}?ssl_ca_certs={certificate}"
         for unverified in (redis.url, trusted.replace("localhost", "127.0.0.1")):
             with pytest.raises(UnavailableError):
-                RedisStore(unverified).now()
+                RedisStore(unverified, SECRET).now()
+            with pytest.raises(SetupError, match="certificate"):
+                check_redis(unverified)
             # Kombu pools connections by address and database, whatever their TLS settings.
             JobQueue(unverified.replace("/0", "/1")).enqueue("job", VERSION)
         assert redis.client().info("keyspace") == {}
         with Site(trusted, tmp_path) as site:
             site.add_worker()
             assert site.outcome(site.submit("I10")).state == "done"
+
+
+def test_a_socket_file_url_options_and_a_narrow_acl_all_work(tmp_path, tmp_path_factory):
+    path = tmp_path_factory.mktemp("s") / "redis"
+    with RedisServer(tmp_path / "redis", options={"unixsocket": path}) as redis:
+        rules = "on >p@ss/w:rd ~dxlens:* +@all -@dangerous +info"
+        redis.client().execute_command("ACL SETUSER coder", *rules.split())
+        login = "coder:p%40ss%2Fw%3Ard"
+        urls = [
+            f"unix://{login}@{path}?db=2&socket_timeout=5",
+            f"redis://{login}@127.0.0.1:{redis.port}?db=3&socket_timeout=5&decode_responses=true",
+        ]
+        with Site(urls[0], tmp_path) as by_file, Site(urls[1], tmp_path) as by_port:
+            for site in (by_file, by_port):
+                site.add_worker()
+            for site in (by_file, by_port):
+                [worker] = site.workers
+                assert site.outcome(site.submit("I10")).summary.split()[0] == str(worker.pid)
+        assert redis.client().acl_log() == []
+        assert redis.client().info("keyspace").keys() == {"db2", "db3"}
+
+
+def test_a_worker_with_another_secret_says_so(site):
+    site.jobs.store = RedisStore(site.url, "not-the-secret-of-the-workers")
+    site.submit("I10")
+    site.add_worker()
+    eventually(lambda: "another secret" in (site.folder / "log").read_text())

@@ -1,15 +1,21 @@
+import errno
 import hashlib
 import json
+import os
 import uuid
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
+import psutil
 import pytest
 
 import dxlens
-from dxlens.errors import UnavailableError
 from dxlens_services.gateway import audit
 from tests.support.documents import DISCHARGE, NOTE, SUGGEST, bundle, document, hook_request
+from tests.support.servers import Server, eventually
+
+# A new connection each time, so that calls reach every process.
+ONCE = {"connection": "close"}
 
 
 def entries(path):
@@ -29,6 +35,13 @@ def tensor(name, *data):
 
 
 CALLS = {
+    "PredictEncounter": (
+        "/v1/predict:encounter",
+        {"id": "stay", "notes": [{"text": NOTE, "id": "a"}, {"text": NOTE, "id": "b"}]},
+        ["stay", "a", "b"],
+        None,
+    ),
+    "CheckClaim": ("/v1/claims:check", {"id": "claim", "codes": ["I10"]}, ["claim"], None),
     "Predict": ("/v1/predict", {"text": NOTE, "id": 'a"b'}, ['a"b'], None),
     "PredictBatch": (
         "/v1/predict:batch",
@@ -105,19 +118,62 @@ def record(log, name):
     log.record(request_id=name, documents=[], **fixed)
 
 
-def test_a_rotated_log_is_followed(tmp_path, monkeypatch):
+def open_log(path, rotation=None):
+    return closing(audit.AuditLog(path, audit.shared_number(), rotation))
+
+
+def ids_in(path):
+    return [entry["request_id"] for entry in entries(path)]
+
+
+def test_a_renamed_log_is_followed(tmp_path, monkeypatch):
     monkeypatch.setattr(audit, "_REOPEN_SECONDS", 0)
-    log = audit.AuditLog(tmp_path / "audit")
-    record(log, "before")
-    (tmp_path / "audit").rename(tmp_path / "audit.1")
-    record(log, "after")
-    log.close()
-    assert [entry["request_id"] for entry in entries(tmp_path / "audit")] == ["after"]
+    with open_log(tmp_path / "audit") as log:
+        record(log, "before")
+        (tmp_path / "audit").rename(tmp_path / "audit.1")
+        record(log, "after")
+    assert ids_in(tmp_path / "audit") == ["after"]
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
-def test_a_full_disk_fails_the_call():
-    log = audit.AuditLog(Path("/dev/full"))
-    with pytest.raises(UnavailableError, match="audit log"):
-        record(log, "lost")
-    log.close()
+def test_writers_rotate_one_log_and_keep_the_newest_files(tmp_path, monkeypatch):
+    monkeypatch.setattr(audit, "_REOPEN_SECONDS", 0)
+    path, rotation = tmp_path / "audit", audit.Rotation(size=1000, keep=3)
+    (tmp_path / "audit.copy").touch()
+    with open_log(path, rotation) as first, open_log(path, rotation) as second:
+        for number in range(100):
+            record(second if number % 3 else first, str(number))
+    old = sorted(tmp_path.glob("audit.*Z"))
+    kept = [int(name) for file in [*old, path] for name in ids_in(file)]
+    assert len(old) == 3 and kept == list(range(kept[0], 100))
+    assert (tmp_path / "audit.copy").exists()
+
+
+def test_half_a_line_from_a_power_cut_does_not_spoil_the_next(tmp_path):
+    (tmp_path / "audit").write_text('{"time":"20')
+    with open_log(tmp_path / "audit") as log:
+        record(log, "next")
+    assert json.loads((tmp_path / "audit").read_text().splitlines()[1])["request_id"] == "next"
+
+
+def test_a_full_disk_tears_no_line_and_fails_readiness_until_there_is_room(tmp_path):
+    def limit_files(size):
+        for child in server.children():
+            child.rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
+
+    def readiness():
+        return {server.http.get("/readyz", headers=ONCE).status_code for _ in range(20)}
+
+    def predict():
+        return server.http.post("/v1/predict", json={"text": NOTE}, headers=ONCE).status_code
+
+    # The limit holds for every file, so the audit log starts out as by far the largest.
+    path = tmp_path / "audit"
+    path.write_text(json.dumps({"outcome": " " * 4_000_000}) + "\n")
+    with Server(tmp_path, "gateway", "--processes", 2, "--audit-log", path) as server:
+        limit_files(path.stat().st_size + 50)
+        assert predict() == 503 and readiness() == {503}
+        assert os.strerror(errno.EFBIG) in server.log and str(path) in server.log
+        limit_files(psutil.RLIM_INFINITY)
+        eventually(lambda: readiness() == {200})
+        assert predict() == 200
+    assert [entry["outcome"] for entry in entries(path)[1:]] == ["ok"]

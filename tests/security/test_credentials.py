@@ -19,6 +19,8 @@ TENSOR = {"name": "text", "datatype": "BYTES", "shape": [1], "data": [NOTE]}
 PREDICTING = [
     ("POST", "/v1/predict", {"text": NOTE}),
     ("POST", "/v1/predict:batch", {"notes": [{"text": NOTE}]}),
+    ("POST", "/v1/predict:encounter", {"notes": [{"text": NOTE}]}),
+    ("POST", "/v1/claims:check", {"codes": ["I10"]}),
     ("GET", "/v1/model", None),
     ("GET", "/v1/patterns?limit=1", None),
     ("POST", SUGGEST, document()),
@@ -50,6 +52,20 @@ def test_every_predicting_call_needs_the_scope(secured, method, path, body):
     ]
     assert [reply.status_code for reply in replies] == [401, 401, 403, 200]
     assert replies[0].headers["www-authenticate"] == "Bearer"
+
+
+def test_metrics_need_a_credential_on_loopback_too(secured):
+    headers = [{}, bearer("not-a-key"), bearer(secured.keys["coder"])]
+    assert [secured.http.get("/metrics", headers=h).status_code for h in headers] == [401, 401, 200]
+
+
+def test_only_the_private_link_opens_reviews_where_no_credential_is_set(tmp_path):
+    def scopes(authorization):
+        return asyncio.run(Authenticator(AccessSettings(), tmp_path).identify(authorization)).scopes
+
+    assert "review" not in scopes("") | scopes("Bearer ") | scopes("Bearer é")
+    assert "review" in scopes(f"Bearer {(tmp_path / 'review-token').read_text()}")
+    assert (tmp_path / "review-token").stat().st_mode & 0o077 == 0
 
 
 def test_descriptions_and_probes_need_no_credential(secured):

@@ -83,14 +83,14 @@ def test_logs_and_metrics_hold_nothing_of_a_note(watched):
     failed = {e["service"] for e in server.log_entries() if e.get("exception") == "RuntimeError"}
     assert len(failed) >= (3 if watched.split else 2)
     audit = (server.state / "audit.jsonl").read_bytes()
-    assert b"SuggestCodes" in audit and b"dxlens_feedback_total{" in watched.metrics
+    assert b"SuggestCodes" in audit and b'call="CdsFeedback"' in watched.metrics
     for written in (server.log.encode(), audit, watched.metrics):
         assert not holds(written, MARKER) and not holds(written, DIAGNOSIS)
 
 
 def test_stored_jobs_hold_no_text_and_the_broker_only_ids(watched):
-    # A finished job names its features, which shows that the search reaches the stored jobs.
-    assert holds(watched.stored, DIAGNOSIS)
+    # A finished job names its features. SQLite's private file shows them, and Redis's must not.
+    assert holds(watched.stored, DIAGNOSIS) != watched.split
     assert not holds(watched.stored + contents(watched.folder), MARKER)
     assert bool(watched.messages) == watched.split
     assert not holds(watched.messages, DIAGNOSIS)

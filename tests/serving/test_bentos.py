@@ -1,6 +1,7 @@
 """Each service is a BentoML service: it builds, and BentoML's own server runs it."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -30,7 +31,14 @@ def test_build_and_serve(tmp_path):
     }
     subprocess.run([sys.executable, "-c", BUILD_ALL, *ROLES], cwd=ROOT, env=env, check=True)
     for role in ROLES:
-        assert (tmp_path / f"home/bentos/dxlens-{role}/test/src/shared/dxlens/demo").is_dir()
+        bento = tmp_path / f"home/bentos/dxlens-{role}/test"
+        assert (bento / "src/shared/dxlens/demo").is_dir()
+        requirements = (bento / "env/python/requirements.txt").read_text()
+        [pins] = re.findall(r"^(?:-c|--constraint) (.+)$", requirements, re.MULTILINE)
+        assert (bento / "env/python" / pins).read_text() == (ROOT / "constraints.txt").read_text()
+        dockerfile = (bento / "env/docker/Dockerfile").read_text()
+        assert dockerfile.index("UV_TORCH_BACKEND=cpu") < dockerfile.index("pip install -r")
+        assert "./src/constraints.txt" in dockerfile
 
     def ready():
         assert process.poll() is None

@@ -120,20 +120,6 @@ def test_a_huge_grpc_message_is_never_held(server, compression):
         assert failure_of(raw, bytes(6 * MOST), compression=compression)[0] == TOO_LARGE[0]
 
 
-def test_too_many_open_calls(server):
-    note = predictions_pb2.Note(text="asthma")
-    with contextlib.ExitStack() as callers:
-        for _ in range(MAX_CALLS):
-            callers.enter_context(unfinished(server, 1, 2))
-        eventually(lambda: server.metric("dxlens_open_calls") == MAX_CALLS)
-        reply = server.http.post("/v1/predict", json={"text": "asthma"})
-        assert (reply.status_code, reply.headers["retry-after"]) == (429, "1")
-        assert failure_of(server.stub.Predict, note) == (TOO_LARGE[0], "overloaded")
-        assert server.http.get("/livez").status_code == 200
-    eventually(lambda: server.metric("dxlens_open_calls") == 0)
-    assert server.stub.Predict(note).codes
-
-
 def test_a_grpc_flood_is_shed(server):
     note = predictions_pb2.Note(text="asthma and diabetes " * 1000)
     replies = [server.stub.Predict.future(note) for _ in range(300)]

@@ -46,11 +46,27 @@ def test_suggestions_agreement_and_drift(single, coder):
         ("dxlens_notes_total", {"result": "nothing"}, 1),
     ]
     targets = [single.metric(name, **labels) + more for name, labels, more in series]
-    single.http.post("/v1/predict:batch", json={"notes": notes}).raise_for_status()
+    # The last notes push the first 600 out of each process's unfinished step.
+    for batch in (notes, notes[:100]):
+        single.http.post("/v1/predict:batch", json={"notes": batch}).raise_for_status()
     for (name, labels, _), target in zip(series, targets, strict=True):
         eventually(lambda: single.metric(name, **labels) >= target)  # noqa: B023
     assert not single.samples("dxlens_suggestions_total", code=unscored.code)
     assert 0.3 < eventually(lambda: single.metric("dxlens_feature_drift")) <= 1
+
+
+def test_counts_by_code_move_only_in_steps_of_twenty_notes(single):
+    def published():
+        return single.metric("dxlens_suggestions_total", code="I10")
+
+    moves = []
+    for _ in range(45):
+        before = published()
+        single.http.post("/v1/predict", json={"text": "Essential hypertension."})
+        moves.append(published() - before)
+    # The first step also covers earlier tests' notes.
+    first = next(position for position, move in enumerate(moves) if move)
+    assert moves[first + 1 : first + 21] == [0] * 19 + [20]
 
 
 def test_divergence_runs_from_alike_to_disjoint():

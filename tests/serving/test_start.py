@@ -33,6 +33,7 @@ def refusal(server):
         (["pdd"], "DXLENS_SECRET"),
         (["pdd", "--secret", "short"], "16 or more"),
         (["worker"], "--redis"),
+        (["worker", "--redis", "unix:///no/such/socket"], "explainer's DXLENS_SECRET"),
         (["gateway", "--pdd-address", "unix:none"], "or none"),
         (["--tls-cert", __file__], "go together"),
         (["--tls-cert", __file__, "--tls-key", __file__], "must be PEM"),

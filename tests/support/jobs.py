@@ -16,6 +16,7 @@ from dxlens_services.explainer.redis_store import RedisStore
 from dxlens_services.runtime.logs import log_as
 
 VERSION = "3f9c0a1e"
+SECRET = "the-secret-of-the-stand-ins"
 LEASE_SECONDS = 0.8
 
 
@@ -56,6 +57,6 @@ if __name__ == "__main__":
     jobs.LEASE_SECONDS = worker.LEASE_SECONDS = LEASE_SECONDS
     worker.LONGEST_TRY_SECONDS = float(sys.argv[3])
     queue = JobQueue(sys.argv[1])
-    own_jobs = jobs.Jobs(RedisStore(sys.argv[1]), queue.enqueue, VERSION, 100, 600)
+    own_jobs = jobs.Jobs(RedisStore(sys.argv[1], SECRET), queue.enqueue, VERSION, 100, 600)
     worker.Worker(own_jobs, queue, _load).start()
     signal.pause()

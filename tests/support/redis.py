@@ -1,7 +1,6 @@
 """A real Redis of the test's own, which keeps its data when it is killed and started again."""
 
 import shutil
-import socket
 import subprocess
 import time
 from pathlib import Path
@@ -11,18 +10,20 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from tests.support.ports import free_port
+
 
 class RedisServer:
     """A context manager. `tls` is the paths of a certificate for localhost and of its key."""
 
-    def __init__(self, folder: Path, password="", tls=None):
+    def __init__(self, folder: Path, password="", tls=None, options=None):
         program = shutil.which("redis-server")
         if program is None:
             pytest.skip("redis-server is not installed")
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.folder = folder
         self.url = f"redis://{password and f':{password}@'}127.0.0.1:{self.port}/0"
+        own_options = options or {}
         options = {"bind": "127.0.0.1", "port": self.port, "dir": folder, "save": ""}
         options |= {"appendonly": "yes", "appendfsync": "always", "requirepass": password}
         if tls:
@@ -31,7 +32,7 @@ class RedisServer:
             self.url = self.url.replace("redis:", "rediss:").replace("127.0.0.1", "localhost")
         self._own_url = self.url + (f"?ssl_ca_certs={tls[0]}" if tls else "")
         self._command = [program]
-        for name, value in options.items():
+        for name, value in (options | own_options).items():
             self._command += [f"--{name}", str(value)]
 
     def client(self):

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -17,19 +16,10 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from dxlens.v1.service_pb2_grpc import DxlensStub
+from tests.support.ports import free_port
 from tests.support.redis import RedisServer
 
 SECRET = "a-secret-for-the-tests-only"
-_handed_out = set()
-
-
-def free_port():
-    while True:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
-        if port not in _handed_out:
-            _handed_out.add(port)
-            return port
 
 
 def eventually(check, seconds=60):
@@ -148,13 +138,17 @@ class Server:
 
     def samples(self, name, **labels):
         """The samples of a metric, from all of the launcher's processes."""
-        reply = self.http.get("/metrics").raise_for_status()
+        bearer = {"authorization": f"Bearer {SECRET}"}
+        reply = self.http.get("/metrics", headers=bearer).raise_for_status()
         return [
             sample
             for family in text_string_to_metric_families(reply.text)
             for sample in family.samples
             if sample.name == name and labels.items() <= sample.labels.items()
         ]
+
+    def audit_entries(self):
+        return [json.loads(line) for line in (self.state / "audit.jsonl").read_bytes().splitlines()]
 
     def metric(self, name, **labels):
         return sum(sample.value for sample in self.samples(name, **labels))

@@ -71,7 +71,7 @@ class Jobs:
         return _owned(record, owner).answer, revision
 
     def cancel(self, job_id: str, owner: str) -> Explanation:
-        """A job that is already over stays as it is."""
+        """A job that is already final stays as it is."""
 
         def cancel(record: JobRecord | None, now: float) -> JobRecord:
             record = _owned(record, owner)
@@ -114,7 +114,7 @@ class Jobs:
     def sweep(self) -> None:
         """Take back lapsed leases, enqueue waiting jobs again, and delete expired ones."""
         now = self.store.now()
-        # A record that this release cannot read is deleted once no other release looks after it.
+        # A record that we cannot read is deleted once no other replica looks after it.
         abandoned = set(self.store.due(now - PATIENCE_SECONDS, SWEEP_LIMIT))
         for job_id in self.store.due(now, SWEEP_LIMIT):
             try:
@@ -136,8 +136,8 @@ class Jobs:
         waited = now - record.accepted
         if waited > (PATIENCE_SECONDS if self._serves(record) else OTHER_MODEL_PATIENCE_SECONDS):
             error = UnavailableError(
-                f"No worker with model {record.answer.model_version} took the job. "
-                "Submit it again, as a new job."
+                f"No worker with model {record.answer.model_version} and this "
+                "service's secret took the job. Submit it again, as a new job."
             )
             return _ended(record, now, "failed", error)
         shortest, longest = RESEND_SECONDS
@@ -161,7 +161,9 @@ class Jobs:
             after = change(before, now)
             if after is not None and after is before:
                 return after
-            if self.store.swap(job_id, revision, after.entry() if after else None, self._capacity):
+            if self.store.swap(
+                job_id, revision, after.to_stored() if after else None, self._capacity
+            ):
                 break
         if after is not None:
             metrics.count_change(before, after, now)

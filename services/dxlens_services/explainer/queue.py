@@ -5,18 +5,22 @@ import socket
 import ssl
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import quote
 
 from celery import Celery
 from celery.worker import WorkController
-from kombu.utils.url import parse_url
+from redis.connection import parse_url
 
-from dxlens_services.explainer.redis_store import TIMEOUT_SECONDS
+from dxlens_services.runtime.redis_client import TIMEOUT_SECONDS
+from dxlens_services.runtime.settings import join_address
 
 log = logging.getLogger(__name__)
 
 TASK = "dxlens.explain"
 _MEMORY_OPTIONS = {"polling_interval": 0.01}
 _REDIS_OPTIONS = {
+    # Kombu's own keys too, so that an ACL of ~dxlens:* is enough.
+    "global_keyprefix": "dxlens:",
     "socket_timeout": 2 * TIMEOUT_SECONDS,
     "socket_connect_timeout": TIMEOUT_SECONDS,
     # An idle worker only listens, and would never notice that Redis's machine has gone.
@@ -35,7 +39,7 @@ class JobQueue:
 
     def __init__(self, redis_url: str | None) -> None:
         self._app = Celery("dxlens", set_as_current=False, fixups=[])
-        url, tls = _verified(redis_url) if redis_url else ("memory://localhost", None)
+        url, tls = _broker(redis_url) if redis_url else ("memory://localhost", None)
         self._app.conf.update(
             broker_read_url=url,
             broker_write_url=url,
@@ -86,12 +90,20 @@ class JobQueue:
 
 
 def _queue(model_version: str) -> str:
-    return f"dxlens:queue:{model_version}"
+    return f"queue:{model_version}"
 
 
-def _verified(url: str) -> tuple[str, dict[str, Any] | None]:
-    """Left to itself, Kombu accepts any certificate at a rediss:// address."""
-    if not url.startswith("rediss:"):
+def _broker(redis_url: str) -> tuple[str, dict[str, Any] | None]:
+    """Kombu's URL and TLS options for the same Redis. It reads URLs differently from redis-py."""
+    parts: dict[str, Any] = parse_url(redis_url)
+    user, password = (quote(parts.get(name, ""), safe="") for name in ("username", "password"))
+    login, database = f"{user}:{password}@" if user or password else "", parts.get("db", 0)
+    if "path" in parts:
+        return f"redis+socket://{login}{quote(parts['path'])}?virtual_host={database}", None
+    address = join_address(parts.get("host", "localhost"), parts.get("port", 6379))
+    url = f"redis://{login}{address}/{database}"
+    if not redis_url.startswith("rediss:"):
         return url, None
+    # Left to itself, Kombu accepts any certificate.
     checks = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
-    return url.partition("?")[0], checks | parse_url(url).get("ssl", {})
+    return url, checks | {name: value for name, value in parts.items() if name.startswith("ssl_")}

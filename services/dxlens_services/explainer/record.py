@@ -16,7 +16,7 @@ FORMAT_VERSION = 1
 
 
 class ForeignRecordError(UnavailableError):
-    """Another release wrote the record, and during a roll-out one of its replicas will read it."""
+    """This process cannot read the record. During a roll-out, another replica may."""
 
 
 class _Header(msgspec.Struct):
@@ -24,10 +24,10 @@ class _Header(msgspec.Struct):
 
 
 class JobRecord(msgspec.Struct):
-    """`answer` is what the owner sees. The task is dropped once the job is over.
+    """`answer` is what the owner sees. The task is dropped once the job is final.
 
     owner: a digest of the caller's name.
-    due: queued, when to enqueue again; running, when the lease lapses; over, when it expires.
+    due: queued, when to enqueue again; running, when the lease lapses; final, when it expires.
     lease: known only to the worker that runs the job now.
     """
 
@@ -55,7 +55,7 @@ class JobRecord(msgspec.Struct):
             f"The job is not stored in this release's format, {FORMAT_VERSION}."
         )
 
-    def entry(self) -> StoredJob:
+    def to_stored(self) -> StoredJob:
         pending_since = None if self.is_final else self.accepted
         return StoredJob(
             secrets.token_hex(8), msgspec.msgpack.encode(self), self.due, pending_since

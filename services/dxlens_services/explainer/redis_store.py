@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from typing import Any
 
 import redis
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
 from dxlens.errors import SetupError
+from dxlens_services.explainer.encryption import RecordCipher
 from dxlens_services.explainer.store import StoredJob, StoreDownError, queue_full
+from dxlens_services.runtime.redis_client import connect, setup_fault
 
-TIMEOUT_SECONDS = 1.0
 _JOB, _DUE, _PENDING = "dxlens:job:", "dxlens:due", "dxlens:pending"
+_PROBE = "dxlens:probe"
 
 # A finished job also gets Redis's own expiry, so that it goes even if no explainer is running.
 _SWAP = """
@@ -39,23 +39,11 @@ return 1
 
 
 class RedisStore:
-    """It connects on first use, and fails at once where a retry would keep a caller waiting."""
+    """Records are encrypted with a key from `secret`, which Redis never sees."""
 
-    def __init__(self, url: str) -> None:
-        try:
-            self._redis: Any = redis.Redis.from_url(
-                url,
-                socket_timeout=TIMEOUT_SECONDS,
-                socket_connect_timeout=TIMEOUT_SECONDS,
-                retry=Retry(NoBackoff(), 0),
-            )
-            self._redis.connection_pool.make_connection()
-        except (ValueError, TypeError, redis.RedisError):
-            # The URL may hold a password, so neither it nor the library's message is shown.
-            raise SetupError(
-                "The Redis URL is not valid. Write it as redis://:PASSWORD@HOST:PORT/0, or as "
-                "rediss://:PASSWORD@HOST:PORT/0?ssl_ca_certs=FILE for TLS."
-            ) from None
+    def __init__(self, url: str, secret: str) -> None:
+        self._redis: Any = connect(url)
+        self._cipher = RecordCipher(secret)
         self._swap = self._redis.register_script(_SWAP)
 
     def now(self) -> float:
@@ -66,7 +54,7 @@ class RedisStore:
     def get(self, job_id: str) -> tuple[str, bytes] | None:
         with _reaching():
             revision, content = self._redis.hmget(_JOB + job_id, "revision", "content")
-        return revision and (revision.decode(), content)
+        return revision and (revision.decode(), self._cipher.decrypt(job_id, content))
 
     def revisions(self, job_ids: Sequence[str]) -> list[str | None]:
         with _reaching(), self._redis.pipeline(transaction=False) as pipeline:
@@ -77,6 +65,8 @@ class RedisStore:
     def swap(
         self, job_id: str, expected: str | None, entry: StoredJob | None, capacity: int
     ) -> bool:
+        if entry is not None:
+            entry = entry._replace(content=self._cipher.encrypt(job_id, entry.content))
         arguments = [job_id, expected, capacity, *(entry or ())]
         with _reaching():
             outcome = self._swap(
@@ -96,8 +86,37 @@ class RedisStore:
             found = self._redis.zrange(_PENDING, 0, -1, withscores=True)
         return {job_id.decode(): since for job_id, since in found}
 
+    def why_not_durable(self) -> str | None:
+        with _reaching():
+            try:
+                info = self._redis.info()
+            except redis.ResponseError:
+                # An ACL or a proxy may withhold INFO. Such a Redis has not said either way.
+                return None
+        if info.get("aof_enabled") == 0:
+            return "Redis would lose them when it restarts. Set its `appendonly yes`."
+        if info.get("maxmemory") and info.get("maxmemory_policy") != "noeviction":
+            return "Redis may evict them. Set its `maxmemory-policy noeviction`."
+        return None
+
     def close(self) -> None:
         self._redis.close()
+
+
+def check_redis(url: str) -> None:
+    """Refuse a Redis on which jobs cannot work. One that is merely down may still come up."""
+    try:
+        with connect(url) as client, client.pipeline() as transaction:
+            # A command of each kind that the store and the queue use, which together leave nothing.
+            client.time()
+            client.eval(_SWAP, 3, _PROBE, _DUE, _PENDING, "probe", "", 0)
+            transaction.lpush(_PROBE, "").brpop([_PROBE], 1)
+            transaction.sadd(_PROBE, "").delete(_PROBE)
+            transaction.hset(_PROBE, "field", "").delete(_PROBE)
+            transaction.zadd(_PROBE, {"": 0}).delete(_PROBE).execute()
+    except redis.RedisError as error:
+        if fault := setup_fault(error):
+            raise SetupError(f"The Redis at --redis cannot be used: {fault}.") from None
 
 
 @contextmanager
@@ -105,4 +124,4 @@ def _reaching() -> Iterator[None]:
     try:
         yield
     except redis.RedisError as error:
-        raise StoreDownError(type(error).__name__) from None
+        raise StoreDownError(setup_fault(error) or type(error).__name__) from None

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 import msgspec
@@ -14,7 +15,7 @@ from dxlens.errors import PreconditionError
 from dxlens.explain.task import Task
 from dxlens_services.explainer import metrics
 from dxlens_services.explainer.components import open_jobs
-from dxlens_services.explainer.redis_store import RedisStore
+from dxlens_services.explainer.redis_store import check_redis
 from dxlens_services.explainer.store import StoreDownError
 from dxlens_services.explainer.watching import Watchers
 from dxlens_services.runtime.calls import Call
@@ -40,17 +41,19 @@ class ExplainerService(Service):
     @classmethod
     def preload(cls, placement: Placement) -> None:
         if placement.settings.redis:
-            RedisStore(placement.settings.redis).close()
+            check_redis(placement.settings.redis)
 
     async def start(self) -> Sequence[GrpcService]:
         self._jobs, self._worker = open_jobs(self.settings, self.bundle)
         self._watchers = Watchers(self._jobs)
         self._outage = ""
+        self._not_durable: str | None = None
         self._has_workers = bool(self.settings.redis) or can_explain()
         if not self._has_workers:
             log.warning(NEEDS_EXTRA)
         elif not self.settings.redis:
-            self._jobs.enqueue_pending()
+            with suppress(StoreDownError):
+                self._jobs.enqueue_pending()
             self._worker.start()
         metrics.CAPACITY.labels(self.role).set(self.settings.job_capacity)
         self._sweeping = asyncio.create_task(self._sweep_for_ever())
@@ -70,6 +73,8 @@ class ExplainerService(Service):
     async def _submit(self, request: Submission, call: Call) -> Job:
         if not self._has_workers:
             raise PreconditionError(NEEDS_EXTRA)
+        if reason := await self._ask(self._jobs.store.why_not_durable):
+            raise PreconditionError(f"No explanation jobs are accepted, because {reason}")
         task = msgspec.msgpack.decode(request.task, type=Task)
         return _reply(
             await self._ask(self._jobs.submit, task, request.owner, request.idempotency_key)
@@ -101,7 +106,7 @@ class ExplainerService(Service):
             raise
 
     def _note_outage(self, error: StoreDownError) -> None:
-        if not self._outage:
+        if error.cause != self._outage:
             log.warning("The job store is down.", extra={"cause": error.cause})
         self._outage = error.cause
 
@@ -114,10 +119,14 @@ class ExplainerService(Service):
                 self._note_outage(error)
             except Exception:
                 log.exception("A sweep failed.")
-            metrics.STORE_UP.labels(self.role).set(not self._outage)
+            metrics.STORE_UP.labels(self.role).set(not (self._outage or self._not_durable))
             await asyncio.sleep(_PROBE_SECONDS if self._outage else SWEEP_SECONDS)
 
     def _sweep(self) -> None:
+        reason = self._jobs.store.why_not_durable()
+        if reason and reason != self._not_durable:
+            log.error("No explanation jobs are accepted.", extra={"cause": reason})
+        self._not_durable = reason
         self._jobs.sweep()
         metrics.show_backlog(self._jobs.store.pending().values(), self._jobs.store.now())
 

@@ -1,15 +1,17 @@
 """Jobs in a SQLite file, for a service on one machine."""
 
 import json
+import logging
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-from dxlens.errors import SetupError
 from dxlens_services.explainer.store import StoredJob, StoreDownError, queue_full
+
+log = logging.getLogger(__name__)
 
 # The content comes last, so that reading the other columns never touches its pages.
 _SCHEMA = """
@@ -26,17 +28,13 @@ CREATE INDEX IF NOT EXISTS jobs_pending ON jobs (pending_since) WHERE pending_si
 
 
 class SqliteStore:
+    """It opens the file on first use, and mends one that is deleted or damaged."""
+
     def __init__(self, path: Path) -> None:
+        self._path = path
         self._lock = threading.Lock()
-        try:
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.touch(mode=0o600)
-            self._database = sqlite3.connect(
-                path, timeout=2, isolation_level=None, check_same_thread=False
-            )
-            self._database.executescript(_SCHEMA)
-        except (OSError, sqlite3.Error) as error:
-            raise SetupError(f"The job store {path} cannot be opened: {error}.") from None
+        self._database: sqlite3.Connection | None = None
+        self._inode = 0
 
     def now(self) -> float:
         return time.time()
@@ -62,7 +60,7 @@ class SqliteStore:
                 if database.execute(query, (job_id,)).fetchone() != (expected and (expected,)):
                     return False
                 if entry is not None:
-                    self._write(job_id, entry, capacity if expected is None else None)
+                    _write(database, job_id, entry, capacity if expected is None else None)
                     return True
                 database.execute("DELETE FROM jobs WHERE id = ?", (job_id,))
             # The log would otherwise keep a copy of what was deleted.
@@ -79,23 +77,93 @@ class SqliteStore:
             query = "SELECT id, pending_since FROM jobs WHERE pending_since NOT NULL ORDER BY 2"
             return dict(database.execute(query))
 
-    def close(self) -> None:
-        with self._connected() as database:
-            database.close()
+    def why_not_durable(self) -> None:
+        return None
 
-    def _write(self, job_id: str, entry: StoredJob, capacity: int | None) -> None:
-        query = "SELECT count(*) FROM jobs WHERE pending_since NOT NULL"
-        if capacity is not None and self._database.execute(query).fetchone()[0] >= capacity:
-            raise queue_full()
-        self._database.execute(
-            "REPLACE INTO jobs VALUES (?, ?, ?, ?, ?)",
-            (job_id, entry.revision, entry.due, entry.pending_since, entry.content),
-        )
+    def close(self) -> None:
+        if self._database is not None:
+            self._database.close()
+            self._database = None
 
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
         try:
             with self._lock:
-                yield self._database
+                try:
+                    yield self._current()
+                except sqlite3.DatabaseError as error:
+                    if _is_damage(error):
+                        self._set_aside()
+                    raise
+        except OSError as error:
+            raise StoreDownError(f"{self._path.name}: {error.strerror}") from None
         except sqlite3.Error as error:
-            raise StoreDownError(type(error).__name__) from None
+            # SQLite's messages never repeat a bound value.
+            raise StoreDownError(f"{self._path.name}: {error}") from None
+
+    def _current(self) -> sqlite3.Connection:
+        """A connection to the file that is at the path now. SQLite would write to a deleted one."""
+        if self._database is not None:
+            if not self._path.exists():
+                return self._write_again(self._database)
+            if self._path.stat().st_ino == self._inode:
+                return self._database
+        try:
+            return self._open()
+        except sqlite3.DatabaseError as error:
+            if not _is_damage(error):
+                raise
+        self._set_aside()
+        return self._open()
+
+    def _open(self) -> sqlite3.Connection:
+        self.close()
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._path.touch(mode=0o600)
+        self._inode = self._path.stat().st_ino
+        self._database = sqlite3.connect(
+            self._path, timeout=2, isolation_level=None, check_same_thread=False
+        )
+        try:
+            self._database.executescript(_SCHEMA)
+        except sqlite3.Error:
+            self.close()
+            raise
+        return self._database
+
+    def _write_again(self, deleted: sqlite3.Connection) -> sqlite3.Connection:
+        with closing(sqlite3.connect(":memory:")) as copy:
+            deleted.backup(copy)
+            self._discard_log()
+            database = self._open()
+            copy.backup(database)
+        log.error("The job database was deleted, and has been written again with all its jobs.")
+        return database
+
+    def _set_aside(self) -> None:
+        self._discard_log()
+        kept = self._path.replace(f"{self._path}.damaged")
+        log.error("The job database is damaged. A new one replaces it.", extra={"moved_to": kept})
+
+    def _discard_log(self) -> None:
+        """A write-ahead log must not be applied to a new file."""
+        self.close()
+        for suffix in ("-wal", "-shm"):
+            Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+
+
+def _write(
+    database: sqlite3.Connection, job_id: str, entry: StoredJob, capacity: int | None
+) -> None:
+    query = "SELECT count(*) FROM jobs WHERE pending_since NOT NULL"
+    if capacity is not None and database.execute(query).fetchone()[0] >= capacity:
+        raise queue_full()
+    database.execute(
+        "REPLACE INTO jobs VALUES (?, ?, ?, ?, ?)",
+        (job_id, entry.revision, entry.due, entry.pending_since, entry.content),
+    )
+
+
+def _is_damage(error: sqlite3.DatabaseError) -> bool:
+    name = getattr(error, "sqlite_errorname", "")
+    return name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))

@@ -10,8 +10,8 @@ class StoredJob(NamedTuple):
     """A record, and what a store must know of it.
 
     revision: new with every write.
-    due: when the sweep must next look at it. For a job that is over, its expiry.
-    pending_since: when it was accepted, or None once it is over.
+    due: when the sweep must next look at it. For a final job, its expiry.
+    pending_since: when it was accepted, or None once it is final.
     """
 
     revision: str
@@ -43,7 +43,10 @@ class Store(Protocol):
         """The ids whose time has come, earliest first."""
 
     def pending(self) -> dict[str, float]:
-        """The jobs that are not over, each with the time that it was accepted."""
+        """The jobs that are not final, each with the time that it was accepted."""
+
+    def why_not_durable(self) -> str | None:
+        """Why accepted jobs would be lost, and the remedy. None if they will be kept."""
 
     def close(self) -> None: ...
 

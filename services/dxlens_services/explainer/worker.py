@@ -12,6 +12,7 @@ from functools import partial
 from dxlens.api.explanations import Explanation
 from dxlens.errors import UnavailableError
 from dxlens.explain.task import Task
+from dxlens_services.explainer.encryption import WrongSecretError
 from dxlens_services.explainer.jobs import LEASE_SECONDS, Jobs, Lease
 from dxlens_services.explainer.queue import JobQueue
 
@@ -20,6 +21,7 @@ log = logging.getLogger(__name__)
 # A try that takes longer has hung. Its process ends, and another takes its place.
 LONGEST_TRY_SECONDS = 600
 _STORE_RETRY_SECONDS = 0.2
+_LOADING_NICENESS = 7
 
 Explain = Callable[[Task], Explanation]
 
@@ -46,10 +48,13 @@ class Worker:
         self._busy.acquire(timeout=seconds)
 
     def _consume(self) -> None:
+        if sys.platform == "linux":
+            # Importing torch takes seconds of CPU, just as the first predictions come in.
+            os.nice(_LOADING_NICENESS)
         explain = self._load()
         if sys.platform == "linux":
-            # A prediction takes the core from an idle-class thread at once; from a merely nice one
-            # it waits out a tick. Only this thread is lowered, so leases keep their priority.
+            # A prediction preempts a SCHED_IDLE thread at once, but waits a tick for a nice one.
+            # Only this thread is lowered, so leases are still renewed in time.
             os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
         self.loaded = True
         self._queue.consume(self._jobs.model_version, partial(self._run, explain))
@@ -57,12 +62,19 @@ class Worker:
     def _run(self, explain: Explain, job_id: str) -> None:
         # If the store is down, the job is still there afterwards, and the sweep enqueues it again.
         with self._busy, suppress(UnavailableError):
-            if not self._stopping and (lease := self._jobs.lease(job_id)):
+            if not self._stopping and (lease := self._lease(job_id)):
                 self._current = (lease, time.monotonic() + LONGEST_TRY_SECONDS)
                 try:
                     self._try(explain, lease)
                 finally:
                     self._current = None
+
+    def _lease(self, job_id: str) -> Lease | None:
+        try:
+            return self._jobs.lease(job_id)
+        except WrongSecretError as error:
+            log.error("A job cannot be read.", extra={"job": job_id, "cause": str(error)})
+            return None
 
     def _try(self, explain: Explain, lease: Lease) -> None:
         try:

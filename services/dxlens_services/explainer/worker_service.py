@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from dxlens.errors import SetupError
 from dxlens_services.explainer.components import open_jobs
-from dxlens_services.explainer.redis_store import RedisStore
+from dxlens_services.explainer.redis_store import check_redis
 from dxlens_services.runtime.explain_extra import NEEDS_EXTRA, can_explain
 from dxlens_services.runtime.grpc_server import GrpcService
 from dxlens_services.runtime.placement import Placement
@@ -20,9 +20,15 @@ class WorkerService(Service):
 
     @classmethod
     def preload(cls, placement: Placement) -> None:
-        if not placement.settings.redis:
+        settings = placement.settings
+        if not settings.redis:
             raise SetupError("A worker needs --redis. Without it, the explainer runs the jobs.")
-        RedisStore(placement.settings.redis).close()
+        if not (settings.secret or settings.secret_file.exists()):
+            raise SetupError(
+                "Jobs in Redis are encrypted, so a worker needs the explainer's DXLENS_SECRET. An "
+                "explainer that was given none keeps it in the file `secret` of its state folder."
+            )
+        check_redis(settings.redis)
         if not can_explain():
             raise SetupError(NEEDS_EXTRA)
 

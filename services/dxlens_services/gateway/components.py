@@ -36,6 +36,3 @@ class Components(NamedTuple):
             TaskMaker(bundle, composer.code_set, composer.labels),
             Background.load(bundle).prevalence,
         )
-
-
-Parts = Components

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any
 
 from dxlens.api.batches import CheckedBatch
+from dxlens.api.claims import CheckedClaim, ClaimRequest, check_claim_request
 from dxlens.api.codes import CodePage, CodeQuery
 from dxlens.api.encounters import EncounterRequest, check_encounter, notes_of
 from dxlens.api.explanations import Explanation, ExplanationRequest
@@ -12,6 +13,7 @@ from dxlens.api.knowledge import PatternPage, PatternQuery
 from dxlens.api.model import ModelInfo
 from dxlens.api.notes import Note, check_batch, check_note
 from dxlens.api.predictions import NoteError
+from dxlens.coding.claims.check import check_claim
 from dxlens.errors import PreconditionError
 from dxlens.explain.task import note_of
 from dxlens_services.gateway.auth.authenticator import Authenticator
@@ -105,6 +107,16 @@ class Gateway:
         notes = notes_of(request)
         self._admission.hold(call, sum(map(work_of, notes)))
         return await self._pipeline.answer_encounter(request, notes, encoding, call)
+
+    async def check_claim(self, request: ClaimRequest, call: Call) -> CheckedClaim:
+        call.documents.append(request.id)
+        call.principal.require("predict")
+        return await off_loop(self.check_codes, request)
+
+    def check_codes(self, request: ClaimRequest) -> CheckedClaim:
+        """`check_claim` within a call that has checked its own scope. Any thread may call it."""
+        check_claim_request(request)
+        return check_claim(request, self._components.composer.code_set)
 
     def model(self, call: Call) -> ModelInfo:
         call.principal.require("predict")

@@ -4,7 +4,7 @@ from collections.abc import Awaitable
 from pathlib import Path
 
 from dxlens.errors import SetupError
-from dxlens_services.gateway.audit import AuditLog
+from dxlens_services.gateway.audit import AuditLog, Rotation, shared_number
 from dxlens_services.gateway.auth.authenticator import Authenticator
 from dxlens_services.gateway.auth.settings import AccessSettings, access_options
 from dxlens_services.gateway.components import Components
@@ -19,6 +19,9 @@ from dxlens_services.runtime.placement import Placement, component
 from dxlens_services.runtime.service import Service, bento
 from dxlens_services.runtime.settings import from_environment, pick
 from dxlens_services.runtime.step_messages import WARM_UP
+
+# Made on import, which is before the launcher forks the gateway's processes.
+_AUDIT_REFUSED_BYTES = shared_number()
 
 
 @bento
@@ -44,7 +47,7 @@ class GatewayService(Service):
         access = _access(self.placement)
         self.public_url = access.public_url
         self._authenticator = Authenticator(access, self.settings.state_folder)
-        self._audit = AuditLog(Path(access.audit_log or self.settings.state_folder / "audit.jsonl"))
+        self._audit = _audit_log(access, self.settings.state_folder)
         self._core = Gateway(
             self.placement, self.admission, self._authenticator, lambda: self.is_ready
         )
@@ -55,7 +58,12 @@ class GatewayService(Service):
         return registry.http_routes(self._core)
 
     async def ready(self) -> bool:
-        return await self._core.steps.ready()
+        self._audit.try_recovery()
+        return not self._audit.failing and await self._core.steps.ready()
+
+    @property
+    def is_ready(self) -> bool:
+        return super().is_ready and not self._audit.failing
 
     async def stop(self) -> None:
         await self._core.stop()
@@ -74,6 +82,13 @@ class GatewayService(Service):
             model_version=self.bundle.version,
             outcome=outcome,
         )
+
+
+def _audit_log(access: AccessSettings, state_folder: Path) -> AuditLog:
+    path = Path(access.audit_log or state_folder / "audit.jsonl")
+    megabytes = access.audit_rotate_mb
+    rotation = Rotation(megabytes << 20, access.audit_keep) if megabytes else None
+    return AuditLog(path, _AUDIT_REFUSED_BYTES, rotation)
 
 
 def _access(placement: Placement) -> AccessSettings:

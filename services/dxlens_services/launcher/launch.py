@@ -70,7 +70,9 @@ def _isolate(folder: Path) -> None:
 def _run(plan: roles.Plan, placement: Placement, folder: Path) -> None:
     from dxlens_services.launcher.child import serve_role
     from dxlens_services.launcher.supervisor import Child, Supervisor
+    from dxlens_services.runtime.http_connections import raise_file_limit
 
+    raise_file_limit()
     settings = plan.settings
     place(placement)
     for role in filter(plan.processes.__contains__, roles.PREDICTING):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from dxlens_services.runtime.explain_extra import can_explain
+from dxlens_services.runtime.secret_files import stored_secret
 from dxlens_services.runtime.settings import Settings
 
 ROLES = {
@@ -47,5 +48,9 @@ def plan_everything(split: bool, settings: Settings, cores: int, folder: Path) -
     addresses = {f"{role}_address": f"unix:{folder / role}" for role in processes}
     if settings.redis and can_explain():
         processes["worker"] = settings.workers
-    settings = replace(settings, secret=settings.secret or secrets.token_urlsafe(), **addresses)
+    secret = settings.secret
+    if not secret:
+        # Jobs in Redis are encrypted with it, and must still open after a restart.
+        secret = stored_secret(settings.secret_file) if settings.redis else secrets.token_urlsafe()
+    settings = replace(settings, secret=secret, **addresses)
     return Plan(settings, "gateway", {**processes, "gateway": settings.processes or cores})

@@ -4,13 +4,14 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from dxlens.api import limits
 from dxlens.errors import DxlensError, OverloadedError, UnavailableError
 from dxlens_services.runtime import metrics
 from dxlens_services.runtime.calls import Call, Caller, too_late
 from dxlens_services.runtime.settings import Settings
+from dxlens_services.runtime.uploads import Uploads
 
 T = TypeVar("T")
 Identify = Callable[[Call], Awaitable[Caller]]
@@ -41,7 +42,8 @@ class Admission:
         self._service = service
         self._settings = settings
         self.policy = policy
-        self._open: dict[Call, asyncio.Task[Any]] = {}
+        self.uploads = Uploads(settings.max_calls)
+        self._open: set[Call] = set()
         self._waiting = 0
         self._held_bytes = 0
         self._sweeping = False
@@ -77,10 +79,10 @@ class Admission:
 
     async def run(self, call: Call, work: Callable[[], Awaitable[T]], *, public: bool = False) -> T:
         """Run a call to its end. Whatever goes wrong comes out as a DxlensError."""
-        task = asyncio.current_task()
+        task = call.task = asyncio.current_task()
         assert task is not None
         outcome = "ok"
-        self._open[call] = task
+        self._open.add(call)
         self._waiting += call.waits
         try:
             self._admit(call)
@@ -100,7 +102,8 @@ class Admission:
             log.exception("A call failed unexpectedly.", extra={"request_id": call.id})
             raise DxlensError(f"An internal error is logged under request {call.id}.") from None
         finally:
-            del self._open[call]
+            call.task = None
+            self._open.remove(call)
             self._waiting -= call.waits
             self._held_bytes -= call.held_bytes
             self._finish(call, outcome, public)
@@ -112,6 +115,10 @@ class Admission:
         more = min(size, limits.MAX_REQUEST_BYTES) - call.held_bytes
         if more > 0:
             if self._held_bytes + more > _BYTE_BUDGET:
+                for stalled in self.uploads.free_memory():
+                    self._held_bytes -= stalled.held_bytes
+                    stalled.held_bytes = 0
+            if self._held_bytes + more > _BYTE_BUDGET:
                 raise OverloadedError("Too many large requests are in progress. Try again shortly.")
             self._held_bytes += more
             call.held_bytes += more
@@ -121,7 +128,7 @@ class Admission:
         self.draining = True
 
     def _admit(self, call: Call) -> None:
-        alike = self._waiting if call.waits else self.open_calls
+        alike = self._waiting if call.waits else self.open_calls - len(self.uploads)
         if alike > self._settings.max_calls:
             raise OverloadedError("Too many calls are in progress. Try again shortly.")
         if not self._sweeping:
@@ -131,16 +138,12 @@ class Admission:
     def _sweep(self) -> None:
         """One timer keeps every deadline, which is cheaper than a timer a call."""
         now = time.monotonic()
-        for call, task in self._open.items():
-            if call.interruption is not None:
-                continue
+        for call in self._open:
             if now >= call.deadline:
-                call.interruption = too_late()
+                call.interrupt(too_late())
             elif self.draining and call.waits and now - call.started > _SWEEP_SECONDS:
-                call.interruption = UnavailableError("The service is stopping. Try again.")
-            else:
-                continue
-            task.cancel()
+                call.interrupt(UnavailableError("The service is stopping. Try again."))
+        self.uploads.sweep(now)
         self._open_calls.set(self.open_calls)
         self._sweeping = bool(self._open)
         if self._sweeping:

@@ -1,5 +1,6 @@
 """One call in progress, on any transport."""
 
+import asyncio
 import random
 import re
 import time
@@ -21,6 +22,12 @@ class Caller(Protocol):
     def require(self, scope: Any, /) -> None: ...
 
 
+class HungUpError(DxlensError):
+    """The caller closed its connection, so no reply can reach it."""
+
+    kind = "cancelled"
+
+
 class _Unidentified:
     name = "unidentified"
 
@@ -36,11 +43,13 @@ class Call:
     documents, failures: for the audit log, the ids of the notes or jobs, and the kind of error
         at each position that failed.
     waits: the call is a long poll or a stream, and takes no work while it is open.
+    held_bytes: its share of the budget for large requests.
     """
 
     principal: Caller = _Unidentified()
     waits = False
     held_bytes = 0
+    task: asyncio.Task[Any] | None = None
     interruption: DxlensError | None = None
 
     def __init__(
@@ -60,6 +69,12 @@ class Call:
         given = self.headers.get(REQUEST_ID)
         if given and _USABLE_ID.fullmatch(given) and (merged or len(given) <= _LONGEST_PUBLIC_ID):
             self.id = given
+
+    def interrupt(self, error: DxlensError) -> None:
+        """Stop the call's work, and end it with this error."""
+        if self.task is not None and self.interruption is None:
+            self.interruption = error
+            self.task.cancel()
 
     def seconds_left(self) -> float:
         left = self.deadline - time.monotonic()

@@ -18,12 +18,12 @@ from dxlens.errors import DxlensError, InvalidInputError, SetupError
 from dxlens_services.runtime import trust
 from dxlens_services.runtime.admission import Admission
 from dxlens_services.runtime.calls import REQUEST_ID, Call
+from dxlens_services.runtime.http_connections import HEADER_SECONDS, most_connections
 from dxlens_services.runtime.protobuf import parse
 from dxlens_services.runtime.settings import Settings
 
 ERROR_KIND = "dxlens-error"
-# A message's size is known only once it is in memory, so few of a method are read at a time.
-_READS_AT_ONCE = 8
+_STOP_STEP_SECONDS, _STOP_STEPS = 0.1, 10
 _MOST_PENDING = 8192
 _WINDOW, _INNER_WINDOW = 65_535, 512 * 1024
 
@@ -53,11 +53,15 @@ class GrpcServer:
     ) -> None:
         self._admission = admission
         self._settings = settings
+        self._unpaused = asyncio.Event()
+        self._unpaused.set()
         self._handlers = [
             grpc.method_handlers_generic_handler(
                 service.descriptor.full_name,
                 {
-                    name: _method_handler(service.descriptor.methods_by_name[name], rpc, admission)
+                    name: _method_handler(
+                        service.descriptor.methods_by_name[name], rpc, admission, self._unpaused
+                    )
                     for name, rpc in service.methods.items()
                 },
             )
@@ -89,12 +93,20 @@ class GrpcServer:
             await self._health.set(name, status)
 
     async def stop(self) -> None:
+        """gRPC's own stop cancels the calls that it has not yet handed to us, so first get them."""
         await self._health.enter_graceful_shutdown()
-        # Stopping cancels calls that have arrived but are not yet taken up, so callers that watch
-        # the health get a moment to go elsewhere first.
-        for _ in range(10):
+        # Callers that watch the health get a second to go elsewhere.
+        for _ in range(_STOP_STEPS):
             if self._admission.busy:
-                await asyncio.sleep(0.1)
+                await asyncio.sleep(_STOP_STEP_SECONDS)
+        # While new calls get no reply, the other callers soon have none left to send.
+        self._unpaused.clear()
+        opened = None
+        for _ in range(_STOP_STEPS):
+            if self._admission.busy and opened != self._admission.calls_opened:
+                opened = self._admission.calls_opened
+                await asyncio.sleep(_STOP_STEP_SECONDS)
+        asyncio.get_running_loop().call_later(_STOP_STEP_SECONDS, self._unpaused.set)
         await self._server.stop(self._settings.drain)
 
     def _options(self, share_port: bool) -> list[tuple[str, int]]:
@@ -112,6 +124,8 @@ class GrpcServer:
             # gRPC cancels calls past its pending limit, where we would refuse them properly.
             ("grpc.server.max_pending_requests", _MOST_PENDING),
             ("grpc.server.max_pending_requests_hard_limit", _MOST_PENDING),
+            ("grpc.server_handshake_timeout_ms", HEADER_SECONDS * 1000),
+            ("grpc.max_allowed_incoming_connections", most_connections()),
             ("grpc.keepalive_permit_without_calls", 1),
             ("grpc.http2.min_ping_interval_without_data_ms", 1000),
             ("grpc.enable_channelz", 0),
@@ -119,7 +133,7 @@ class GrpcServer:
 
 
 def _method_handler(
-    method: MethodDescriptor, rpc: Rpc, admission: Admission
+    method: MethodDescriptor, rpc: Rpc, admission: Admission, unpaused: asyncio.Event
 ) -> grpc.RpcMethodHandler:
     """Requests are taken as streams of one message, which is the same on the wire.
 
@@ -127,13 +141,12 @@ def _method_handler(
     """
     kind = GetMessageClass(method.input_type)
     name, streams = method.name, method.server_streaming
-    reading = asyncio.Semaphore(_READS_AT_ONCE)
 
     async def answer(call: Call, context: Any) -> bytes | None:
+        await unpaused.wait()
         if not rpc.public:
             call.principal = await admission.policy.identify(call)
-        async with reading:
-            content = await context.read()
+        content = await admission.uploads.read_grpc_message(call, context.read)
         if not isinstance(content, bytes):
             raise InvalidInputError("The call has no message.")
         admission.hold(call, len(content))

@@ -11,9 +11,9 @@ from starlette.types import Receive, Scope
 
 from dxlens.api import limits
 from dxlens.api.predictions import Problem
-from dxlens.errors import DxlensError, InvalidInputError, TooLargeError, UnsupportedMediaError
+from dxlens.errors import DxlensError, TooLargeError, UnsupportedMediaError
 from dxlens_services.runtime.admission import Admission
-from dxlens_services.runtime.calls import Call, Caller
+from dxlens_services.runtime.calls import Call, Caller, HungUpError
 
 JSON = "application/json"
 
@@ -34,9 +34,9 @@ class Request(starlette.requests.Request):
         _check_size(int(headers.get("content-length", 0)))
         content = bytearray()
         while True:
-            message = await self._receive()
+            message = await self._admission.uploads.wait_for(self._call, self._receive)
             if message["type"] != "http.request":
-                raise InvalidInputError("The caller left before the end of its request.")
+                raise HungUpError
             part, more = message.get("body", b""), message.get("more_body")
             _check_size(len(content) + len(part))
             self._admission.hold(self._call, len(content) + len(part))

@@ -10,13 +10,15 @@ from dxlens.api.statuses import status_of
 from dxlens.errors import DxlensError, InvalidInputError, NotFoundError, UnauthenticatedError
 from dxlens_services.runtime import trust
 from dxlens_services.runtime.admission import Admission
-from dxlens_services.runtime.calls import REQUEST_ID, Call
+from dxlens_services.runtime.calls import REQUEST_ID, Call, HungUpError
 from dxlens_services.runtime.http import Request, Route, Router, render_problem
+from dxlens_services.runtime.http_connections import CONNECTION, Connection
 from dxlens_services.runtime.loopback import check_local
 from dxlens_services.runtime.settings import Settings
 
 TIMEOUT = "x-request-timeout"
 _BENTOML_PATHS = frozenset({"/livez", "/healthz", "/readyz", "/metrics"})
+_CLIENT_CLOSED_REQUEST = 499
 _REQUEST_ID = REQUEST_ID.encode()
 
 
@@ -49,6 +51,11 @@ class HttpServer:
         seconds = _seconds(headers[TIMEOUT]) if TIMEOUT in headers else None
         call = admission.open(route.name, "http", headers, seconds or None, route.waits)
 
+        # Under `bentoml serve` the connections are BentoML's, and there is none here.
+        connection: Connection | None = scope.get("state", {}).get(CONNECTION)
+        if connection is not None:
+            connection.call = call
+
         async def answer() -> Response:
             if self._on_loopback:
                 check_local(scope, headers, self._public_url)
@@ -59,10 +66,15 @@ class HttpServer:
                 call.principal = await admission.policy.identify(call)
             if seconds == 0:
                 raise InvalidInputError("X-Request-Timeout must be a positive number of seconds.")
-            return await route.handler(request, call)
+            response = await route.handler(request, call)
+            if connection is not None and connection.transport.is_closing():
+                raise HungUpError
+            return response
 
         try:
             response = await admission.run(call, answer, public=route.public)
+        except HungUpError:
+            response = Response(status_code=_CLIENT_CLOSED_REQUEST)
         except DxlensError as error:
             response = _failure(error, *route.render_error(error))
         response.raw_headers.append((_REQUEST_ID, call.id.encode()))
@@ -82,12 +94,12 @@ class HttpServer:
         return Route("", "", "unknown", refuse, public=True, render_error=render)
 
     async def _guard_bentoml(self, scope: Scope, headers: dict[str, str]) -> Response | None:
-        """Off loopback the metrics need a credential: they count the codes of recent notes."""
+        """The metrics count the codes of recent notes, so they need a credential if any is set."""
         call = Call("metrics", "http", headers, self._settings.timeout)
         try:
             if self._on_loopback:
                 check_local(scope, headers, self._public_url)
-            elif scope["path"] == "/metrics" and not trust.holds_secret(call, self._settings):
+            if scope["path"] == "/metrics" and not trust.holds_secret(call, self._settings):
                 if not self._admission.policy.inner:
                     await self._admission.policy.identify(call)
                 elif self._settings.secret:

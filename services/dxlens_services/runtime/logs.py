@@ -1,5 +1,6 @@
 """The operational log: one JSON object a line on standard error, and never a note's text."""
 
+import asyncio
 import logging
 import sys
 import traceback
@@ -43,6 +44,24 @@ class JsonFormatter(logging.Formatter):
                 for frame, line in traceback.walk_tb(error.__traceback__)
             ]
         return msgspec.json.encode(entry, enc_hook=str).decode()
+
+
+class ThrottledWarning:
+    """One line a second at most, with a count, for what a flood would cause thousands of times."""
+
+    def __init__(self, logger: str, message: str) -> None:
+        self._log = logging.getLogger(logger)
+        self._message = message
+        self._count = 0
+
+    def count(self) -> None:
+        if not self._count:
+            asyncio.get_running_loop().call_later(1, self._write)
+        self._count += 1
+
+    def _write(self) -> None:
+        self._log.warning(self._message, extra={"count": self._count})
+        self._count = 0
 
 
 def log_as(service: str, level: str) -> None:

@@ -61,6 +61,3 @@ def component(kind: type[P]) -> P:
 @cache
 def _load(kind: Any, bundle: Bundle) -> Any:
     return kind.load(bundle)
-
-
-part = component

@@ -24,7 +24,16 @@ log = logging.getLogger(__name__)
 
 _PATIENCE_SECONDS = 10
 # What an image needs to install this project. A bentofile includes the same.
-_SOURCES = ("pyproject.toml", "README.md", "LICENSE", "NOTICE", "shared", "services", "training")
+_FILES = ("pyproject.toml", "constraints.txt", "README.md", "LICENSE", "NOTICE")
+_FOLDERS = ("shared", "services", "training")
+_EXTRAS = {"gateway": "[claims]", "worker": "[explain]"}
+# Relative to a Bento's requirements file, which is in env/python.
+_PINNED_VERSIONS = "--constraint ../../src/constraints.txt"
+_BENTO_VARIABLES = {
+    "BENTOML_DO_NOT_TRACK": "True",
+    # PyPI's torch for Linux brings gigabytes of CUDA.
+    "UV_TORCH_BACKEND": "cpu",
+}
 
 # BentoML builds the instance, and hands it to neither its ASGI app nor the server.
 running: dict[str, "Service"] = {}
@@ -116,7 +125,7 @@ class Service:
             ready = await self.ready()
             if not ready and time.monotonic() > complain_at:
                 log.warning(
-                    "The service is not ready: it waits for its model or for another service."
+                    "The service is not ready: it waits for its model, another service or its disk."
                 )
                 complain_at = time.monotonic() + _PATIENCE_SECONDS
             if ready != self._ready:
@@ -150,12 +159,12 @@ class _BentoService(bentoml.Service):
 
 
 def bento(service: type[Service]) -> Any:
-    image = bentoml.images.Image(lock_python_packages=False).build_include(*_SOURCES)
+    image = bentoml.images.Image(lock_python_packages=False).build_include(*_FILES, *_FOLDERS)
     return bentoml.service(
-        image=image.python_packages(".[explain]" if service.role == "worker" else "."),
+        image=image.python_packages(_PINNED_VERSIONS, "." + _EXTRAS.get(service.role, "")),
         name=f"dxlens-{service.role}",
         service_class=_BentoService,
-        envs=[{"name": "BENTOML_DO_NOT_TRACK", "value": "True"}],
+        envs=[{"name": name, "value": value} for name, value in _BENTO_VARIABLES.items()],
         workers=1,
         http={"host": "127.0.0.1"},
         logging={"access": {"enabled": False}},

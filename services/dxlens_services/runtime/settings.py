@@ -65,7 +65,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     explainer_address: Annotated[str | None, _address("explainer")] = None
 
     secret: Annotated[
-        str | None, _option("What inner services ask of their callers. 16 characters or more.")
+        str | None, _option("Guards inner services, and jobs in Redis. 16 characters or more.")
     ] = None
     tls_cert: Annotated[str | None, _option("Serve TLS with this certificate chain.", _PEM)] = None
     tls_key: Annotated[str | None, _option("Its private key.", _PEM)] = None
@@ -101,6 +101,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
             return Path(self.state)
         home = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state"
         return Path(home) / "dxlens" / str(self.http_port)
+
+    @property
+    def secret_file(self) -> Path:
+        """Without `--secret`, the secret that encrypts jobs in Redis."""
+        return self.state_folder / "secret"
 
 
 def join_address(host: str, port: int) -> str:

@@ -81,6 +81,7 @@ def _check(settings: AccessSettings) -> None:
         "jwt_keys": ["jwt_issuer"],
         "cds_issuer": ["cds_keys", "public_url"],
         "cds_keys": ["cds_issuer"],
+        "audit_keep": ["audit_rotate_mb"],
     }
     for given, others in needs.items():
         for other in others:

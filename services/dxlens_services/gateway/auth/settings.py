@@ -16,6 +16,8 @@ class AccessSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     cds_keys: str | None = None
     public_url: str | None = None
     audit_log: str | None = None
+    audit_rotate_mb: int | None = None
+    audit_keep: int | None = None
 
     @property
     def has_credentials(self) -> bool:
@@ -23,6 +25,7 @@ class AccessSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 _FILE = click.Path(dir_okay=False)
+_COUNT = click.IntRange(1)
 _OPTIONS = (
     option("--api-key", metavar="KEY", help="One API key, with the predict and explain scopes."),
     option("--api-keys", type=_FILE, help="API keys, one a line: NAME KEY SCOPE[,SCOPE]."),
@@ -37,6 +40,8 @@ _OPTIONS = (
     option("--cds-keys", metavar="FILE|URL", help="That EHR's JWK set."),
     option("--public-url", metavar="URL", help="The address at which callers reach the gateway."),
     option("--audit-log", type=_FILE, help="Without it, audit.jsonl in the state folder."),
+    option("--audit-rotate-mb", type=_COUNT, metavar="N", help="Start a new audit file at N MB."),
+    option("--audit-keep", type=_COUNT, metavar="N", help="Delete all but N rotated audit files."),
 )
 
 
