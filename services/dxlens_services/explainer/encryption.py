@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from functools import cache
 
 import msgspec
 from cryptography.exceptions import InvalidTag
@@ -27,9 +28,7 @@ class RecordCipher:
     """AES-256-GCM. A record is bound to its job's id, so it cannot be passed off as another's."""
 
     def __init__(self, secret: str) -> None:
-        # A person may have chosen the secret, so each guess at it should be slow.
-        key = hashlib.scrypt(secret.encode(), salt=b"dxlens jobs", n=2**14, r=8, p=1, dklen=32)
-        self._cipher = AESGCM(key)
+        self._cipher = AESGCM(_key(secret))
 
     def encrypt(self, job_id: str, record: bytes) -> bytes:
         nonce = secrets.token_bytes(_NONCE_BYTES)
@@ -51,3 +50,9 @@ class RecordCipher:
                 "The job is encrypted with another secret. Give every explainer and worker the "
                 "same DXLENS_SECRET."
             ) from None
+
+
+@cache
+def _key(secret: str) -> bytes:
+    """A person may have chosen the secret, so each guess at it should be slow."""
+    return hashlib.scrypt(secret.encode(), salt=b"dxlens jobs", n=2**14, r=8, p=1, dklen=32)

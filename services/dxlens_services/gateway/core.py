@@ -13,7 +13,6 @@ from dxlens.api.knowledge import PatternPage, PatternQuery
 from dxlens.api.model import ModelInfo
 from dxlens.api.notes import Note, check_batch, check_note
 from dxlens.api.predictions import NoteError
-from dxlens.coding.claims.check import check_claim
 from dxlens.errors import PreconditionError
 from dxlens.explain.task import note_of
 from dxlens_services.gateway.auth.authenticator import Authenticator
@@ -111,12 +110,12 @@ class Gateway:
     async def check_claim(self, request: ClaimRequest, call: Call) -> CheckedClaim:
         call.documents.append(request.id)
         call.principal.require("predict")
-        return await off_loop(self.check_codes, request)
+        return await off_loop(self.checked_claim, request)
 
-    def check_codes(self, request: ClaimRequest) -> CheckedClaim:
+    def checked_claim(self, request: ClaimRequest) -> CheckedClaim:
         """`check_claim` within a call that has checked its own scope. Any thread may call it."""
         check_claim_request(request)
-        return check_claim(request, self._components.composer.code_set)
+        return self._components.composer.check_claim(request)
 
     def model(self, call: Call) -> ModelInfo:
         call.principal.require("predict")

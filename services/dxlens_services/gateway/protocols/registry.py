@@ -5,6 +5,7 @@ from dxlens_services.gateway.protocols.cds_hooks.routes import cds_routes
 from dxlens_services.gateway.protocols.fhir.coder import DocumentCoder
 from dxlens_services.gateway.protocols.fhir.routes import fhir_routes
 from dxlens_services.gateway.protocols.grpc import GrpcEdge
+from dxlens_services.gateway.protocols.http.documents import document_route
 from dxlens_services.gateway.protocols.http.openapi import openapi_route
 from dxlens_services.gateway.protocols.http.routes import HttpEdge
 from dxlens_services.gateway.protocols.open_inference.model import InferenceModel
@@ -16,7 +17,7 @@ from dxlens_services.runtime.http import Route
 
 
 def http_routes(gateway: Gateway) -> list[Route]:
-    v1 = HttpEdge(gateway).routes()
+    v1 = [*HttpEdge(gateway).routes(), document_route()]
     documents = DocumentCoder(gateway)
     return [
         *v1,

@@ -4,7 +4,7 @@ import sqlite3
 import time
 from pathlib import Path
 
-from dxlens.errors import SetupError, UnavailableError
+from dxlens.errors import UnavailableError
 
 _DOWN = "The record of used tokens cannot be reached."
 _SCHEMA = """
@@ -46,17 +46,12 @@ class TokensInRedis:
     """For replicas on several machines."""
 
     def __init__(self, url: str) -> None:
-        import redis
-        from redis.backoff import NoBackoff
-        from redis.retry import Retry
+        from redis import RedisError
 
-        self._failure = redis.RedisError
-        try:
-            self._redis = redis.Redis.from_url(
-                url, socket_timeout=1, socket_connect_timeout=1, retry=Retry(NoBackoff(), 0)
-            )
-        except ValueError:
-            raise SetupError("The Redis URL is not valid.") from None
+        from dxlens_services.runtime.redis_client import connect
+
+        self._failure = RedisError
+        self._redis = connect(url)
 
     def first_use(self, digest: str, until: int) -> bool:
         seconds = max(1, until - int(time.time()))
