@@ -33,7 +33,9 @@ class DocumentList(msgspec.Struct):
     """A file is one document, except that an HL7 v2 file may hold several messages.
 
     skipped: why each message that is not among the documents was left out.
+    withdrawn: the `patient_id` and `id` of each document that a message cancels or replaces.
     """
 
     documents: list[Document]
     skipped: list[str] = []
+    withdrawn: list[tuple[str, str]] = []

@@ -1,12 +1,13 @@
 """A prediction as a person reads it in a terminal."""
 
 import re
+from collections.abc import Mapping
 
 from rich.console import Console, Group
 from rich.table import Table
 from rich.text import Text
 
-from dxlens.api.predictions import Code, Evidence, Prediction
+from dxlens.api.predictions import Audit, Code, Evidence, Prediction, Step
 
 DEMO_NOTICE = "Demo model: a demonstration, not for clinical use."
 _CONTEXT = 28
@@ -32,11 +33,14 @@ def in_context(text: str, start: int, end: int) -> Text:
     return Text.assemble((before, "dim"), (mention, "bold yellow"), (after, "dim"))
 
 
-def show_prediction(console: Console, text: str, prediction: Prediction) -> None:
+def show_prediction(console: Console, notes: Mapping[str, str], prediction: Prediction) -> None:
+    """`notes` holds the texts that were coded, by id."""
     heading = Text.assemble((printable(prediction.id), "bold"), "  " if prediction.id else "")
-    console.print(heading.append(f"model {prediction.model_version}", "dim"))
+    console.print(heading.append(_basis(prediction), "dim"))
     if prediction.demo:
         console.print(DEMO_NOTICE, style="yellow")
+    for flag in prediction.flags:
+        console.print(Text(f"! {printable(flag.message)}", "red"))
 
     table = Table(box=None, show_header=False, padding=(0, 1, 0, 1))
     table.add_column(style="bold cyan")
@@ -45,7 +49,19 @@ def show_prediction(console: Console, text: str, prediction: Prediction) -> None
     suggested = [code for code in prediction.codes if code.suggested]
     _section(table, "Suggested" if suggested else "No code is suggested.")
     for code in suggested:
-        table.add_row(Text(printable(code.code)), _probability(code), _details(text, code))
+        table.add_row(Text(printable(code.code)), _probability(code), _details(notes, code))
+    if drg := prediction.drg:
+        _section(table, "Working MS-DRG")
+        caveats = (Text(caveat, "dim") for caveat in drg.caveats)
+        table.add_row(drg.code, f"v{drg.version}", Group(Text(drg.title, "bold"), *caveats))
+    if prediction.queries:
+        _section(table, "Queries for the clinician")
+    for query in prediction.queries:
+        choices = (Text(f"☐ {printable(choice)}") for choice in query.options)
+        quotes = _quotes(notes, query.evidence[:1])
+        table.add_row(query.code, "", Group(Text(printable(query.question)), *quotes, *choices))
+    if prediction.audit:
+        _add_audit(table, notes, prediction.audit)
 
     others = [code for code in prediction.codes if not code.suggested and code.evidence]
     if others:
@@ -57,10 +73,32 @@ def show_prediction(console: Console, text: str, prediction: Prediction) -> None
     if prediction.excluded:
         _section(table, "Withheld")
     for withheld in prediction.excluded:
-        reason = Text.assemble(withheld.title, (f"  {withheld.detail}", "italic"))
-        details = Group(reason, *_quotes(text, withheld.evidence[:1]))
+        reason = Text.assemble(withheld.title, (f"  {printable(withheld.detail)}", "italic"))
+        details = Group(reason, *_quotes(notes, withheld.evidence[:1]))
         table.add_row(Text(withheld.code, "not bold"), withheld.reason.replace("_", " "), details)
     console.print(table, "")
+
+
+def _basis(prediction: Prediction) -> str:
+    code_set = prediction.code_set_version
+    model = f"model {prediction.model_version}"
+    return f"{prediction.setting}, codes of {code_set}, {model}" if code_set else model
+
+
+def _add_audit(table: Table, notes: Mapping[str, str], audit: Audit) -> None:
+    lists = {
+        "Billed and supported": audit.supported,
+        "Billed, but not supported": audit.unsupported,
+        "Billed, but could be more specific": audit.more_specific,
+        "Not billed": audit.missing,
+    }
+    for title, codes in lists.items():
+        if codes:
+            _section(table, title)
+        for code in codes:
+            reason = Text.assemble(code.title, (f"  {printable(code.reason)}", "italic"))
+            details = Group(reason, *_quotes(notes, code.evidence[:1]))
+            table.add_row(code.code, f"→ {code.replacement}" if code.replacement else "", details)
 
 
 def _section(table: Table, title: str) -> None:
@@ -77,20 +115,42 @@ def _probability(code: Code) -> str:
     return f"{min(code.probability, 0.99):.0%}"
 
 
-def _details(text: str, code: Code) -> Group:
+def _details(notes: Mapping[str, str], code: Code) -> Group:
     title = Text(printable(code.title), "bold")
     if code.assertion != "present":
         title.append(f" ({code.assertion})", "not bold magenta")
-    lines = [title, *_quotes(text, code.evidence[:_MENTIONS_SHOWN])]
+    marks = (
+        "principal" if code.principal else "",
+        f"POA {code.poa}" if code.poa else "",
+        code.severity or "",
+        f"HCC {', '.join(code.hcc)}" if code.hcc else "",
+    )
+    if any(marks):
+        title.append("  " + " · ".join(filter(None, marks)), "not bold blue")
+    lines = [title, *_quotes(notes, code.evidence[:_MENTIONS_SHOWN]), *map(_step, code.steps)]
     if code.patterns:
         patterns = [
             f"{' + '.join(c.removesuffix(': present') for c in p.conditions)} {p.weight:+.1f}"
             for p in code.patterns[:_PATTERNS_SHOWN]
         ]
         lines.append(Text(f"patterns: {'; '.join(patterns)}", "green"))
-    lines += [Text(f"! {flag.message}", "red") for flag in code.flags]
+    lines += [Text(f"! {printable(flag.message)}", "red") for flag in code.flags]
     return Group(*lines)
 
 
-def _quotes(text: str, evidence: list[Evidence]) -> list[Text]:
-    return [in_context(text, mention.start, mention.end) for mention in evidence]
+def _step(step: Step) -> Text:
+    source = f" (guideline {step.guideline})" if step.guideline else ""
+    return Text.assemble(f"→ {printable(step.text)}", (source, "dim"))
+
+
+def _quotes(notes: Mapping[str, str], evidence: list[Evidence]) -> list[Text]:
+    if len(notes) == 1:
+        (text,) = notes.values()
+        return [in_context(text, mention.start, mention.end) for mention in evidence]
+    return [
+        Text.assemble(
+            (f"{printable(mention.note)}: ", "cyan"),
+            in_context(notes[mention.note], mention.start, mention.end),
+        )
+        for mention in evidence
+    ]

@@ -19,7 +19,10 @@ from dxlens.explain.options import Options
 if TYPE_CHECKING:
     from dxlens.api.notes import Note
     from dxlens.api.predictions import NoteError
+    from dxlens.cli.bulk.cases import CaseReader
+    from dxlens.cli.bulk.inputs import Input
     from dxlens.coder import Coder
+    from dxlens.tabular.answers import CodingOptions
 
 _DEFAULT = Options()
 
@@ -73,13 +76,19 @@ def explain(
 ) -> None:
     """Explain the network's answer for the note in FILE, and score the explanation.
 
-    FILE is a .txt note, `-` for standard input, or many notes as `dxlens predict` reads them.
+    FILE is a document, `-` for standard input, or many notes as `dxlens predict` reads them.
     """
-    from dxlens.cli.bulk.notes import NoteOptions, note_files, read_notes
+    from dxlens.cli.bulk.cases import CaseReader
+    from dxlens.io.cases import NoteColumns
+    from dxlens.io.private import check_not_input
+    from dxlens.tabular.answers import CodingOptions
 
     chosen = Options(**{name: rest.pop(name) for name in Options.__struct_fields__})
-    rows: Iterable[Note | NoteError] = read_notes(note_files([file]), NoteOptions(top_k=0, **rest))
+    reader = CaseReader(options.take(rest, NoteColumns), rest.pop("encoding"))
+    inputs = reader.find([file])
+    rows: Iterable[Note | NoteError] = _notes_in(reader, inputs, CodingOptions(top_k=0, **rest))
     if html:
+        check_not_input(html, (each.path for each in inputs))
         rows = _only_one(iter(rows), overall)
 
     from dxlens.coder import load
@@ -92,7 +101,31 @@ def explain(
         _explain_codes(coder, notes, code, chosen, as_json, features)
     else:
         _explain_notes(coder, notes, code, chosen, as_json, features, html)
+    for line in reader.skipped.lines():
+        click.echo(line, err=True)
     notes.finish()
+
+
+def _notes_in(
+    reader: CaseReader, inputs: list[Input], chosen: CodingOptions
+) -> Iterator[Note | NoteError]:
+    from dxlens.api.encounters import EncounterRequest, notes_of
+    from dxlens.api.notes import check_note
+    from dxlens.api.predictions import NoteError
+    from dxlens.tabular.answers import encodable, request_of
+
+    for case in reader.read(inputs):
+        try:
+            request = request_of(case, chosen, reader.documents)
+            if isinstance(request, EncounterRequest):
+                if len(request.notes) > 1:
+                    raise InvalidInputError("An explanation is of one note, not of an encounter.")
+                (request,) = notes_of(request)
+            check_note(request)
+            yield request
+        except DxlensError as error:
+            message = encodable(f"{case.place}: {error}".removeprefix(": "))
+            yield NoteError.of(case.id, type(error)(message))
 
 
 class _Notes:
@@ -124,8 +157,8 @@ class _Notes:
 
 
 def _only_one(rows: Iterator[Note | NoteError], overall: bool) -> list[Note | NoteError]:
-    first = next(rows)
-    if overall or next(rows, None) is not None:
+    first = next(rows, None)
+    if overall or first is None or next(rows, None) is not None:
         raise InvalidInputError("--html shows one note: give it a single note, without --global.")
     return [first]
 
@@ -162,9 +195,11 @@ def _explain_notes(
         else:
             show_explanation(Console(), note.text, result, features)
         if html:
+            from dxlens.io.private import private_file
             from dxlens.web.explanation import render_explanation
 
-            html.write_bytes(render_explanation(note.text, result).encode())
+            with private_file(html) as page:
+                page.write(render_explanation(note.text, result).encode())
 
 
 def _explain_codes(

@@ -1,11 +1,15 @@
 """Options that several commands share. Each option is also a `DXLENS_*` variable."""
 
+import dataclasses
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from dxlens.api.facts import MAX_AGE, SEXES
+
+T = TypeVar("T")
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
@@ -22,7 +26,7 @@ def model_option(command: Command) -> Command:
         "--model",
         type=click.Path(path_type=Path),
         metavar="DIR",
-        help="A bundle from `dxlens train`. Without it, the demo model.",
+        help="A bundle from `dxlens train`, or `demo`, which is the default.",
     )(command)
 
 
@@ -42,8 +46,7 @@ def setting_option(command: Command) -> Command:
     return option(
         "--setting",
         type=click.Choice(["inpatient", "outpatient"]),
-        default="inpatient",
-        help="Uncertain diagnoses are coded for inpatients only.",
+        help="For every note. Without it, what the input says, or else inpatient.",
     )(command)
 
 
@@ -57,3 +60,36 @@ def note_column_options(command: Command) -> Command:
     text = option("--text-column", metavar="NAME", default="text", help="The column of notes.")
     ids = option("--id-column", metavar="NAME", help="The column of note ids, if it is not `id`.")
     return text(ids(encoding_option(command)))
+
+
+def encounter_column_options(command: Command) -> Command:
+    helps = {
+        "--encounter-column": "Rows with the same value in this column are one encounter.",
+        "--type-column": "The column of note types, such as admission or discharge.",
+        "--date-column": "The column of dates, with the year first.",
+        "--age-column": "The column of ages, in years.",
+        "--sex-column": "The column of recorded sexes.",
+    }
+    for flag in reversed(helps):
+        command = option(flag, metavar="NAME", help=helps[flag])(command)
+    return command
+
+
+def patient_options(command: Command) -> Command:
+    """For the notes whose input does not say."""
+    date = option(
+        "--date",
+        type=click.DateTime(["%Y-%m-%d"]),
+        callback=lambda _context, _option, value: value and value.date().isoformat(),
+        metavar="YYYY-MM-DD",
+        help="The day of discharge or service, where the input has none. It picks the code set.",
+    )
+    age = option("--age", type=click.FloatRange(0, MAX_AGE), help="Where the input has none.")
+    sex = option("--sex", type=click.Choice(SEXES), help="Where the input has none.")
+    return date(age(sex(command)))
+
+
+def take(arguments: dict[str, Any], kind: type[T]) -> T:
+    """Build a dataclass from those of a command's arguments that are its fields."""
+    names = [field.name for field in dataclasses.fields(kind)]  # type: ignore[arg-type]
+    return kind(**{name: arguments.pop(name) for name in names if name in arguments})

@@ -14,6 +14,7 @@ from rich.text import Text
 from dxlens.api.knowledge import PatternQuery
 from dxlens.cli.display import printable
 from dxlens.errors import InvalidInputError
+from dxlens.io.private import private_file
 from dxlens.io.writer import write_csv, write_xlsx
 from dxlens.models.pdd import sheets
 from dxlens.models.pdd.knowledge import KnowledgeBase
@@ -67,7 +68,8 @@ class View:
 
             query = msgspec.structs.replace(self._query, limit=limit or self._query.limit)
             page = render_page("PDD knowledge base", render_grid(self._knowledge, query))
-            path.write_text(page, "utf-8")
+            with private_file(path) as file:
+                file.write(page.encode())
         else:
             raise InvalidInputError("--out must end in .csv or .xlsx, or in .html for patterns.")
 

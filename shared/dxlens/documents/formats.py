@@ -58,6 +58,7 @@ _MARKUP: dict[str | None, DocumentFormat] = {
 }
 _LONGEST_TEXT_BYTES = 4 * limits.MAX_NOTE_CHARACTERS + 4
 _HEAD_BYTES = 16_384
+_REASONS_GIVEN = 3
 
 
 def document_format(data: bytes, content_type: str = "") -> DocumentFormat:
@@ -105,7 +106,8 @@ def read_documents(data: bytes, content_type: str = "") -> DocumentList:
 
 def as_one(found: DocumentList) -> Document:
     """Several messages about one patient are one text, with the facts of the last."""
-    documents = found.documents
+    if not (documents := found.documents):
+        raise nothing_to_code(found)
     if len({document.patient_id for document in documents}) > 1:
         raise InvalidInputError("The document holds the messages of more than one patient.")
     text = "\n\n".join(document.text for document in documents)
@@ -114,6 +116,11 @@ def as_one(found: DocumentList) -> Document:
     return msgspec.structs.replace(
         documents[-1], text=text, warning=" ".join(dict.fromkeys(filter(None, warnings)))
     )
+
+
+def nothing_to_code(found: DocumentList) -> InvalidInputError:
+    """The error for an HL7 file whose messages were all left out."""
+    return InvalidInputError(" ".join(found.skipped[:_REASONS_GIVEN]))
 
 
 def _read_embedded(data: bytes, content_type: str) -> Document:

@@ -21,7 +21,6 @@ _WITHDRAWN = ("CA", "OB")
 # ORC-1 and ORC-5.
 _CANCELLED_ORDERS = ("CA", "OC", "CR")
 _TRANSCRIBED = ("discharge", "consult", "progress", "admission", "operative")
-_MOST_REASONS = 3
 
 
 @dataclass
@@ -62,16 +61,13 @@ def read_messages(text: str, read_embedded: ReadEmbedded) -> DocumentList:
         for number, message in enumerate(split_messages(text), 1)
         for report in _reports(number, message)
     ]
-    _withdraw_documents(reports)
     _withdraw_results(reports)
-    found = DocumentList([])
+    found = DocumentList([], withdrawn=_withdraw_documents(reports))
     for report in reports:
         try:
             found.documents.append(_document(report, read_embedded))
         except InvalidInputError as error:
             found.skipped.append(f"Message {report.number}: {error}")
-    if not found.documents:
-        raise InvalidInputError(" ".join(found.skipped[:_MOST_REASONS]))
     return found
 
 
@@ -98,25 +94,26 @@ def _reports(number: int, message: list[Segment]) -> Iterator[_Report]:
     yield report
 
 
-def _withdraw_documents(reports: list[_Report]) -> None:
-    """Mark the documents that are cancelled, or that a later message of the file replaces."""
+def _withdraw_documents(reports: list[_Report]) -> list[tuple[str, str]]:
+    """Mark the documents that are cancelled, replaced or sent again. Returns the first two kinds."""
+    messages = [report for report in reports if report.value("MSH", 9) == "MDM"]
     gone: set[tuple[str, str] | None] = set()
-    for report in reports:
-        if report.value("MSH", 9, 2) in _REPLACEMENT_EVENTS:
-            gone.add(report.document_key(13))
-    restated: set[tuple[str, str] | None] = set()
-    for report in reversed(reports):
-        if report.value("MSH", 9) != "MDM":
-            continue
+    for report in messages:
         event, key = report.value("MSH", 9, 2), report.document_key(12)
-        replaces_itself = event in _REPLACEMENT_EVENTS and key == report.document_key(13)
+        if event in _REPLACEMENT_EVENTS and report.document_key(13) != key:
+            gone.add(report.document_key(13))
         if event == _CANCEL_EVENT or report.value("TXA", 19) in _WITHDRAWN:
             report.withdrawn = "the document is cancelled or obsolete."
-        elif key and (key in restated or (key in gone and not replaces_itself)):
+            gone.add(key)
+    restated: set[tuple[str, str] | None] = set()
+    for report in reversed(messages):
+        key = report.document_key(12)
+        if key and (key in gone or key in restated) and not report.withdrawn:
             report.withdrawn = "another message replaces or cancels the document."
         has_text = any(order.segments for order in report.orders)
-        if report.withdrawn or (has_text and event not in _ADDENDUM_EVENTS):
+        if has_text and report.value("MSH", 9, 2) not in _ADDENDUM_EVENTS:
             restated.add(key)
+    return sorted(filter(None, gone))
 
 
 def _withdraw_results(reports: list[_Report]) -> None:
@@ -155,7 +152,7 @@ def _document(report: _Report, read_embedded: ReadEmbedded) -> Document:
         "\n\n".join(filter(None, texts)),
         "hl7v2",
         warning,
-        id=value("TXA", 12) or value("OBR", 3) or value("MSH", 10),
+        id=key[1] if (key := report.document_key(12)) else value("OBR", 3) or value("MSH", 10),
         type=note_type,
         date=iso_date(value("TXA", 4), value("TXA", 6), value("OBR", 7), value("MSH", 7)),
         patient_id=report.patient_id,

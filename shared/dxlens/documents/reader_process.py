@@ -68,6 +68,12 @@ class ReaderProcess:
             raise TooLargeError(_TOO_COSTLY) from None
         return _result(child.stdout.read(length))
 
+    def close(self) -> None:
+        if self._child and self._owner == os.getpid():
+            with self._child as child:
+                child.kill()
+        self._child = None
+
 
 class ReaderProcesses:
     """The same for an event loop, with a few children at once."""

@@ -33,7 +33,7 @@ def decode(data: bytes, content_type: str) -> str:
     try:
         # ASCII is the common case, and needs no detector loaded.
         codec = charset_of(content_type) or ("ascii" if data.isascii() else detect_encoding(data))
-        text = data.decode(codec)
+        text = data.decode("utf_8_sig" if codec == "utf-8" else codec)
         if "\0" in text:
             raise UnicodeError
     except UnicodeError:

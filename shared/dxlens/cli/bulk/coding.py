@@ -1,56 +1,95 @@
-"""Coding a stream of notes in batches, on several cores if it is long, and keeping its order."""
+"""Coding a stream of cases in batches, on several cores if it is long, and keeping its order."""
 
 import multiprocessing
 import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import NamedTuple
 
 import msgspec
 
-from dxlens.api.notes import Note
-from dxlens.api.predictions import NoteError
-from dxlens.coder import Coder, predict_each
+from dxlens.api.predictions import NoteError, Prediction
+from dxlens.coder import Coder
+from dxlens.documents.reader_process import ReaderProcess
 from dxlens.errors import DxlensError, UnavailableError
+from dxlens.io.cases import Case
+from dxlens.io.flat import FlatRow, flat_rows, row_of_no_code
+from dxlens.tabular.answers import CodingOptions, answer_cases, encodable
 
-Batch = list[Note | NoteError]
+Batch = list[Case]
 
 _BATCH_NOTES = 128
 _BATCH_CHARACTERS = 1_300_000
+# Reading a PDF or a DOCX takes about as long as coding this much text.
+_DOCUMENT_CHARACTERS = 40_000
 # Fewer batches than this are done sooner than the workers would start.
 _FEW_BATCHES = 4
 _BATCHES_A_WORKER = 3
 
-_worker_coder: Coder
-
 
 class Answers(NamedTuple):
-    """A batch's answers as JSON lines, with how many there are and how many are errors."""
+    """A batch's answers, as JSON lines or else as a table's rows, and how many are errors."""
 
     lines: bytes
-    notes: int
+    rows: list[FlatRow]
+    cases: int
     errors: int
 
 
-class Batches:
-    """Notes in batches. A file that breaks off ends them, and `raise_failure` then says why."""
+@dataclass
+class BatchCoder:
+    """`keep`: the columns to pass through to a table's rows, or None for JSON lines."""
 
-    def __init__(self, notes: Iterable[Note | NoteError]) -> None:
-        self._notes = notes
+    coder: Coder
+    options: CodingOptions
+    keep: Sequence[str] | None = None
+    documents: ReaderProcess = field(default_factory=ReaderProcess)
+
+    def answer(self, batch: Batch) -> Answers:
+        answers = answer_cases(self.coder, batch, self.options, self.documents)
+        results = [result for _, result in answers]
+        errors = sum(isinstance(result, NoteError) for result in results)
+        if self.keep is None:
+            return Answers(msgspec.json.Encoder().encode_lines(results), [], len(batch), errors)
+        rows = []
+        for case, result in zip(batch, results, strict=True):
+            start = result.id, *(_passed_through(case, column) for column in self.keep)
+            found = flat_rows(result)
+            if not found and isinstance(result, Prediction):
+                found = [row_of_no_code(result)]
+            rows += [start + row for row in found]
+        return Answers(b"", rows, len(batch), errors)
+
+
+def _passed_through(case: Case, column: str) -> str:
+    """The rows of an encounter may differ, and then each value is listed."""
+    cells = dict.fromkeys(row.cells.get(column, "") for row in case.rows)
+    return encodable("; ".join(filter(None, cells)))
+
+
+_worker_coder: BatchCoder
+
+
+class Batches:
+    """Cases in batches. A file that breaks off ends them, and `raise_failure` then says why."""
+
+    def __init__(self, cases: Iterable[Case]) -> None:
+        self._cases = cases
         self._failure: DxlensError | None = None
 
     def __iter__(self) -> Iterator[Batch]:
         batch: Batch = []
         characters = 0
         try:
-            for note in self._notes:
-                batch.append(note)
-                characters += len(note.text) if isinstance(note, Note) else 0
+            for case in self._cases:
+                batch.append(case)
+                characters += _size_of(case)
                 if len(batch) == _BATCH_NOTES or characters >= _BATCH_CHARACTERS:
                     yield batch
                     batch, characters = [], 0
@@ -64,29 +103,31 @@ class Batches:
             raise self._failure
 
 
-def code_notes(coder: Coder, notes: Iterable[Note | NoteError], workers: int) -> Iterator[Answers]:
+def _size_of(case: Case) -> int:
+    if case.document:
+        data, content_type = case.document
+        return len(data) + (0 if content_type.startswith("text/plain") else _DOCUMENT_CHARACTERS)
+    notes = case.fields.get("notes", [case.fields])
+    return sum(len(text) for note in notes if isinstance(text := note.get("text"), str))
+
+
+def code_cases(coder: BatchCoder, cases: Iterable[Case], workers: int) -> Iterator[Answers]:
     """Only a few batches are held at a time, so memory does not grow with the input."""
-    batches = Batches(notes)
+    batches = Batches(cases)
     rest = iter(batches)
     first = list(islice(rest, _FEW_BATCHES))
     if workers == 1 or len(first) < _FEW_BATCHES:
-        yield from (_answer(coder, batch) for batch in chain(first, rest))
+        yield from map(coder.answer, chain(first, rest))
     else:
         # The first batch loads the compiled kernels, which the workers then inherit.
-        yield _answer(coder, first.pop(0))
+        yield coder.answer(first.pop(0))
         yield from _answer_in_workers(coder, chain(first, rest), workers)
     batches.raise_failure()
 
 
-def _answer(coder: Coder, batch: Batch) -> Answers:
-    encode, lines, errors = msgspec.json.Encoder().encode, [], 0
-    for result in predict_each(coder, batch):
-        lines.append(encode(result))
-        errors += isinstance(result, NoteError)
-    return Answers(b"\n".join([*lines, b""]), len(lines), errors)
-
-
-def _answer_in_workers(coder: Coder, batches: Iterable[Batch], workers: int) -> Iterator[Answers]:
+def _answer_in_workers(
+    coder: BatchCoder, batches: Iterable[Batch], workers: int
+) -> Iterator[Answers]:
     # Forked workers share the loaded model. ONNX Runtime runs it without threads of its own.
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (coder,))
     pending: deque[Future[Answers]] = deque()
@@ -105,7 +146,7 @@ def _answer_in_workers(coder: Coder, batches: Iterable[Batch], workers: int) -> 
         pool.shutdown(cancel_futures=True)
 
 
-def _start(coder: Coder) -> None:
+def _start(coder: BatchCoder) -> None:
     global _worker_coder
     _worker_coder = coder
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -120,4 +161,4 @@ def _exit_with_parent() -> None:
 
 
 def _answer_in_worker(batch: Batch) -> Answers:
-    return _answer(_worker_coder, batch)
+    return _worker_coder.answer(batch)

@@ -1,16 +1,25 @@
-"""One shard's results file. It is only appended to, so its length says where to resume."""
+"""A shard run's folder. A results file is only appended to, so its length says where to resume."""
 
+import datetime
 import fcntl
 import hashlib
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import msgspec
 
+from dxlens.cli.bulk.cases import CaseReader
+from dxlens.cli.bulk.inputs import Input
+from dxlens.coder import Coder
 from dxlens.errors import ConflictError, InvalidInputError
+from dxlens.io.private import open_private
+from dxlens.io.run_folder import claim_folder, recorded_run
+from dxlens.tabular.answers import CodingOptions
 
 
 class Shard(NamedTuple):
@@ -18,6 +27,14 @@ class Shard(NamedTuple):
 
     number: int
     total: int
+
+    @classmethod
+    def parse(cls, share: str) -> "Shard":
+        match = re.fullmatch(r"(\d{1,5})/([1-9]\d{0,4})", share)
+        if not match or int(match[1]) > int(match[2]):
+            raise InvalidInputError("--shard is written I/N, as in 0/4, with I from 0 to N-1.")
+        # N/N is 0/N, so that schedulers that count from 1 cover every note once too.
+        return cls(int(match[1]) % int(match[2]), int(match[2]))
 
 
 class Results(NamedTuple):
@@ -34,14 +51,49 @@ class _Line(msgspec.Struct):
     error: dict[str, object] | None = None
 
 
-def fingerprint(files: Sequence[Path]) -> str:
+def predates_whole_folders(folder: Path) -> bool:
+    """Whether the run began when a folder stood for the .txt files at its top, and no others."""
+    run = recorded_run(folder)
+    return "shards" in run and "whole_folders" not in run
+
+
+def claim_run(
+    folder: Path,
+    coder: Coder,
+    inputs: Sequence[Input],
+    reader: CaseReader,
+    options: CodingOptions,
+    shard: Shard,
+) -> str:
+    """Tie the folder to this run. Returns the run's date, for the notes that have none."""
+    run = {
+        "model": coder.bundle.version,
+        "terminology": coder.model().terminology_version,
+        "input": _fingerprint(inputs),
+        "shards": shard.total,
+        **{name: value or None for name, value in asdict(reader.columns).items()},
+        "encoding": reader.encoding or "utf-8-sig",
+        **asdict(options),
+        "setting": options.setting or "inpatient",
+        "setting_given": options.setting is not None,
+        "whole_folders": None if predates_whole_folders(folder) else True,
+    }
+    if options.date is None:
+        del run["date"]
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    today = {"date": datetime.date.today().isoformat()}
+    return str(claim_folder(folder, run, today, ("terminology", "date", "setting_given"))["date"])
+
+
+def _fingerprint(inputs: Sequence[Input]) -> str:
     """A hash of the files' names and contents. Machines may mount them at different paths."""
     digest = hashlib.sha256()
-    for path in files:
+    for each, path in ((each, path) for each in inputs for path in each.files):
         if not path.is_file():
             raise InvalidInputError("--out needs files: a pipe cannot be read again to resume.")
+        name = each.name.encode() if "/" in each.name else os.fsencode(path.name)
         with path.open("rb") as stream:
-            digest.update(os.fsencode(path.name) + hashlib.file_digest(stream, "sha256").digest())
+            digest.update(name + hashlib.file_digest(stream, "sha256").digest())
     return digest.hexdigest()
 
 
@@ -57,11 +109,11 @@ def open_results(folder: Path, shard: Shard) -> Iterator[Results]:
         except (BlockingIOError, PermissionError):
             raise ConflictError(f"Another process is writing {partial}.") from None
         if whole.exists():
-            with whole.open("rb") as finished:
+            with open(whole, "rb", opener=open_private) as finished:
                 _, notes, errors = _whole_lines(finished)
             yield Results(whole, None, notes, errors)
             return
-        with partial.open("a+b") as stream:
+        with open(partial, "a+b", opener=open_private) as stream:
             size, notes, errors = _whole_lines(stream)
             stream.truncate(size)
             yield Results(whole, stream, notes, errors)

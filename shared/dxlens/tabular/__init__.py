@@ -1,0 +1,1 @@
+"""Coding the cases of a file or a data frame, for the command line and the library alike."""
