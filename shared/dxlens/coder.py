@@ -2,31 +2,51 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from dxlens.api.arguments import EncounterOptions, NoteOptions, Notes, build_encounter, build_note
-from dxlens.api.encounters import EncounterRequest, notes_of
+from dxlens.api.arguments import (
+    ClaimOptions,
+    Codes,
+    EncounterOptions,
+    NoteOptions,
+    Notes,
+    build_claim,
+    build_encounter,
+    build_note,
+)
 from dxlens.api.batches import CheckedBatch
+from dxlens.api.claims import CheckedClaim
 from dxlens.api.codes import CodePage, CodeQuery
+from dxlens.api.documents import DocumentList
+from dxlens.api.encounters import EncounterRequest, notes_of
 from dxlens.api.explanations import Explanation, ExplanationRequest
 from dxlens.api.knowledge import PatternPage, PatternQuery
 from dxlens.api.model import ModelInfo
-from dxlens.api.notes import Note, Setting, check_note
+from dxlens.api.notes import Note
 from dxlens.api.predictions import NoteError, Prediction
+from dxlens.coding.claims.check import check_claim
 from dxlens.coding.predictor import Predictor
-from dxlens.io.bundle import Bundle
+from dxlens.errors import BundleError, InvalidInputError
+from dxlens.io.bundle import DEMO, Bundle
 from dxlens.models.description import describe
 from dxlens.models.pdd.knowledge import KnowledgeBase
 from dxlens.terminology.search import CodeSearch
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from dxlens.explain.explainer import Explainer
 
 # Notes go through each step this many at a time, so that its tables stay in the processor's cache.
 _SLICE = 128
+_MOST_RESTORED = 4
+
+_restored: dict[str, Coder] = {}
+_readers = threading.local()
 
 
 class Coder(Predictor):
@@ -34,7 +54,8 @@ class Coder(Predictor):
 
     def predict(self, text: str, **options: Unpack[NoteOptions]) -> Prediction:
         """Code one note. The options are the fields of `Note`."""
-        return next(self._code([build_note(text, options)]))
+        note = build_note(text, options)
+        return next(self._code([note])).with_notes({note.id: note.text})
 
     def predict_encounter(
         self,
@@ -43,13 +64,46 @@ class Coder(Predictor):
     ) -> Prediction:
         """Code all the notes of one stay or visit into one claim."""
         request = build_encounter(notes, options)
-        return self.composer.compose_encounter(request, *self.scorer.score(notes_of(request)))
+        parts = notes_of(request)
+        answer = self.composer.compose_encounter(request, *self.scorer.score(parts))
+        return answer.with_notes({note.id: note.text for note in parts})
 
     def predict_batch(
         self, notes: Sequence[Note | NoteError | str]
     ) -> list[Prediction | NoteError]:
         """One result a note, in order. A bad note gets a `NoteError`, and the rest go on."""
-        return list(predict_each(self, notes))
+        batch = CheckedBatch(notes)
+        slices = (batch.good[at : at + _SLICE] for at in range(0, len(batch.good), _SLICE))
+        answers = (
+            answer.with_notes({note.id: note.text})
+            for part in slices
+            for note, answer in zip(part, self._code(part), strict=True)
+        )
+        return list(batch.results(answers))
+
+    def predict_frame(self, frame: DataFrame, **options: Any) -> DataFrame:
+        """A row for each suggested code of a pandas DataFrame's `text`, under its `id`.
+
+        The options are those of `dxlens predict`, such as `setting`, `encounter_column` and `keep`.
+        """
+        from dxlens.tabular.frames import predict_frame
+
+        return predict_frame(self, frame, **options)
+
+    def check_claim(self, codes: Codes, **options: Unpack[ClaimOptions]) -> CheckedClaim:
+        """Run the edits on any list of codes, the principal one first, and group it."""
+        return check_claim(build_claim(codes, options), self.composer.code_set)
+
+    def read_document(self, data: bytes, content_type: str = "") -> DocumentList:
+        """The text of a PDF, DOCX, HL7 v2, C-CDA or other file, and what it says of the patient."""
+        from dxlens.documents.formats import with_text
+        from dxlens.documents.reader_process import ReaderProcess
+
+        if not isinstance(data, bytes):
+            raise InvalidInputError(f"A document is bytes, not {type(data).__name__}.")
+        # A reader serves one thread, and its child ends with that thread.
+        reader = vars(_readers).setdefault("reader", ReaderProcess())
+        return with_text(reader.read_all(data, content_type))
 
     def explain(self, text: str, **options: Any) -> Explanation:
         """Explain the network's answer. The options are the fields of `ExplanationRequest`."""
@@ -69,6 +123,10 @@ class Coder(Predictor):
         """Search the whole code set by code, title or common name."""
         return self._code_search.query(CodeQuery(q, limit))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only the bundle is pickled, and not even that for the demo, which every install has."""
+        return _restore, (self.bundle.version, None if self.bundle.path == DEMO else self.bundle)
+
     def _code(self, notes: Sequence[Note]) -> Iterator[Prediction]:
         return self.composer.compose(notes, *self.scorer.score(notes))
 
@@ -87,18 +145,18 @@ class Coder(Predictor):
         return Explainer(self)
 
 
-def predict_each(
-    coder: Coder, notes: Sequence[Note | NoteError | str]
-) -> Iterator[Prediction | NoteError]:
-    """The results of `predict_batch` one at a time, for a caller that need not hold them all."""
-    batch = CheckedBatch(notes)
-    return batch.results(
-        prediction
-        for start in range(0, len(batch.good), _SLICE)
-        for prediction in coder._code(batch.good[start : start + _SLICE])
-    )
-
-
 def load(model: str | Path | None = None) -> Coder:
     """Load the bundle in the folder `model`, or else the demo model."""
     return Coder(Bundle(model))
+
+
+def _restore(version: str, bundle: Bundle | None) -> Coder:
+    """A process loads each model once, however many tasks bring it."""
+    if version not in _restored:
+        bundle = bundle or Bundle()
+        if bundle.version != version:
+            raise BundleError("The coder was pickled by another release of dxlens. Load it again.")
+        if len(_restored) >= _MOST_RESTORED:
+            del _restored[next(iter(_restored))]
+        _restored[version] = Coder(bundle)
+    return _restored[version]

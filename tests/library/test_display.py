@@ -6,7 +6,7 @@ from dxlens.cli.display import show_prediction
 def shown(coder, text):
     console = Console(width=120, color_system=None)
     with console.capture() as captured:
-        show_prediction(console, text, coder.predict(text))
+        show_prediction(console, {"": text}, coder.predict(text))
     return captured.get()
 
 

@@ -4,6 +4,10 @@ import base64
 import io
 import uuid
 
+import docx
+from docx.enum.style import WD_STYLE_TYPE
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from pypdf import PdfWriter
 from pypdf.generic import (
     ArrayObject,
@@ -88,3 +92,59 @@ def as_pdf(value):
         case int() | float():
             return FloatObject(value)
     return value
+
+
+def segment(name, **fields):
+    """`segment("PID", f8="F")` fills PID-8."""
+    values = {int(key[1:]): value for key, value in fields.items()}
+    return "|".join([name, *(str(values.get(n, "")) for n in range(1, max(values) + 1))])
+
+
+def obx(value, kind="TX", label="1^Note", status="F", **fields):
+    return segment("OBX", f2=kind, f3=label, f5=value, f11=status, **fields)
+
+
+def hl7(*segments, kind="MDM^T02", patient="p1", document="d1", **txa):
+    """A woman of 71, in hospital from 2026-11-03 to 2026-11-07."""
+    header = [
+        f"MSH|^~\\&|EHR|H|DX|H|202611071200||{kind}|m1|P|2.5.1",
+        segment("PID", f1=1, f3=f"{patient}^^^H^MR", f5="Doe^Ann", f7="19550302", f8="F"),
+        segment("PV1", f1=1, f2="I", f44="202611030800", f45="202611071100-0500"),
+    ]
+    if kind.startswith("MDM"):
+        header.append(segment("TXA", f1=1, f2="DS", f4="20261107", f12=document, **txa))
+    return "\r".join([*header, *segments, ""]).encode()
+
+
+def ccda(*sections, body=None):
+    """Each section is a title and its narrative. A man of 64, seen in clinic on 2026-11-07."""
+    parts = "".join(
+        f"<component><section><title>{title}</title><text>{text}</text>"
+        '<entry><act><code displayName="Cholera"/><text>Cholera</text></act></entry>'
+        "</section></component>"
+        for title, text in sections
+    )
+    return (
+        '<?xml version="1.0" encoding="UTF-8"?><ClinicalDocument xmlns="urn:hl7-org:v3">'
+        '<id extension="c1"/><code code="11506-3"/><effectiveTime value="202611071530-0500"/>'
+        '<recordTarget><patientRole><id extension="p2"/><addr><state>MI</state></addr><patient>'
+        '<administrativeGenderCode code="M"/><birthTime value="19611108"/></patient></patientRole>'
+        '</recordTarget><componentOf><encompassingEncounter><code code="AMB"/>'
+        "</encompassingEncounter></componentOf>"
+        f"<component>{body or f'<structuredBody>{parts}</structuredBody>'}</component>"
+        "</ClinicalDocument>"
+    ).encode()
+
+
+def word(*paragraphs):
+    """A DOCX file. A paragraph is its text, or else raw WordprocessingML."""
+    file = docx.Document()
+    file.styles.add_style("Gone", WD_STYLE_TYPE.CHARACTER).font.strike = True
+    for content in paragraphs:
+        if content.startswith("<w:"):
+            (element,) = parse_xml(f"<w:body {nsdecls('w')}>{content}</w:body>")
+            file.element.body.insert(-1, element)
+        else:
+            file.add_paragraph(content)
+    file.save(stream := io.BytesIO())
+    return stream.getvalue()

@@ -8,7 +8,11 @@ from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TimeE
 
 def progress_bars() -> Progress:
     columns = "{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-    return Progress(*columns, console=Console(stderr=True), refresh_per_second=4)
+    console = Console(stderr=True)
+    # A log file has had a line for each stage, so the bars are not printed again at the end.
+    return Progress(
+        *columns, console=console, transient=not console.is_terminal, refresh_per_second=4
+    )
 
 
 def counter(progress: Progress, description: str, total: int) -> Callable[[], None]:
@@ -24,7 +28,8 @@ def share(progress: Progress, description: str) -> Callable[[float], None]:
 
 
 def _add_bar(progress: Progress, description: str, total: int) -> TaskID:
-    # A log file shows no bars until the end, so it gets a line as each stage starts.
+    if any(task.description == description for task in progress.tasks):
+        description += ", second pass"
     if not progress.disable and not progress.console.is_terminal:
-        progress.console.print(description)
+        progress.console.print(description, markup=False, highlight=False)
     return progress.add_task(description, total=total)

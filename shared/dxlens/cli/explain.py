@@ -110,22 +110,16 @@ def _notes_in(
     reader: CaseReader, inputs: list[Input], chosen: CodingOptions
 ) -> Iterator[Note | NoteError]:
     from dxlens.api.encounters import EncounterRequest, notes_of
-    from dxlens.api.notes import check_note
     from dxlens.api.predictions import NoteError
-    from dxlens.tabular.answers import encodable, request_of
 
-    for case in reader.read(inputs):
-        try:
-            request = request_of(case, chosen, reader.documents)
-            if isinstance(request, EncounterRequest):
-                if len(request.notes) > 1:
-                    raise InvalidInputError("An explanation is of one note, not of an encounter.")
-                (request,) = notes_of(request)
-            check_note(request)
+    for case, request in reader.requests(inputs, chosen):
+        if not isinstance(request, EncounterRequest):
             yield request
-        except DxlensError as error:
-            message = encodable(f"{case.place}: {error}".removeprefix(": "))
-            yield NoteError.of(case.id, type(error)(message))
+        elif len(request.notes) == 1:
+            yield from notes_of(request)
+        else:
+            cause = f"{case.place}: an explanation is of one note, not of an encounter."
+            yield NoteError.of(request.id, InvalidInputError(cause))
 
 
 class _Notes:

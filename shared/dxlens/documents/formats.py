@@ -118,6 +118,15 @@ def as_one(found: DocumentList) -> Document:
     )
 
 
+def with_text(found: DocumentList) -> DocumentList:
+    """`found`, unless none of its documents holds any text."""
+    if not found.documents:
+        raise nothing_to_code(found)
+    if not any(document.text.strip() for document in found.documents):
+        raise InvalidInputError("The document holds no text.")
+    return found
+
+
 def nothing_to_code(found: DocumentList) -> InvalidInputError:
     """The error for an HL7 file whose messages were all left out."""
     return InvalidInputError(" ".join(found.skipped[:_REASONS_GIVEN]))
@@ -214,10 +223,3 @@ _READERS: dict[DocumentFormat, Callable[[bytes, str], Document]] = {
     "docx": _read_docx,
     "ccda": _read_ccda,
 }
-
-# OLD NAMES, until the FHIR edge calls `read`.
-Extract, read_plain = Document, _read_text
-
-
-def reader_of(content_type: str) -> Any:
-    return read_plain if document_format(b"", content_type) in PLAIN_FORMATS else None

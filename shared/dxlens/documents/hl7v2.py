@@ -95,7 +95,7 @@ def _reports(number: int, message: list[Segment]) -> Iterator[_Report]:
 
 
 def _withdraw_documents(reports: list[_Report]) -> list[tuple[str, str]]:
-    """Mark the documents that are cancelled, replaced or sent again. Returns the first two kinds."""
+    """Mark the documents that no longer stand. Returns those that are cancelled or replaced."""
     messages = [report for report in reports if report.value("MSH", 9) == "MDM"]
     gone: set[tuple[str, str] | None] = set()
     for report in messages:

@@ -12,6 +12,7 @@ import signal
 import struct
 import subprocess
 import sys
+import weakref
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE
 from typing import TYPE_CHECKING, Any
@@ -45,7 +46,7 @@ class _Reply(msgspec.Struct):
 
 
 class ReaderProcess:
-    """For one thread. Starts a child when a document first needs one, and keeps it for the next."""
+    """For one thread. Starts a child when a document first needs one, and keeps it until let go."""
 
     def __init__(self) -> None:
         self._child: subprocess.Popen[bytes] | None = None
@@ -57,6 +58,7 @@ class ReaderProcess:
         # A forked worker must not talk to its parent's child.
         if self._child is None or self._owner != os.getpid() or self._child.poll() is not None:
             self._child, self._owner = subprocess.Popen(_COMMAND, **_child_settings()), os.getpid()
+            weakref.finalize(self, _stop, self._child, self._owner)
         child = self._child
         assert child.stdin and child.stdout
         try:
@@ -68,11 +70,11 @@ class ReaderProcess:
             raise TooLargeError(_TOO_COSTLY) from None
         return _result(child.stdout.read(length))
 
-    def close(self) -> None:
-        if self._child and self._owner == os.getpid():
-            with self._child as child:
-                child.kill()
-        self._child = None
+
+def _stop(child: subprocess.Popen[bytes], owner: int) -> None:
+    if owner == os.getpid():
+        with suppress(BrokenPipeError), child:
+            child.kill()
 
 
 class ReaderProcesses:

@@ -118,6 +118,7 @@ class Case:
 def cases_of(rows: Callable[[], Iterable[Row]], columns: NoteColumns, name: str) -> Iterator[Case]:
     """`rows` reads the table from its start. A row with no id is `name` and its count."""
     facts = columns.fact_columns(name)
+    billed = {column for column in facts if facts[column] == "billed" and not _is_json(name)}
     if column := columns.encounter_column:
         groups, read = _encounters(rows, column), _encounter_fields
     else:
@@ -134,6 +135,9 @@ def cases_of(rows: Callable[[], Iterable[Row]], columns: NoteColumns, name: str)
                 case.fields = read(group, columns, facts)
             except InvalidInputError as error:
                 case.problem = str(error)
+            # In a table, an empty cell says that nothing was billed.
+            if billed and not billed.isdisjoint(group[0].cells):
+                case.fields.setdefault("billed", [])
         yield case
 
 

@@ -7,7 +7,7 @@ from dxlens.api.facts import Setting, Sex
 from dxlens.errors import InvalidInputError
 
 # What databases, pandas, R and Excel write for an empty cell. "None" may well be a class.
-NO_VALUE = {"", "nan", "nat", "na", "n/a", "#n/a", "null", "<na>", "\\n"}
+_NO_VALUE = {"", "nan", "nat", "na", "n/a", "#n/a", "null", "<na>", "\\n"}
 
 # A year comes first, since 01/02/2026 is another day in each country. A time may follow.
 _DATE = re.compile(r"(\d{4})(?:[-/.](\d\d?)[-/.](\d\d?)|(\d\d)(\d\d))(?:[T ].*|\d{4,6}\b.*)?")
@@ -22,12 +22,12 @@ _SETTINGS: dict[str, Setting] = {
     **dict.fromkeys(["inpatient", "ip", "i"], "inpatient"),
     **dict.fromkeys(["outpatient", "op", "o", "emergency", "observation"], "outpatient"),
 }
-BETWEEN_CODES = re.compile(r"""[\s,;|'"\[\]{}]+""")
+_BETWEEN_CODES = re.compile(r"""[\s,;|'"\[\]{}]+""")
 
 
 def value_of(cell: str) -> str:
     value = " ".join(cell.split())
-    return "" if value.casefold() in NO_VALUE else value
+    return "" if value.casefold() in _NO_VALUE else value
 
 
 def parse_date(cell: str) -> str:
@@ -58,7 +58,7 @@ def parse_setting(cell: str) -> Setting:
 
 
 def parse_codes(cell: str) -> list[str]:
-    return [code for code in BETWEEN_CODES.split(cell) if code]
+    return [code for code in _BETWEEN_CODES.split(cell) if code]
 
 
 def parse_identifier(cell: str) -> str:

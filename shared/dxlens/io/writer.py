@@ -8,11 +8,10 @@ import io
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
+from typing import TextIO
 
 from dxlens.errors import InvalidInputError
-from dxlens.io.private import check_not_input, private_file
-
-__all__ = ["TABLE_ENDINGS", "check_not_input", "write_csv", "write_table", "write_xlsx"]
+from dxlens.io.private import private_file
 
 Rows = Iterable[Sequence[object]]
 
@@ -47,7 +46,11 @@ def write_csv(path: Path, rows: Rows) -> None:
     """Write rows, the header first. Text that would start a formula gets an apostrophe."""
     # Without the byte-order mark, Excel reads the file in a legacy code page.
     with private_file(path) as file, io.TextIOWrapper(file, "utf-8-sig", newline="") as stream:
-        csv.writer(stream).writerows(map(_defused, row) for row in rows)
+        write_csv_rows(stream, rows)
+
+
+def write_csv_rows(stream: TextIO, rows: Rows) -> None:
+    csv.writer(stream).writerows(map(_defused, row) for row in rows)
 
 
 def write_xlsx(path: Path, sheets: Mapping[str, Rows]) -> None:

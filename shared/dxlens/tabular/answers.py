@@ -49,11 +49,11 @@ def answer_cases(
     notes = iter(coder.predict_batch([each for each in requests if isinstance(each, Note)]))
     for case, request in zip(cases, requests, strict=True):
         if isinstance(request, NoteError):
-            yield None, _placed(request, case)
+            yield None, placed(request, case)
             continue
         result = next(notes) if isinstance(request, Note) else _encounter_result(coder, request)
         if isinstance(result, NoteError):
-            result = _placed(result, case)
+            result = placed(result, case)
         elif case.warning:
             result.flags = [*result.flags, Flag("document_incomplete", case.warning, ())]
         yield request, result
@@ -147,7 +147,8 @@ def _encounter_result(coder: Predicts, request: EncounterRequest) -> Result:
         return NoteError.of(request.id, error)
 
 
-def _placed(failure: NoteError, case: Case) -> NoteError:
+def placed(failure: NoteError, case: Case) -> NoteError:
+    """The failure, with where to find its case."""
     message = failure.error.message
     failure.error.message = encodable(f"{case.place}: {message}" if case.place else message)
     return failure

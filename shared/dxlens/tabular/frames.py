@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import fields, replace
 from itertools import islice
 from typing import Any
@@ -46,14 +45,14 @@ def predict_frame(
     sources: list[int] = []
     rows: list[flat.FlatRow] = []
     failures = 0
-    with closing(ReaderProcess()) as reader:
-        while batch := list(islice(cases, _BATCH_CASES)):
-            answers = answer_cases(coder, batch, options, reader)
-            for case, (_, result) in zip(batch, answers, strict=True):
-                rows += flat.flat_rows(result)
-                source = int(case.rows[0].place.removeprefix("row "))
-                sources += [source] * (len(rows) - len(sources))
-                failures += isinstance(result, NoteError)
+    reader = ReaderProcess()
+    while batch := list(islice(cases, _BATCH_CASES)):
+        answers = answer_cases(coder, batch, options, reader)
+        for case, (_, result) in zip(batch, answers, strict=True):
+            rows += flat.flat_rows(result)
+            source = int(case.rows[0].place.removeprefix("row "))
+            sources += [source] * (len(rows) - len(sources))
+            failures += isinstance(result, NoteError)
     if failures:
         warnings.warn(f"{failures:,} could not be coded. See the `error` column.", stacklevel=3)
 

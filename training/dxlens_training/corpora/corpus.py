@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
+from dxlens.api.encounters import EncounterNote, EncounterRequest
+from dxlens.api.facts import Patient, Setting
 from dxlens.errors import InvalidInputError
 
 Split = Literal["train", "dev", "test"]
@@ -15,9 +17,12 @@ MIN_NOTES_A_LABEL = 2
 
 @dataclass(slots=True)
 class Record:
-    """A note and its labels, the principal one first.
+    """A note or an encounter, and its labels, the principal one first.
 
+    text: of an encounter, its notes with a blank line between them.
     patient: the same for one patient's notes and for copies of one text, and never empty.
+    notes: an encounter's notes, or none for a single note.
+    rejected, undecided: the suggestions that a reviewer turned down, or left.
     """
 
     id: str
@@ -25,6 +30,23 @@ class Record:
     labels: tuple[str, ...]
     patient: str
     split: Split
+    notes: tuple[EncounterNote, ...] = ()
+    setting: Setting | None = None
+    demographics: Patient | None = None
+    admitted: str | None = None
+    date: str | None = None
+    rejected: tuple[str, ...] = ()
+    undecided: tuple[str, ...] = ()
+
+    def encounter(self, setting: Setting = "inpatient") -> EncounterRequest:
+        """The request that codes the record. `setting` is for one that states none."""
+        return EncounterRequest(
+            list(self.notes) or [EncounterNote(self.text)],
+            setting=self.setting or setting,
+            patient=self.demographics,
+            admitted=self.admitted,
+            date=self.date,
+        )
 
 
 @dataclass
@@ -67,10 +89,11 @@ class Corpus:
         """Lines that tell the user what was read and what was left out."""
         sizes = Counter(record.split for record in self.records)
         kind = f"ICD-{self.icd_version} codes" if self.icd_version else "labels"
+        unit = "encounter" if any(len(record.notes) > 1 for record in self.records) else "note"
         return [
-            f"{self.description}: {len(self.records):,} notes ({sizes['train']:,} train, "
+            f"{self.description}: {len(self.records):,} {unit}s ({sizes['train']:,} train, "
             f"{sizes['dev']:,} dev, {sizes['test']:,} test), {len(self.label_counts()):,} {kind}, "
-            f"{'one' if self.exclusive else 'several'} a note.",
+            f"{'one' if self.exclusive else 'several'} {'a' if unit == 'note' else 'an'} {unit}.",
             *(
                 f"Skipped {count:,}: {reason} (the first is {self.first_skipped[reason]})."
                 for reason, count in self.skipped.items()

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable, Iterable
 from functools import cache
 
 from dxlens.errors import InvalidInputError
@@ -25,7 +26,7 @@ def mixed_versions() -> InvalidInputError:
 
 def find_icd_version(entries: list[Entry]) -> IcdVersion | None:
     """The version that the labels' spelling shows, or None if they are not codes."""
-    labels = Counter(label for entry in entries for label in entry.labels)
+    labels = Counter(label for entry in entries for label in entry.labels or entry.rejected)
     shaped = sum(count for label, count in labels.items() if CODE_SHAPE.fullmatch(label))
     if not shaped or shaped < labels.total() / 2:
         return None
@@ -56,15 +57,13 @@ def spell_codes(entries: list[Entry], version: IcdVersion) -> None:
         if not entry.icd_version and (other,) in map(_versions_of, entry.labels):
             entry.problem = f"coded in ICD-{other}"
             continue
-        # A word such as "unknown" or "NoDx" stands where a code is missing.
-        codes = [label for label in entry.labels if any(map(str.isdigit, label))]
         try:
-            entry.labels = tuple(dict.fromkeys(_normalised(code, version) for code in codes))
+            _respell(entry, lambda labels: _codes(labels, version))
         except InvalidInputError as error:
             raise InvalidInputError(
                 f"{entry.place}: {error} If the labels are not codes, pass --icd-version none."
             ) from None
-        if not entry.labels:
+        if not (entry.labels or entry.rejected):
             entry.problem = "the label is not a code"
 
 
@@ -73,12 +72,28 @@ def spell_classes(entries: list[Entry]) -> None:
     counts = Counter(str(label) for entry in entries for label in entry.labels)
     spellings = {label.casefold(): label for label in sorted(counts, key=lambda x: (counts[x], x))}
     for entry in entries:
-        if max(map(len, entry.labels)) > MAX_LABEL_CHARACTERS:
+        if max(map(len, entry.labels), default=0) > MAX_LABEL_CHARACTERS:
             raise InvalidInputError(
                 f"{entry.place}: a label is over {MAX_LABEL_CHARACTERS} characters long. "
                 "Check that the label column holds codes or classes, and not notes."
             )
-        entry.labels = tuple(dict.fromkeys(spellings[label.casefold()] for label in entry.labels))
+        _respell(entry, lambda labels: (spellings.get(each.casefold(), each) for each in labels))
+
+
+def _respell(entry: Entry, spell: Callable[[tuple[str, ...]], Iterable[str]]) -> None:
+    """A label that is listed twice counts once, and as accepted if it is both that and rejected."""
+    entry.labels = accepted = tuple(dict.fromkeys(spell(entry.labels)))
+    if entry.rejected or entry.undecided:
+        entry.rejected = tuple(dict.fromkeys(x for x in spell(entry.rejected) if x not in accepted))
+        decided = accepted + entry.rejected
+        entry.undecided = tuple(
+            dict.fromkeys(x for x in spell(entry.undecided) if x not in decided)
+        )
+
+
+def _codes(labels: tuple[str, ...], version: IcdVersion) -> list[str]:
+    """A word such as "unknown" or "NoDx" stands where a code is missing."""
+    return [_normalised(label, version) for label in labels if any(map(str.isdigit, label))]
 
 
 _normalised = cache(normalise_code)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dxlens.api.notes import Note, check_note
 from dxlens.errors import InvalidInputError, TooLargeError
+from dxlens.io.reader import parquet_parts
 from dxlens_training.corpora import labelling
 from dxlens_training.corpora.codiesp import read_codiesp
 from dxlens_training.corpora.corpus import Corpus, IcdVersion
@@ -43,9 +44,11 @@ def load_corpus(path: Path, options: CorpusOptions | None = None) -> Corpus:
 
 
 def _source(path: Path, options: CorpusOptions) -> Source:
-    if not path.is_dir():
+    if not path.is_dir() or parquet_parts(path):
         return read_table(path, options)
-    source = read_codiesp(path, options.language) or read_mimic(path)
+    source = read_codiesp(path, options.language) or read_mimic(
+        path, str(options.icd_version or "")
+    )
     if source is None:
         raise InvalidInputError(
             f"{path} is neither a MIMIC-IV folder (with discharge.csv.gz and diagnoses_icd.csv.gz) "
@@ -69,13 +72,12 @@ def _fault_of(entry: Entry) -> str:
         return "the note is too long"
     except InvalidInputError as error:
         return "the" + str(error).removeprefix("The").rstrip(".")
-    return "" if entry.labels else "the note has no label"
+    return "" if entry.labels or entry.rejected else "the note has no label"
 
 
 def _of_one_version(
     entries: Iterable[Entry], chosen: IcdVersion | None, corpus: Corpus
 ) -> tuple[IcdVersion | None, list[Entry]]:
-    """Notes of the other version are dropped as they are read: MIMIC-IV has gigabytes of them."""
     version, kept = chosen, []
     for entry in entries:
         version = version or entry.icd_version

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from dxlens.api.encounters import EncounterNote
 from dxlens.errors import InvalidInputError
 from dxlens.io.reader import read_rows
 from dxlens.io.rows import Columns
 from dxlens_training.corpora.corpus import IcdVersion
+from dxlens_training.corpora.labelling import mixed_versions
 from dxlens_training.corpora.source import Entry, Source, parse_icd_version
 
-_NOTES = Columns(["note_id", "subject_id", "hadm_id", "text"])
+_NOTES = Columns(["note_id", "subject_id", "hadm_id", "text"], ["note_type", "note_seq"])
 _DIAGNOSES = Columns(["hadm_id", "seq_num", "icd_code", "icd_version"])
 
 
@@ -21,11 +23,22 @@ class _Diagnosis(NamedTuple):
     icd_version: IcdVersion | None
 
 
-def read_mimic(folder: Path) -> Source | None:
+class _Note(NamedTuple):
+    """Sorted, a stay's summary comes before its addenda."""
+
+    is_addendum: bool
+    number: int
+    id: str
+    text: str
+
+
+def read_mimic(folder: Path, icd_version: str) -> Source | None:
     """None if the folder holds neither of MIMIC-IV's two tables."""
     notes, diagnoses = _find(folder, "discharge"), _find(folder, "diagnoses_icd")
     if notes and diagnoses:
-        return Source("MIMIC-IV discharge summaries", _entries(notes, _stays(diagnoses)))
+        return Source(
+            "MIMIC-IV discharge summaries", _entries(notes, _stays(diagnoses), icd_version)
+        )
     if notes or diagnoses:
         absent = "MIMIC-IV's diagnoses_icd.csv.gz" if notes else "MIMIC-IV-Note's discharge.csv.gz"
         raise InvalidInputError(
@@ -71,7 +84,11 @@ def _stays(path: Path) -> dict[str, list[_Diagnosis]]:
     return stays
 
 
-def _entries(path: Path, stays: dict[str, list[_Diagnosis]]) -> Iterator[Entry]:
+def _entries(path: Path, stays: dict[str, list[_Diagnosis]], chosen: str) -> Iterator[Entry]:
+    """A stay is one entry, which holds its summary and the addenda to it, wherever they stand."""
+    entries: dict[str, Entry] = {}
+    notes: dict[str, list[_Note]] = defaultdict(list)
+    kept_version = None if chosen == "none" else parse_icd_version(chosen, "--icd-version")
     for row in read_rows(path, _NOTES):
         place, cells = f"{path}, {row.place}", row.cells
         if row.problem:
@@ -84,11 +101,32 @@ def _entries(path: Path, stays: dict[str, list[_Diagnosis]]) -> Iterator[Entry]:
             cause = "is coded in both ICD versions" if versions else "has no diagnoses"
             yield Entry(place, problem=f"the stay {cause}")
             continue
-        yield Entry(
-            place,
-            id=cells["note_id"],
-            text=cells["text"],
-            labels=tuple(diagnosis.code for diagnosis in diagnoses),
-            patient=cells["subject_id"].strip(),
-            icd_version=versions.pop(),
+        version = versions.pop()
+        kept_version = kept_version or version
+        # The other version's notes are let go at once: there are gigabytes of them.
+        if chosen != "none" and version not in (None, kept_version):
+            if not chosen:
+                raise mixed_versions()
+            yield Entry(place, problem=f"coded in ICD-{version}")
+            continue
+        if not cells["text"].strip():
+            yield Entry(place, problem="the note is empty")
+            continue
+        number = cells.get("note_seq", "").strip()
+        is_addendum = cells.get("note_type", "").strip().upper() == "AD"
+        note = _Note(
+            is_addendum, int(number) if number.isdecimal() else 0, cells["note_id"], cells["text"]
         )
+        notes[stay].append(note)
+        if stay not in entries:
+            labels = tuple(diagnosis.code for diagnosis in diagnoses)
+            patient = cells["subject_id"].strip()
+            entries[stay] = Entry(place, labels=labels, patient=patient, icd_version=version)
+    for stay, entry in entries.items():
+        first, *others = ordered = sorted(set(notes.pop(stay)))
+        entry.id, entry.text, entry.setting = first.id, first.text, "inpatient"
+        if first.is_addendum:
+            entry.problem = "the stay has an addendum but no discharge summary"
+        elif others:
+            entry.hold_notes([EncounterNote(note.text, note.id, "discharge") for note in ordered])
+        yield entry

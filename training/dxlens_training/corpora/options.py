@@ -2,12 +2,12 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import click
 
-from dxlens.cli.options import note_column_options, option
+from dxlens.cli.options import encounter_column_options, note_column_options, option, take
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,11 @@ class CorpusOptions:
     labels_column: str | None = None
     patient_column: str | None = None
     split_column: str | None = None
+    encounter_column: str | None = None
+    type_column: str | None = None
+    date_column: str | None = None
+    age_column: str | None = None
+    sex_column: str | None = None
 
 
 _OPTIONS = [
@@ -37,6 +42,7 @@ _OPTIONS = [
     option("--one-label", is_flag=True, help="Keep each note's first label among the top ones."),
     option("--language", type=click.Choice(["en", "es"]), default="en", help="CodiEsp's text."),
     note_column_options,
+    encounter_column_options,
     option("--label-column", metavar="NAME", help="A column with one label a note."),
     option("--labels-column", metavar="NAME", help="A column with several labels a note."),
     option("--patient-column", metavar="NAME", help="The column that identifies the patient."),
@@ -49,8 +55,8 @@ def corpus_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def gathered(**arguments: Any) -> None:
-        chosen = {field.name: arguments.pop(field.name) for field in fields(CorpusOptions)}
-        command(corpus_options=CorpusOptions(**chosen), **arguments)
+        chosen = take(arguments, CorpusOptions)
+        command(corpus_options=chosen, **arguments)
 
     decorated: Callable[..., None] = gathered
     for add_option in reversed(_OPTIONS):

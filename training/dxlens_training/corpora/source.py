@@ -1,17 +1,19 @@
 """What each kind of corpus is read into, before its rows are checked."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
 
+from dxlens.api.encounters import EncounterNote
+from dxlens.api.facts import Patient, Setting
 from dxlens.errors import InvalidInputError
-from dxlens_training.corpora.corpus import IcdVersion, Split
+from dxlens_training.corpora.corpus import IcdVersion, Record, Split
 
 _VERSIONS: dict[str, IcdVersion] = {"9": 9, "9.0": 9, "10": 10, "10.0": 10}
 
 
 @dataclass(slots=True)
 class Entry:
-    """A row as its source has it. One with a `problem` is skipped for that reason."""
+    """A `Record` as its source has it. One with a `problem` is skipped for that reason."""
 
     place: str
     id: str = ""
@@ -21,6 +23,20 @@ class Entry:
     split: Split | None = None
     icd_version: IcdVersion | None = None
     problem: str = ""
+    notes: tuple[EncounterNote, ...] = ()
+    setting: Setting | None = None
+    demographics: Patient | None = None
+    admitted: str | None = None
+    date: str | None = None
+    rejected: tuple[str, ...] = ()
+    undecided: tuple[str, ...] = ()
+
+    def hold_notes(self, notes: Sequence[EncounterNote]) -> None:
+        self.notes, self.text = tuple(notes), "\n\n".join(note.text for note in notes)
+
+    def record(self, group: str, split: Split) -> Record:
+        shared = {field.name: getattr(self, field.name) for field in fields(Record)}
+        return Record(**shared | {"patient": group, "split": split})
 
 
 @dataclass

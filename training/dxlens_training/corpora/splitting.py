@@ -8,8 +8,8 @@ from itertools import cycle
 from dxlens_training.corpora.corpus import Record, Split
 from dxlens_training.corpora.source import Entry
 
-# Groups are dealt in this order, label by label. Of any two in a row, one goes to training.
-_DEAL: tuple[Split, ...] = (
+# Patients are assigned in this order, label by label. Of any two in a row, one goes to training.
+_TURNS: tuple[Split, ...] = (
     *("train", "train", "test", "train", "dev"),
     *("train", "train", "test", "train", "train"),
 )
@@ -18,7 +18,7 @@ _LEAK = "the split column puts its patient or its text in a held-out split too"
 
 
 def split_entries(entries: Sequence[Entry], skip: Callable[[str, str], None]) -> list[Record]:
-    """Keep the splits that the entries name, and deal out the rest."""
+    """Keep the splits that the entries name, and assign the rest."""
     groups = _groups(entries)
     members = defaultdict(list)
     for entry, group in zip(entries, groups, strict=True):
@@ -28,20 +28,20 @@ def split_entries(entries: Sequence[Entry], skip: Callable[[str, str], None]) ->
         for group, held in members.items()
     }
 
-    def dealt(splits: Sequence[Split], those: Split | None) -> dict[str, Split]:
-        waiting = [group for group, split in named.items() if split == those]
-        waiting.sort(key=lambda group: (min(e.labels[0] for e in members[group]), group))
+    def assigned(splits: Sequence[Split], now_in: Split | None) -> dict[str, Split]:
+        waiting = [group for group, split in named.items() if split == now_in]
+        waiting.sort(key=lambda group: (min(e.labels[:1] for e in members[group]), group))
         return dict(zip(waiting, cycle(splits)))
 
-    sides = {group: split for group, split in named.items() if split} | dealt(_DEAL, None)
+    sides = {group: split for group, split in named.items() if split} | assigned(_TURNS, None)
     # A held-out split that nothing is in takes its share from the training notes.
     taken = set(sides.values()) - {"train"}
-    sides |= dealt([split for split in _DEAL if split not in taken], "train")
+    sides |= assigned([split for split in _TURNS if split not in taken], "train")
 
     records = []
     for entry, group in zip(entries, groups, strict=True):
         if entry.split in (None, named[group]):
-            records.append(Record(entry.id, entry.text, entry.labels, group, sides[group]))
+            records.append(entry.record(group, sides[group]))
         else:
             skip(_LEAK, entry.place)
     return records

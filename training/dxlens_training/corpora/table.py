@@ -1,13 +1,22 @@
-"""A corpus in one table: a note a row, with its label or labels."""
+"""A corpus in one table: notes or encounters, each with its label or labels."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 
-from dxlens.errors import InvalidInputError
+from dxlens.api.facts import check_stay
+from dxlens.api.notes import Note
+from dxlens.cli.options import take
+from dxlens.documents.reader_process import ReaderProcess
+from dxlens.errors import DxlensError, InvalidInputError
+from dxlens.io.cases import Case, NoteColumns, cases_of
+from dxlens.io.cells import parse_codes, parse_setting, value_of
 from dxlens.io.reader import read_rows
-from dxlens.io.rows import Columns, Numeric
+from dxlens.io.rows import Nested, Numeric, Row
+from dxlens.tabular.answers import CodingOptions, request_of
 from dxlens_training.corpora.corpus import Split
 from dxlens_training.corpora.labelling import CODE_SHAPE
 from dxlens_training.corpora.options import CorpusOptions
@@ -18,10 +27,7 @@ _SPLITS: dict[str, Split] = {
     **dict.fromkeys(["dev", "development", "val", "valid", "validation"], "dev"),
     **dict.fromkeys(["test", "testing", "holdout"], "test"),
 }
-# What databases, pandas, R and Excel write for an empty cell. "None" may well be a class.
-_NO_VALUE = {"", "nan", "na", "n/a", "#n/a", "null", "<na>", "\\n"}
 _PATIENT_COLUMNS = ("patient", "patient_id", "subject_id", "mrn")
-_BETWEEN_CODES = re.compile(r"""[\s,;|'"\[\]{}]+""")
 # In a Python list or a NumPy array, as pandas writes them to CSV, or in a PostgreSQL array.
 _ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|([^,\s][^,]*)""")
 _ADVICE = "Name other columns with options such as --text-column and --label-column (see --help)."
@@ -43,6 +49,7 @@ def _joined(entries: Iterator[Entry]) -> Iterator[Entry]:
             entry.id = entry.id or str(number)
         else:
             first.labels += entry.labels
+            first.rejected += entry.rejected
     yield from notes.values()
 
 
@@ -52,39 +59,82 @@ def _entries(path: Path, options: CorpusOptions) -> Iterator[Entry]:
     named_labels = options.label_column or options.labels_column
     label_columns = (named_labels,) if named_labels else ("labels", "label")
     patient_columns = (options.patient_column,) if options.patient_column else _PATIENT_COLUMNS
-    id_column, split_column = options.id_column or "id", options.split_column or "split"
-    named = [options.id_column, options.patient_column, options.split_column]
-    columns = Columns(
-        [options.text_column, label_columns, *filter(None, named)],
-        [id_column, split_column, "icd_version", *patient_columns],
-        _ADVICE,
+    split_column = options.split_column or "split"
+    columns = take(asdict(options), NoteColumns)
+    of_notes = columns.wanted(path.name, [*filter(None, [options.split_column])], _ADVICE)
+    more = [split_column, "icd_version", "setting", "rejected", "undecided", *patient_columns]
+    # An encounter's request calls its codes `billed`.
+    any_labels = label_columns if named_labels else (*label_columns, "billed")
+    wanted = replace(
+        of_notes, required=[*of_notes.required, any_labels], optional=[*of_notes.optional, *more]
     )
-    for row in read_rows(path, columns, options.encoding):
-        place, cells = f"{path}, {row.place}", row.cells
-        present = [name for name in label_columns if name in cells]
+    cases = cases_of(lambda: read_rows(path, wanted, options.encoding), columns, path.name)
+    reader = ReaderProcess()
+    for case in cases:
+        rows, place = case.rows, f"{path}, {case.place}"
+        present = [name for name in label_columns if name in rows[0].cells] or ["billed"]
         if len(present) > 1:
             raise InvalidInputError(
                 f"{path} has both `label` and `labels`. "
                 "Choose with --label-column label or --labels-column labels."
             )
-        several = present == [options.labels_column or "labels"] and not options.label_column
-        patients = (_value(cells.get(name, "")) for name in patient_columns)
-        yield Entry(
+        several = not options.label_column and (present != ["label"] or bool(named_labels))
+        entry = Entry(
             place,
-            id=cells.get(id_column, "").strip(),
-            text=cells.get(options.text_column, ""),
-            labels=_labels(cells[present[0]], several) if present else (),
-            # pandas writes 12.0 for 12 in a column that has an empty cell.
-            patient=next(filter(None, patients), "").removesuffix(".0"),
-            split=_split(_value(cells.get(split_column, "")), place),
-            icd_version=parse_icd_version(_value(cells.get("icd_version", "")), place),
-            problem=row.problem,
+            id=case.id if options.encounter_column else columns.id_in(rows[0]),
+            labels=_labels_in(rows, present[0], several),
+            patient=_first(rows, *patient_columns).removesuffix(".0"),
+            split=_split(_first(rows, split_column), place),
+            icd_version=parse_icd_version(_first(rows, "icd_version"), place),
+            rejected=_labels_in(rows, "rejected", True),
+            undecided=_labels_in(rows, "undecided", True),
         )
+        with suppress(InvalidInputError):
+            entry.setting = parse_setting(_first(rows, "setting"))
+        _add_notes(entry, case, columns, reader)
+        yield entry
 
 
-def _value(cell: str) -> str:
-    value = " ".join(cell.split())
-    return "" if value.casefold() in _NO_VALUE else value
+def _add_notes(entry: Entry, case: Case, columns: NoteColumns, reader: ReaderProcess) -> None:
+    """The entry gets the case's notes and facts, or else the reason why they cannot be coded."""
+    row = case.rows[0]
+    is_alone = not columns.encounter_column and columns.text_column in row.cells
+    if (
+        is_alone
+        and not (row.problem or columns.named_facts.keys() - {"patient_id"})
+        and case.problem
+    ):
+        # Nobody asked for this note's other fields, so a fault in one does not cost the note.
+        case = Case(case.place, case.id, {"text": row.cells[columns.text_column]})
+    case.id = ""
+    case.fields.pop("billed", None)
+    try:
+        request = request_of(case, CodingOptions(), reader)
+        if isinstance(request, Note):
+            check_stay(request.patient, None, request.date)
+    except DxlensError as error:
+        # Without the row's place, so that rows with one fault are counted together.
+        entry.problem = str(error).removesuffix(".").partition(" (see ")[0]
+        entry.problem = entry.problem[:1].lower() + entry.problem[1:]
+        return
+    if isinstance(request, Note):
+        entry.text = request.text
+    else:
+        entry.hold_notes(request.notes)
+        entry.admitted = request.admitted
+    entry.demographics, entry.date = request.patient, request.date
+    entry.patient = entry.patient or (request.patient.id if request.patient else "")
+
+
+def _first(rows: Sequence[Row], *names: str) -> str:
+    cells = (row.cells.get(name, "") for name in names for row in rows)
+    return next((value for c in cells if not isinstance(c, Nested) and (value := value_of(c))), "")
+
+
+def _labels_in(rows: Sequence[Row], column: str, several: bool) -> tuple[str, ...]:
+    """An encounter's rows may each repeat its labels, or hold one each."""
+    cells = dict.fromkeys(row.cells[column] for row in rows if column in row.cells)
+    return tuple(label for cell in cells for label in _labels(cell, several))
 
 
 def _split(cell: str, place: str) -> Split | None:
@@ -95,11 +145,11 @@ def _split(cell: str, place: str) -> Split | None:
 
 def _labels(cell: str, several: bool) -> tuple[str, ...]:
     """Codes may be separated by anything. Other labels can hold spaces, and commas."""
-    parts = [part for part in _BETWEEN_CODES.split(cell) if part]
+    parts = parse_codes(cell)
     if not all(map(CODE_SHAPE.fullmatch, parts)):
         parts = _listed(cell.strip()) if several or cell.startswith('["') else [cell]
     kind = Numeric if isinstance(cell, Numeric) else str
-    return tuple(kind(label) for label in map(_value, parts) if label)
+    return tuple(kind(label) for label in map(value_of, parts) if label)
 
 
 def _listed(cell: str) -> list[str]:

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from dxlens.api.documents import DocumentList
+from dxlens.api.notes import Note, check_note
+from dxlens.api.predictions import NoteError
 from dxlens.cli.bulk.inputs import Input, InputFinder, Skipped
 from dxlens.documents.formats import TYPES_BY_ENDING, document_format, nothing_to_code
 from dxlens.documents.reader_process import ReaderProcess
@@ -15,7 +17,7 @@ from dxlens.errors import DxlensError, InvalidInputError
 from dxlens.io.cases import Case, NoteColumns, cases_of
 from dxlens.io.reader import STDIN, TABLE_FORMATS, format_of, read_bytes, read_rows
 from dxlens.io.rows import Columns
-from dxlens.tabular.answers import fields_of
+from dxlens.tabular.answers import CodingOptions, Request, encodable, fields_of, placed, request_of
 
 # The events and the statuses by which an HL7 message withdraws a document.
 _MAY_WITHDRAW = re.compile(rb"T09|T1[01]|\|(?:CA|OB)\b")
@@ -44,6 +46,20 @@ class CaseReader:
         withdrawn = self._withdrawn(inputs)
         for each in inputs:
             yield from self._table(each) if each.is_table else self._document(each, withdrawn)
+
+    def requests(
+        self, inputs: Sequence[Input], options: CodingOptions
+    ) -> Iterator[tuple[Case, Request | NoteError]]:
+        """Each case with its checked request, for a command that codes them one at a time."""
+        for case in self.read(inputs):
+            try:
+                request = request_of(case, options, self.documents)
+                if isinstance(request, Note):
+                    check_note(request)
+            except DxlensError as error:
+                yield case, placed(NoteError.of(encodable(case.id), error), case)
+            else:
+                yield case, request
 
     def _wanted(self, name: str) -> Columns:
         return self.columns.wanted(name, self.keep)

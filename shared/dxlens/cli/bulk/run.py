@@ -19,8 +19,14 @@ from dxlens.cli.bulk.shards import Shard, claim_run, open_results
 from dxlens.coder import Coder
 from dxlens.io import flat
 from dxlens.io.cases import Case
+from dxlens.io.run_folder import recorded_run
 from dxlens.io.writer import write_table
 from dxlens.tabular.answers import CodingOptions, answer_cases
+
+_UPGRADE_NOTICE = (
+    "An earlier release began this run, and its results stay as they are. The rest are coded by "
+    "this release, and name their terminology_version."
+)
 
 
 @dataclass
@@ -70,12 +76,15 @@ class Run:
         # A wrong column name must not tie the folder to a run that cannot start.
         if all(each.path.is_file() or each.path.is_dir() for each in self.inputs):
             next(replace(self.reader, skipped=Skipped()).read(self.inputs), None)
+        is_upgrade = "shards" in (run := recorded_run(folder)) and "terminology" not in run
         date = claim_run(folder, self.coder, self.inputs, self.reader, self.options, self.shard)
         with open_results(folder, self.shard) as (path, stream, done, errors):
             tally = Tally(done, errors)
             if stream:
                 if done:
                     click.echo(f"Resuming after {done:,} notes.", err=True)
+                if is_upgrade:
+                    click.echo(_UPGRADE_NOTICE, err=True)
                 answers = self._answers(replace(self.options, date=date), done=done)
                 _write(tally.count(answers, self._total()), stream)
         click.echo(f"{path} holds the results of {tally.cases:,} notes.", err=True)

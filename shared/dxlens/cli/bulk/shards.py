@@ -17,9 +17,14 @@ from dxlens.cli.bulk.cases import CaseReader
 from dxlens.cli.bulk.inputs import Input
 from dxlens.coder import Coder
 from dxlens.errors import ConflictError, InvalidInputError
+from dxlens.io.bundle import DEMO
 from dxlens.io.private import open_private
 from dxlens.io.run_folder import claim_folder, recorded_run
 from dxlens.tabular.answers import CodingOptions
+
+_FIRST_DEMO = "1a8061246f47"
+# What the first release did not record. Its runs get these when they resume.
+_ADDED_LATER = ("terminology", "date", "setting_given", "later_model")
 
 
 class Shard(NamedTuple):
@@ -68,7 +73,7 @@ def claim_run(
     """Tie the folder to this run. Returns the run's date, for the notes that have none."""
     run = {
         "model": coder.bundle.version,
-        "terminology": coder.model().terminology_version,
+        "terminology": coder.predict(".").terminology_version,
         "input": _fingerprint(inputs),
         "shards": shard.total,
         **{name: value or None for name, value in asdict(reader.columns).items()},
@@ -78,22 +83,25 @@ def claim_run(
         "setting_given": options.setting is not None,
         "whole_folders": None if predates_whole_folders(folder) else True,
     }
+    # An upgrade replaces the demo model, and must not strand a run that began with the first one.
+    if recorded_run(folder).get("model") == _FIRST_DEMO and coder.bundle.path == DEMO:
+        run |= {"model": _FIRST_DEMO, "later_model": coder.bundle.version}
     if options.date is None:
         del run["date"]
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     today = {"date": datetime.date.today().isoformat()}
-    return str(claim_folder(folder, run, today, ("terminology", "date", "setting_given"))["date"])
+    return str(claim_folder(folder, run, today, _ADDED_LATER)["date"])
 
 
 def _fingerprint(inputs: Sequence[Input]) -> str:
     """A hash of the files' names and contents. Machines may mount them at different paths."""
     digest = hashlib.sha256()
-    for each, path in ((each, path) for each in inputs for path in each.files):
+    for name, path in ((each.name, path) for each in inputs for path in each.files):
         if not path.is_file():
             raise InvalidInputError("--out needs files: a pipe cannot be read again to resume.")
-        name = each.name.encode() if "/" in each.name else os.fsencode(path.name)
+        id_part = name.encode() if "/" in name else os.fsencode(path.name)
         with path.open("rb") as stream:
-            digest.update(name + hashlib.file_digest(stream, "sha256").digest())
+            digest.update(id_part + hashlib.file_digest(stream, "sha256").digest())
     return digest.hexdigest()
 
 

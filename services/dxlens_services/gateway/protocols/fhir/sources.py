@@ -1,6 +1,7 @@
 """The texts of a document: its attachments, its conclusion, its narrative."""
 
 import binascii
+import codecs
 import html
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -99,6 +100,9 @@ class SourceReader:
             data, content_type = self._data(document, content)
         self._spend(len(data))
         extract = await READERS.read(data, content_type)
+        if extract.format in ("text", "markdown") and data.startswith(codecs.BOM_UTF8):
+            # Offsets count in the text as it was sent.
+            extract.text = "\ufeff" + extract.text
         self._spend(max(0, len(extract.text) - len(data)))
         return extract
 

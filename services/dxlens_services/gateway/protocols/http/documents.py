@@ -4,9 +4,9 @@ from pathlib import PurePosixPath
 
 from starlette.responses import Response
 
-from dxlens.documents.formats import MEDIA_TYPES, TYPES_BY_ENDING, nothing_to_code
+from dxlens.documents.formats import MEDIA_TYPES, TYPES_BY_ENDING, with_text
 from dxlens.documents.reader_process import READERS
-from dxlens.errors import InvalidInputError, UnsupportedMediaError
+from dxlens.errors import UnsupportedMediaError
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.http import Request, Route, json_response
 
@@ -21,11 +21,7 @@ async def _read(request: Request, call: Call) -> Response:
         call.headers.get("content-type", ""), request.query_params.get("filename", "")
     )
     found = await READERS.read_all(await request.body(), content_type)
-    if not found.documents:
-        raise nothing_to_code(found)
-    if not any(document.text.strip() for document in found.documents):
-        raise InvalidInputError("The document holds no text.")
-    return json_response(found)
+    return json_response(with_text(found))
 
 
 def _content_type(header: str, filename: str) -> str:
