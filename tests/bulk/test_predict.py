@@ -71,7 +71,7 @@ def test_a_person_sees_codes_and_errors(tmp_path):
 
 
 def test_bad_notes_get_error_lines_and_a_broken_file_keeps_what_came_before(tmp_path):
-    (tmp_path / "scan.txt").write_bytes(b"\xff\xd8\xff")
+    (tmp_path / "scan.txt").write_bytes(b"\xff\xd8\xff\xe0\0\x10JFIF\0")
     lines = [{"id": "\ud800", "text": "a\ud800"}, {"id": "Zebediah " * 40, "text": "Asthma."}]
     (tmp_path / "odd.jsonl").write_text("\n".join(map(json.dumps, lines)))
     (tmp_path / "cut.csv").write_text('id,text\n1,Asthma.\n2,"Zebediah has')
