@@ -39,6 +39,7 @@ def excluded_codes(encounter: Encounter) -> list[ExcludedCode]:
             each.steps,
             each.probability,
             each.decision,
+            each.withheld.by.code if each.withheld.by else None,
         )
         for each in encounter.candidates.values()
         if each.withheld
