@@ -18,10 +18,10 @@ from dxlens.io.bundle import Bundle, write_bundle
 from dxlens.nlp.lexicon.lexicon import Lexicon
 from dxlens.nlp.tokenizer.tokenizer import tokenize
 from dxlens.terminology.code_set import CodeSet
+from dxlens.terminology.phrases import sided_codes
 from dxlens.terminology.spelling import normalise_code
 from dxlens.terminology.tables import read_rows
 from dxlens_training.icd import build_code_set, build_lexicon
-from dxlens_training.icd.sides import sided_codes
 
 Pairs = list[tuple[set[str], set[str]]]
 
@@ -48,7 +48,6 @@ def show_costs(code_set: CodeSet, lexicon: Lexicon) -> None:
     with tempfile.TemporaryDirectory() as folder:
         with write_bundle(Path(folder) / "model") as writer:
             code_set.save(writer)
-            lexicon.save(writer)
         bundle = Bundle(Path(folder) / "model")
     size = sum(len(bundle.read(name)) for name in bundle.manifest.files)
     start = time.process_time()

@@ -2,8 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dxlens.io.bundle import Bundle, write_bundle
-from dxlens.nlp.lexicon.lexicon import Lexicon
 from dxlens.nlp.tokenizer.tokenizer import tokenize
 
 
@@ -214,11 +212,3 @@ def test_phrases_are_in_order_and_do_not_depend_on_other_paragraphs(find, text):
 )
 def test_a_long_run_of_known_words_is_read_to_its_end(find, piece, each):
     assert len(find.lexicon.find(tokenize(piece * 50_000))) == each * 50_000
-
-
-def test_saving_and_loading_changes_nothing(find, tmp_path):
-    with write_bundle(tmp_path / "model") as writer:
-        find.lexicon.save(writer)
-    tokens = tokenize("PAD, anemia due to CKD and a cyst of the left kidney; no ST depression.")
-    loaded = Lexicon.load(Bundle(tmp_path / "model")).find(tokens)
-    assert len(loaded) == 4 and (loaded == find.lexicon.find(tokens)).all()

@@ -5,11 +5,12 @@ from collections import Counter
 import pytest
 
 from dxlens.errors import InvalidInputError
+from dxlens.terminology.code_set import code_set_of
+from dxlens.terminology.phrases import icd9_positions
 from dxlens.terminology.spelling import normalise_code
 from dxlens.terminology.tables import read_rows
+from dxlens.terminology.wording_tables import read_equivalents, read_hiding, read_synonyms
 from dxlens_training.icd import build_code_set, build_lexicon
-from dxlens_training.icd.crosswalk import crosswalk
-from dxlens_training.icd.tables import read_equivalents, read_hiding, read_synonyms
 
 
 def test_every_listed_code_exists_and_is_billable(icd9, icd10):
@@ -22,7 +23,20 @@ def test_every_listed_code_exists_and_is_billable(icd9, icd10):
         positions = {row[column]: code_set.position(row[column]) for row in read_rows(table)}
         unbillable = [c for c, at in positions.items() if at is None or not code_set.billable(at)]
         # A heading is named on purpose, where a rule tells its phrases from its default code's.
-        headings = {"E11", "F17.20", "I48", "M19.9", "N17", "250", "427.3", "584"}
+        headings = {
+            "E11",
+            "F17.20",
+            "I42.0",
+            "I42.8",
+            "M72.2",
+            "D69.1",
+            "I48",
+            "M19.9",
+            "N17",
+            "250",
+            "427.3",
+            "584",
+        }
         assert set(unbillable) <= headings
 
 
@@ -36,8 +50,10 @@ def test_no_hiding_phrase_names_a_code(find):
 
 
 def test_every_synonym_reaches_icd9():
-    icd9_for = crosswalk(None)
-    lost = {row["code"][:3] for row in read_rows("synonyms.tsv") if not icd9_for(row["code"])}
+    in_icd9, position = icd9_positions(), code_set_of(10).position
+    lost = {
+        row["code"][:3] for row in read_rows("synonyms.tsv") if in_icd9[position(row["code"])] < 0
+    }
     # ICD-9 has no weeks of gestation.
     assert lost == {"Z3A"}
 

@@ -4,7 +4,7 @@ import hashlib
 import io
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from dxlens.errors import BundleError, InvalidInputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 CARD = "model_card.md"
 DEMO = Path(__file__).parents[1] / "demo"
@@ -39,20 +39,21 @@ class Manifest(_Header):
 
     def content_hash(self) -> str:
         unnamed = msgspec.structs.replace(self, model_version="")
-        return _checksum(msgspec.json.encode(unnamed, order="sorted"))[:12]
+        return checksum(msgspec.json.encode(unnamed, order="sorted"))[:12]
 
 
 class Bundle:
     """A verified bundle, held in memory so that a roll-out cannot change it under a service."""
 
     def __init__(self, path: str | Path | None = None) -> None:
-        self.path = DEMO if path is None else Path(path)
+        names_demo = str(path) == "demo" and not Path("demo", MANIFEST).is_file()
+        self.path = DEMO if path is None or names_demo else Path(path)
         self.manifest = self._read_manifest()
         self.version = self.manifest.model_version
         self.demo = self.manifest.demo
         self._contents = {
-            name: self._checked(name, self._read_file(name), checksum)
-            for name, checksum in self.manifest.files.items()
+            name: self._checked(name, self._read_file(name), expected)
+            for name, expected in self.manifest.files.items()
         }
         # Serving does without these, so one may be absent or locked, and is checked when used.
         for name in self.manifest.optional_files:
@@ -72,8 +73,9 @@ class Bundle:
     def json(self, name: str, kind: type[T]) -> T:
         return self._decode(name, self.read(name), kind)
 
-    def arrays(self, name: str) -> dict[str, NDArray[Any]]:
-        return dict(np.load(io.BytesIO(self.read(name)), allow_pickle=False))
+    def arrays(self, name: str, *only: str) -> dict[str, NDArray[Any]]:
+        stored = np.load(io.BytesIO(self.read(name)), allow_pickle=False)
+        return {key: stored[key] for key in only or stored}
 
     def _read_manifest(self) -> Manifest:
         if not (self.path / MANIFEST).is_file():
@@ -83,18 +85,18 @@ class Bundle:
             )
         content = self._read_file(MANIFEST)
         found = self._decode(MANIFEST, content, _Header).format_version
-        if found != FORMAT_VERSION:
+        if not 1 <= found <= FORMAT_VERSION:
             raise BundleError(
-                f"The bundle at {self.path} has format {found}, and this release reads format "
-                f"{FORMAT_VERSION}. Upgrade dxlens."
+                f"The bundle at {self.path} has format {found}, and this release reads formats "
+                f"1 to {FORMAT_VERSION}. Upgrade dxlens."
             )
         manifest = self._decode(MANIFEST, content, Manifest)
         if manifest.content_hash() != manifest.model_version:
             raise self._damaged(f"{MANIFEST} does not match its model version")
         return manifest
 
-    def _checked(self, name: str, content: bytes, checksum: str) -> bytes:
-        if _checksum(content) != checksum:
+    def _checked(self, name: str, content: bytes, expected: str) -> bytes:
+        if checksum(content) != expected:
             raise self._damaged(f"{name} does not match its checksum")
         return content
 
@@ -124,7 +126,7 @@ class BundleWriter:
     def add(self, name: str, content: bytes, *, optional: bool = False) -> None:
         (self._staging / name).write_bytes(content)
         listed = self.manifest.optional_files if optional else self.manifest.files
-        listed[name] = _checksum(content)
+        listed[name] = checksum(content)
 
     def add_json(self, name: str, value: object, *, optional: bool = False) -> None:
         self.add(name, msgspec.json.encode(value), optional=optional)
@@ -133,6 +135,18 @@ class BundleWriter:
         content = io.BytesIO()
         np.savez_compressed(content, allow_pickle=False, **arrays)
         self.add(name, content.getvalue(), optional=optional)
+
+    def copy(self, bundle: Bundle, *, but: Container[str] = ()) -> None:
+        """Start from another bundle's files, settings and metrics."""
+        manifest = bundle.manifest
+        for name in manifest.files | manifest.optional_files:
+            if name in bundle and name not in but:
+                self.add(name, bundle.read(name), optional=name in manifest.optional_files)
+        self.manifest.demo = manifest.demo
+        self.manifest.metrics, self.manifest.settings = (
+            dict(manifest.metrics),
+            dict(manifest.settings),
+        )
 
     def seal(self) -> None:
         self.manifest.model_version = self.manifest.content_hash()
@@ -176,5 +190,5 @@ def write_bundle(path: Path) -> Iterator[BundleWriter]:
         shutil.rmtree(scratch)
 
 
-def _checksum(content: bytes) -> str:
+def checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()

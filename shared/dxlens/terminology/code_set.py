@@ -1,20 +1,31 @@
 """Every code of one ICD version and every label of a bundle, sorted, with what is known of each."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from __future__ import annotations
 
+import datetime
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from dxlens.io.bundle import Bundle, BundleWriter
+from dxlens.terminology import official
+from dxlens.terminology.official import Arrays, position_in, starting_with
 from dxlens.terminology.spelling import stem_of
 
-FILE = "code_set.npz"
+FILE = "code_set.json"
 SYSTEMS = {9: "ICD-9-CM", 10: "ICD-10-CM"}
+_FLAGS = ("billable", "listed", "chronic", "poa_exempt")
 
 
 class Entry(NamedTuple):
-    """One code. `default` is the billable code that it means when nothing more is said."""
+    """One code in one release. `default` is the billable code that it means if nothing is added.
+
+    listed: the release has it, as a code or a heading. A retired code or a later one is not listed.
+    """
 
     code: str
     title: str
@@ -23,95 +34,119 @@ class Entry(NamedTuple):
     default: str | None = None
     replacements: tuple[str, ...] = ()
     excludes1: tuple[str, ...] = ()
+    listed: bool = True
+    poa_exempt: bool = False
+
+
+class Release(NamedTuple):
+    """covered: the date falls in this release. If not, this is only the nearest one."""
+
+    code_set: CodeSet
+    covered: bool
+
+
+class _Stored(msgspec.Struct):
+    """What a bundle holds of its code set."""
+
+    icd_version: int | None
+    labels: list[str]
 
 
 class CodeSet:
-    """Codes are addressed by position. A code's subdivisions follow it directly.
+    """One release. Codes are addressed by position, and a code's subdivisions follow it directly.
+
+    A code has the same position in every release, so a release also holds the codes that it does
+    not list. Get one from `load` or `code_set_of`, and the others from `release_for`.
 
     icd_version, system: None for labels that are not ICD codes.
-    label_positions: `label_for` of every position.
+    version: the month in which the release took effect, such as "2026-10".
+    defaults, label_positions: `default` and `label_for` of every position.
+    official_positions: where each official code is here, as labels that ICD lacks come between.
     """
 
-    def __init__(self, arrays: dict[str, NDArray[Any]]) -> None:
-        self._arrays = arrays
-        self.icd_version: int | None = int(arrays["icd_version"]) or None
-        self.system = SYSTEMS.get(self.icd_version or 0)
-        self.version = str(arrays["version"])
-        self.label_positions: NDArray[np.int32] = arrays["label_positions"]
-        self._codes = arrays["codes"]
-        self._billable = arrays["billable"]
-        self._chronic = arrays["chronic"]
-        self._default_steps = arrays["default_steps"]
-        self._titles = _Strings(arrays, "titles")
-        self._replacements = _Strings(arrays, "replacements")
-        self._excludes1 = _Strings(arrays, "excludes1")
+    def __init__(self, icd_version: int | None, labels: tuple[str, ...], release: int) -> None:
+        arrays = _official_arrays(icd_version)
+        self.icd_version = icd_version
+        self.labels = labels
+        self.system = SYSTEMS.get(icd_version or 0)
+        self.versions: list[str] = arrays["versions"].tolist()
+        self.version = self.versions[release]
 
-    @classmethod
-    def from_entries(
-        cls, entries: Sequence[Entry], labels: Sequence[str], icd_version: int | None, version: str
-    ) -> Self:
-        entries = sorted(entries)
-        positions = {entry.code: position for position, entry in enumerate(entries)}
-        codes = np.array([entry.code.encode() for entry in entries], dtype=np.bytes_)
-        own = [positions[label] for label in sorted(labels)]
-        label_positions = np.full(len(entries), -1, np.int32)
-        # In sorted order, so that the longest label over a code has the last word.
-        for label in own if icd_version else ():
-            below = _starting_with(codes, stem_of(entries[label].code))
-            label_positions[below.start : below.stop] = label
-            label_positions[[positions[code] for code in entries[label].replacements]] = label
-        label_positions[own] = own
-        defaults = np.array([positions[entry.default or entry.code] for entry in entries], np.int32)
-        label_positions = np.where(label_positions < 0, label_positions[defaults], label_positions)
-        return cls(
-            {
-                "icd_version": np.array(icd_version or 0),
-                "version": np.array(version),
-                "codes": codes,
-                "billable": np.array([entry.billable for entry in entries], bool),
-                "chronic": np.array([entry.chronic for entry in entries], bool),
-                "label_positions": label_positions,
-                "default_steps": defaults - np.arange(len(entries), dtype=np.int32),
-                **_Strings.pack("titles", [entry.title for entry in entries]),
-                **_Strings.pack("replacements", [" ".join(e.replacements) for e in entries]),
-                **_Strings.pack("excludes1", [" ".join(entry.excludes1) for entry in entries]),
-            }
+        self._codes, rows, is_official = _with_labels(arrays["codes"], labels, icd_version)
+        self.official_positions = np.flatnonzero(is_official).astype(np.int32)
+        flags = {name: arrays[name][release][rows] for name in _FLAGS}
+        self._billable = flags["billable"] & is_official
+        self._listed = flags["listed"] & is_official
+        self._chronic, self._poa_exempt = flags["chronic"], flags["poa_exempt"]
+        self.defaults = np.arange(len(rows), dtype=np.int32)
+        steps = arrays["default_steps"][release][rows]
+        self.defaults[steps != 0] = self.official_positions[(rows + steps)[steps != 0]]
+        self._titles, self._replacements, self._excludes1 = (
+            _Strings(arrays, name, release, rows) for name in ("title", "replacements", "excludes1")
         )
+        self.label_positions = self._label_positions()
 
-    @classmethod
-    def load(cls, bundle: Bundle) -> Self:
-        return cls(bundle.arrays(FILE))
+    @staticmethod
+    def load(bundle: Bundle) -> CodeSet:
+        """The newest release, with the bundle's labels."""
+        if FILE in bundle:
+            stored = bundle.json(FILE, _Stored)
+            return code_set_of(stored.icd_version, stored.labels)
+        arrays = bundle.arrays("code_set.npz", "icd_version", "codes", "label_positions")
+        labels = arrays["codes"][np.setdiff1d(arrays["label_positions"], [-1])]
+        return code_set_of(int(arrays["icd_version"]) or None, map(bytes.decode, labels))
 
     def save(self, writer: BundleWriter) -> None:
-        writer.add_arrays(FILE, self._arrays)
+        writer.add_json(FILE, _Stored(self.icd_version, list(self.labels)))
+
+    def release_for(self, date: datetime.date) -> Release:
+        """The release in force on a date. ICD-9-CM and plain labels have one, for every date."""
+        if self.icd_version != 10:
+            return Release(self, True)
+        month = f"{date.year:04}-{date.month:02}"
+        started = sum(version <= month for version in self.versions)
+        release = max(started - 1, 0)
+        # A release lasts until the end of its fiscal year, on 30 September.
+        year, _, first_month = self.versions[release].partition("-")
+        ends = f"{int(year) + (first_month >= '10')}-10"
+        return Release(_release(10, self.labels, release), started > 0 and month < ends)
 
     def __len__(self) -> int:
         return len(self._codes)
 
     def position(self, code: str) -> int | None:
-        wanted = code.encode(errors="replace")
-        found = int(self._codes.searchsorted(wanted[: self._codes.itemsize]))
-        return found if found < len(self._codes) and self._codes[found] == wanted else None
+        return position_in(self._codes, code)
 
     def starting_with(self, prefix: str) -> range:
         """The positions of a category or subcategory, such as "E11" or "I50.2"."""
-        return _starting_with(self._codes, prefix)
+        return starting_with(self._codes, prefix)
 
     def code(self, position: int) -> str:
         return self._codes[position].decode()
 
     def title(self, position: int) -> str:
-        return self._titles[position]
+        return self._titles[position] or self.code(position)
 
     def billable(self, position: int) -> bool:
         return bool(self._billable[position])
 
+    def listed(self, position: int) -> bool:
+        """Whether this release has the code or heading. It lacks retired ones and later ones."""
+        return bool(self._listed[position])
+
     def chronic(self, position: int) -> bool:
         return bool(self._chronic[position])
 
+    def poa_exempt(self, position: int) -> bool:
+        """Whether the code is exempt from present-on-admission reporting."""
+        return bool(self._poa_exempt[position])
+
     def default(self, position: int) -> int:
-        """The billable code for a heading or a retired code (R51.9 for R51), else the same one."""
-        return position + int(self._default_steps[position])
+        """The billable code for a heading, a retired code (R51.9 for R51) or a later one.
+
+        It is the same position if that is billable, or if each subdivision says something more.
+        """
+        return int(self.defaults[position])
 
     def label_for(self, position: int) -> int:
         """The position of the label that stands for a code, or -1.
@@ -129,20 +164,87 @@ class CodeSet:
         """Prefixes of the codes that may not be billed with this one."""
         return self._excludes1[position].split()
 
+    def _label_positions(self) -> NDArray[np.int32]:
+        own = self._codes.searchsorted([label.encode() for label in self.labels]).tolist()
+        found = np.full(len(self), -1, np.int32)
+        # In sorted order, so that the longest label over a code has the last word.
+        for label in own if self.icd_version else ():
+            below = self.starting_with(stem_of(self.code(label)))
+            found[below.start : below.stop] = label
+            for code in self.replacements(label):
+                found[self.position(code)] = label
+        found[own] = own
+        return np.where(found < 0, found[self.defaults], found)
+
+
+def code_set_of(icd_version: int | None, labels: Iterable[str] = ()) -> CodeSet:
+    """The newest release of an ICD version plus any label that it lacks, or only the labels."""
+    newest = len(_official_arrays(icd_version)["versions"]) - 1
+    return _release(icd_version, tuple(sorted(set(labels))), newest)
+
+
+def pack_releases(releases: Mapping[str, Mapping[str, Entry]]) -> Arrays:
+    """The arrays of a code set. Every release must have an entry for every code."""
+    codes = sorted(next(iter(releases.values())))
+    position = {code: at for at, code in enumerate(codes)}
+    # A blank last row serves the labels that ICD lacks.
+    tables = [[*map(each.__getitem__, codes), Entry("", "", False)] for each in releases.values()]
+
+    def steps(entry: Entry) -> int:
+        return position[entry.default] - position[entry.code] if entry.default else 0
+
+    return {
+        "versions": np.array(list(releases)),
+        "codes": np.array(codes, np.bytes_),
+        "default_steps": np.array([list(map(steps, table)) for table in tables], np.int32),
+        **{name: np.array([[getattr(e, name) for e in t] for t in tables]) for name in _FLAGS},
+        **_Strings.pack("title", [[entry.title for entry in table] for table in tables]),
+        **_Strings.pack("replacements", [[" ".join(e.replacements) for e in t] for t in tables]),
+        **_Strings.pack("excludes1", [[" ".join(e.excludes1) for e in t] for t in tables]),
+    }
+
+
+_release = lru_cache(maxsize=32)(CodeSet)
+
+
+@cache
+def _official_arrays(icd_version: int | None) -> Arrays:
+    return official.arrays(f"icd{icd_version}cm") if icd_version else pack_releases({"": {}})
+
+
+def _with_labels(
+    codes: NDArray[np.bytes_], labels: Sequence[str], icd_version: int | None
+) -> tuple[NDArray[np.bytes_], NDArray[np.int64], NDArray[np.bool_]]:
+    """All the codes in order, the official row that describes each, and which are official.
+
+    W19.XXX, which is W19 short of its seventh character, is described by W19's row.
+    """
+    added = [label for label in labels if position_in(codes, label) is None]
+    stems = [position_in(codes, stem_of(label)) if icd_version else None for label in added]
+    encoded = np.array([label.encode() for label in added], np.bytes_)
+    codes = codes.astype(np.promote_types(codes.dtype, encoded.dtype))
+    places = codes.searchsorted(encoded)
+    return (
+        np.insert(codes, places, encoded),
+        np.insert(np.arange(len(codes)), places, [-1 if row is None else row for row in stems]),
+        np.insert(np.ones(len(codes), bool), places, False),
+    )
+
 
 class _Strings:
     """A column of strings that is decoded an item at a time. Equal strings are stored once."""
 
-    def __init__(self, arrays: dict[str, NDArray[Any]], name: str) -> None:
-        self._text = arrays[f"{name}_text"].data
+    def __init__(self, arrays: Arrays, name: str, release: int, rows: NDArray[np.int64]) -> None:
+        self._text = arrays[f"{name}_text"]
         self._bounds = np.cumsum(arrays[f"{name}_lengths"])
-        self._items = np.cumsum(arrays[f"{name}_item_steps"])
+        self._items = np.cumsum(arrays[f"{name}_item_steps"][release])[rows]
 
     @staticmethod
-    def pack(name: str, strings: Sequence[str]) -> dict[str, NDArray[Any]]:
-        items = {string: item for item, string in enumerate(dict.fromkeys(strings))}
+    def pack(name: str, releases: Sequence[Sequence[str]]) -> Arrays:
+        distinct = dict.fromkeys(string for strings in releases for string in strings)
+        items = {string: item for item, string in enumerate(distinct)}
         encoded = [string.encode() for string in items]
-        steps = np.diff([items[string] for string in strings], prepend=0)
+        steps = np.diff([[items[string] for string in each] for each in releases], prepend=0)
         return {
             f"{name}_text": np.frombuffer(b"".join(encoded), np.uint8),
             f"{name}_lengths": np.array([0, *map(len, encoded)], np.int32),
@@ -151,10 +253,4 @@ class _Strings:
 
     def __getitem__(self, position: int) -> str:
         item = self._items[position]
-        return str(self._text[self._bounds[item] : self._bounds[item + 1]], "utf-8")
-
-
-def _starting_with(codes: NDArray[np.bytes_], prefix: str) -> range:
-    first = prefix.encode()
-    bounds = np.array([first, first.ljust(codes.itemsize, b"\xff")], codes.dtype)
-    return range(codes.searchsorted(bounds[0]), codes.searchsorted(bounds[1], "right"))
+        return str(self._text.data[self._bounds[item] : self._bounds[item + 1]], "utf-8")

@@ -13,10 +13,7 @@ from dxlens_training.commands import options
 @options.tables_option
 @options.bundle_out_option
 def extend(model: Path | None, tables: Path | None, out: Path) -> None:
-    """Rebuild a model's code set, wording, cues and rules, without training it again.
-
-    They are made from the installed ICD release, the built-in tables and those in --tables.
-    """
+    """Give a model your own rows for the tables of wording, cues and rules, without training it."""
     from dxlens.io.bundle import Bundle
     from dxlens_training.icd.extension import extend_bundle, has_own_tables
 

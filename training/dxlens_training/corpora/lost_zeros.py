@@ -30,9 +30,9 @@ def check_zeros(entries: list[Entry]) -> None:
     if not suspects:
         return
 
-    from dxlens_training.icd.code_sets import entries_of
+    from dxlens_training.icd.code_sets import icd9_entries
 
-    billable = {code for code, entry in entries_of(9).items() if entry.billable}
+    billable = {code for code, entry in icd9_entries().items() if entry.billable}
     for (code, is_number), place in sorted(suspects.items()):
         originals = _originals(code, billable)
         if originals and (is_number or normalise_code(code, 9) not in billable):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,8 @@ from dxlens.models.labels import Label, Labels
 from dxlens.models.multirescnn.network import MultiResCNN
 from dxlens.nlp.features.featurizer import Featurizer
 from dxlens.nlp.lexicon.lexicon import Lexicon
-from dxlens.terminology.code_set import CodeSet
+from dxlens.terminology.code_set import CodeSet, code_set_of
+from dxlens.terminology.tables import save_tables
 from dxlens_training.corpora import Corpus, Record
 from dxlens_training.corpora.corpus import MIN_NOTES_A_LABEL
 from dxlens_training.evaluation.seen import save_seen
@@ -26,7 +28,6 @@ from dxlens_training.fitting.folds import plan_folds, run_fold
 from dxlens_training.fitting.held_out import HeldOut
 from dxlens_training.fitting.models import Examples, Models, fit_models
 from dxlens_training.fitting.settings import TrainingSettings
-from dxlens_training.icd import build_code_set, build_lexicon
 from dxlens_training.network.export import save_network
 from dxlens_training.network.fitting import rescale
 from dxlens_training.pdd.fitting import FittedPdd
@@ -47,18 +48,19 @@ class Parts:
     records: Sequence[Record]
     labels: Labels
     code_set: CodeSet
-    lexicon: Lexicon
-    rulebook: Rulebook
+    tables_dir: Path | None
     featurizer: Featurizer
     pdd: FittedPdd
     audit_logits: NDArray[np.float64]
     network: MultiResCNN
     blend: Blend
     background: Background
+    held_out_network_logits: Floats
 
     def save(self, writer: BundleWriter) -> None:
-        for part in (self.labels, self.code_set, self.lexicon, self.rulebook, self.featurizer):
+        for part in (self.labels, self.code_set, self.featurizer.vocabulary):
             part.save(writer)
+        save_tables(self.tables_dir, writer)
         self.pdd.save(writer, [record.id for record in self.records], self.audit_logits)
         save_network(self.network, writer)
         self.blend.save(writer)
@@ -74,9 +76,9 @@ def fit_parts(
         records = [record for record in records if record.labels[0] in codes]
     patients = [record.patient for record in records]
     advance = counter(progress, f"Reading {len(records):,} notes", 2 * len(records))
-    code_set = build_code_set(corpus.icd_version, codes)
-    lexicon = build_lexicon(code_set, settings.tables)
-    rulebook = Rulebook.build(code_set, settings.tables)
+    code_set = code_set_of(corpus.icd_version, codes)
+    lexicon = Lexicon.build(code_set, settings.tables)
+    Rulebook.build(code_set, settings.tables)  # A bad row must stop training before it starts.
     candidates, counts = count_terms(
         [record.text for record in records],
         patients,
@@ -120,14 +122,14 @@ def fit_parts(
         records,
         Labels(labels, corpus.exclusive, billed),
         code_set,
-        lexicon,
-        rulebook,
+        settings.tables,
         Featurizer.build(models.vocabulary, code_set, lexicon, settings.tables),
         models.pdd.calibrated(calibration.pdd.scales[0], calibration.pdd.shifts),
         np.asarray(calibration.pdd.apply(_held_out_where_known(models, folds)), np.float64),
         models.network,
         calibration.blend,
         Background.fit(models.values, settings.seed),
+        calibration.network.apply(_held_out_network_logits(folds, targets.shape)),
     )
 
 
@@ -142,4 +144,12 @@ def _held_out_where_known(models: Models, folds: Sequence[HeldOut]) -> Floats:
     logits = models.pdd.logits(models.values)
     for fold in folds:
         logits[np.ix_(fold.notes, fold.labels)] = fold.pdd
+    return logits
+
+
+def _held_out_network_logits(folds: Sequence[HeldOut], shape: tuple[int, ...]) -> Floats:
+    """NaN where no fold held the note out, or knew the label."""
+    logits = np.full(shape, np.nan, np.float32)
+    for fold in folds:
+        logits[np.ix_(fold.notes, fold.labels)] = fold.network
     return logits

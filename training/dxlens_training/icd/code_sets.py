@@ -1,32 +1,19 @@
-"""Build a bundle's code set from the published tables and the labels."""
+"""The entries of each release's code set."""
 
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Mapping
 from functools import cache
 
 from dxlens.terminology.code_set import CodeSet, Entry
-from dxlens.terminology.spelling import stem_of
+from dxlens.terminology.titles import shared_start
 from dxlens_training.icd import sources
-from dxlens_training.icd.defaults import default_among, shared_start
-from dxlens_training.icd.excludes import excluded_prefixes
+from dxlens_training.icd.defaults import default_among
+from dxlens_training.icd.instructions import excluded_prefixes
+from dxlens_training.icd.tabular import Listing
 
-
-def build_code_set(version: int | None, labels: Iterable[str]) -> CodeSet:
-    """The whole of an ICD version plus any label that it lacks; with no version, the labels."""
-    labels = sorted(set(labels))
-    if version is None:
-        return CodeSet.from_entries([Entry(name, name, False) for name in labels], labels, None, "")
-    known = entries_of(version)
-    unlisted = [_unlisted(label, known) for label in labels if label not in known]
-    release = sources.icd10_release() if version == 10 else sources.ICD9_RELEASE
-    return CodeSet.from_entries([*known.values(), *unlisted], labels, version, release)
-
-
-@cache
-def entries_of(version: int) -> dict[str, Entry]:
-    return _icd10_entries() if version == 10 else _icd9_entries()
+Entries = dict[str, Entry]
 
 
 def nearest(code: str, known: Container[str]) -> str | None:
@@ -34,11 +21,34 @@ def nearest(code: str, known: Container[str]) -> str | None:
     return next((code[:end] for end in range(len(code), 2, -1) if code[:end] in known), None)
 
 
-def _icd10_entries() -> dict[str, Entry]:
-    listings, earlier = sources.icd10_listings(), sources.once_billable(10)
+def entries_in(code_set: CodeSet) -> Entries:
+    """A release that is already compiled."""
+    return {
+        code_set.code(at): Entry(
+            code_set.code(at),
+            code_set.title(at),
+            code_set.billable(at),
+            code_set.chronic(at),
+            code_set.code(code_set.default(at)) if code_set.default(at) != at else None,
+            tuple(code_set.replacements(at)),
+            tuple(code_set.excludes1(at)),
+            code_set.listed(at),
+            code_set.poa_exempt(at),
+        )
+        for at in range(len(code_set))
+    }
+
+
+def icd10_entries(listings: dict[str, Listing], before: Mapping[str, Entry]) -> Entries:
+    """One release, with the codes that it has retired. `before` is the release before it."""
+    earlier = sources.once_billable(10) | {
+        code: (entry.title, entry.chronic)
+        for code, entry in before.items()
+        if entry.billable or entry.replacements
+    }
     excludes = excluded_prefixes(listings)
     billable = sorted(code for code, listing in listings.items() if not listing.children)
-    entries: dict[str, Entry] = {}
+    entries: Entries = {}
 
     def wording(code: str) -> list[str]:
         return [listings[code].title, *listings[code].terms]
@@ -60,14 +70,19 @@ def _icd10_entries() -> dict[str, Entry]:
             _successors(code, billable) if listing.children and code in earlier else (),
             excludes[code],
         )
-    for code in earlier.keys() - listings.keys():
-        title, chronic = earlier[code]
+    by_title = {entry.title: code for code, entry in entries.items()}
+    for code in (earlier.keys() | before.keys()) - listings.keys():
+        title, chronic = earlier.get(code) or (before[code].title, before[code].chronic)
         ancestor = nearest(code, listings) or ""
-        merged = ancestor and entries[ancestor].billable
-        successors = (ancestor,) if merged else _successors(code, billable)
+        if ancestor and entries[ancestor].billable:
+            successors: tuple[str, ...] = (ancestor,)
+        else:
+            successors = _successors(code, billable)
+        if not successors and (moved := by_title.get(title)) and entries[moved].billable:
+            successors = (moved,)
         default = default_among(title, {c: wording(c) for c in successors})
         inherited = excludes.get(ancestor, ())
-        entries[code] = Entry(code, title, False, chronic, default, successors, inherited)
+        entries[code] = Entry(code, title, False, chronic, default, successors, inherited, False)
     return entries
 
 
@@ -87,7 +102,8 @@ def _successors(retired: str, billable: list[str]) -> tuple[str, ...]:
     return tuple(filter(pattern.match, below))
 
 
-def _icd9_entries() -> dict[str, Entry]:
+@cache
+def icd9_entries() -> dict[str, Entry]:
     titles, earlier = sources.icd9_titles(), sources.once_billable(9)
     entries = {
         code: Entry(code, title, True, earlier.get(code, ("", False))[1])
@@ -110,13 +126,7 @@ def _icd9_entries() -> dict[str, Entry]:
         replacements = tuple(codes) if heading in earlier else ()
         entries[heading] = Entry(heading, title or heading, False, chronic, default, replacements)
     for code in earlier.keys() - entries.keys():
-        entries[code] = Entry(code, earlier[code][0].capitalize(), False, earlier[code][1])
+        entries[code] = Entry(
+            code, earlier[code][0].capitalize(), False, earlier[code][1], listed=False
+        )
     return entries
-
-
-def _unlisted(label: str, known: dict[str, Entry]) -> Entry:
-    """A label that no release lists. W19.XXX is W19 short of its seventh character."""
-    stem = stem_of(label)
-    if stem in known:
-        return known[stem]._replace(code=label, billable=False)
-    return Entry(label, label, False)

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from functools import cache
 
-from dxlens_training.icd import sources
+from dxlens_training.icd.tabular import FULL_LENGTH, Listing
+
+Sided = dict[str, dict[str, str]]
 
 _SIDE = re.compile(r"\b(right|left|bilateral)\b")
 _SIDE_WORDS = re.compile(
@@ -12,14 +13,12 @@ _SIDE_WORDS = re.compile(
 )
 
 
-@cache
-def sided_codes() -> dict[str, dict[str, str]]:
+def sided_codes(listings: dict[str, Listing]) -> Sided:
     """For M25.569 (pain in unspecified knee): right M25.561, left M25.562."""
-    listings = sources.icd10_listings()
     families: dict[tuple[str, str], dict[str | None, str]] = defaultdict(dict)
     for code, listing in listings.items():
         children = listing.children
-        if listing.has_seventh_character or (children and len(children[0]) < len("S72.001A")):
+        if len(code) == FULL_LENGTH or (children and len(children[0]) < FULL_LENGTH):
             continue
         title = listing.title.lower()
         side = _SIDE.search(title)

@@ -6,14 +6,17 @@ Word order, "of", "unspecified" and word equivalents are the matcher's concern, 
 import re
 from collections.abc import Iterator
 
-from dxlens_training.icd.defaults import ABSENT
+from dxlens.terminology.titles import ABSENT
 
 # How far a variant has strayed. Of two codes with the same phrase, the nearer one keeps it.
 EXACT, SHORTENED, SPLIT, GUESSED = range(4)
 
 _REFERENCE = re.compile(r"\s*\([A-Z][0-9][0-9A-Z][^()]*\)|\(e?s\)")
 # An instruction to the coder, among the inclusion terms.
-_SENTENCE = re.compile(r" (?:is|are|was|were|be|has|had|have|that|which|then) |\b[Tt]his ")
+INSTRUCTION = re.compile(
+    r" (?:is|are|was|were|be|has|had|have|that|which|then) |\b[Tt]his "
+    r"|[Cc]onditions? (?:classifi|listed|in [A-Z])"
+)
 _BRACKETS = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
 _PLACE = r"(?:parts?|sites?|types?|side|organism|cause|level|region|severity|trimester|stage)"
 _SILENT = re.compile(
@@ -36,7 +39,7 @@ _LONGEST_AMBIGUOUS = 4
 
 def variants_of(wording: str) -> Iterator[tuple[str, int]]:
     """Each phrase, with how far it has strayed from the wording."""
-    for full in () if _SENTENCE.search(wording) else _bracket_choices(wording):
+    for full in () if INSTRUCTION.search(wording) else _bracket_choices(wording):
         plain = _SILENT.sub(" ", full).strip(" ,")
         # Alone, ICD's short abbreviations are mostly something else in a note: PCP, PR, HR.
         if plain.count(" ") < _MOST_WORDS and not (

@@ -1,17 +1,14 @@
-"""The coding rules of one ICD version, read from their tables and baked into the bundle."""
+"""The coding rules of one ICD version, read from their tables."""
 
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Self, TypeVar
 
 import msgspec
 
 from dxlens.errors import InvalidInputError
-from dxlens.io.bundle import Bundle, BundleWriter
+from dxlens.io.bundle import Bundle
 from dxlens.terminology.code_set import CodeSet
-from dxlens.terminology.tables import read_rows
-
-FILE = "rules.json"
+from dxlens.terminology.tables import OwnTables, read_rows, tables_in
 
 # What history.tsv may say in place of a history code.
 CHRONIC, OVER, ITSELF = "chronic", "over", "itself"
@@ -47,13 +44,13 @@ class Rulebook(msgspec.Struct):
     combinations: list[Combination] = []
 
     @classmethod
-    def build(cls, code_set: CodeSet, tables_dir: Path | None = None) -> Self:
+    def build(cls, code_set: CodeSet, own: OwnTables = None) -> Self:
         rules = cls()
         if code_set.icd_version is None:
             return rules
-        for row in _rows("catch_all.tsv", code_set, tables_dir):
+        for row in _rows("catch_all.tsv", code_set, own):
             rules.catch_all |= dict.fromkeys(row.prefixes("codes"), row.cells.get("about", ""))
-        for row in _rows("history.tsv", code_set, tables_dir):
+        for row in _rows("history.tsv", code_set, own):
             for column, known, words in (
                 ("past", rules.past, (CHRONIC, OVER)),
                 ("family", rules.family, (ITSELF,)),
@@ -61,10 +58,10 @@ class Rulebook(msgspec.Struct):
                 if cell := row.cells.get(column, "").lower():
                     meaning = cell if cell in words else row.code(column)
                     known.update(dict.fromkeys(row.prefixes("codes"), meaning))
-        for row in _rows("general_codes.tsv", code_set, tables_dir):
+        for row in _rows("general_codes.tsv", code_set, own):
             unstated = row.choice("when", "unstated")
             row.link("gives_way_to", rules.gives_way_unstated if unstated else rules.gives_way_to)
-        for row in _rows("symptoms.tsv", code_set, tables_dir):
+        for row in _rows("symptoms.tsv", code_set, own):
             weight = row.choice("weight", "reportable", "slight")
             if weight == "slight":
                 rules.slight += row.prefixes("codes")
@@ -72,12 +69,12 @@ class Rulebook(msgspec.Struct):
                 row.link("part_of", rules.symptom_of)
             if weight == "reportable":
                 rules.reportable += row.prefixes("codes")
-        for row in _rows("complaints.tsv", code_set, tables_dir):
+        for row in _rows("complaints.tsv", code_set, own):
             row.link("may_be_from", rules.may_be_from)
-        for row in _rows("implied.tsv", code_set, tables_dir):
+        for row in _rows("implied.tsv", code_set, own):
             for code in row.whole_codes("code"):
                 rules.implied[code] = row.whole_codes("also")
-        for row in _rows("combinations.tsv", code_set, tables_dir):
+        for row in _rows("combinations.tsv", code_set, own):
             needs = [row.expand(group) for group in row.cells["needs"].split("+")]
             rules.combinations.append(
                 Combination(row.code("code"), needs, row.prefixes("replaces"))
@@ -86,10 +83,7 @@ class Rulebook(msgspec.Struct):
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
-        return bundle.json(FILE, cls)
-
-    def save(self, writer: BundleWriter) -> None:
-        writer.add_json(FILE, self)
+        return cls.build(CodeSet.load(bundle), tables_in(bundle))
 
 
 def entries_for(code: str, table: Mapping[str, T]) -> list[T]:
@@ -163,8 +157,8 @@ class _Row:
         )
 
 
-def _rows(table: str, code_set: CodeSet, tables_dir: Path | None) -> Iterator[_Row]:
-    for cells in read_rows(table, tables_dir):
+def _rows(table: str, code_set: CodeSet, own: OwnTables) -> Iterator[_Row]:
+    for cells in read_rows(table, own):
         if cells["icd"] not in ("9", "10"):
             raise InvalidInputError(f"The icd column of {table} must hold 9 or 10 in every row.")
         if int(cells["icd"]) == code_set.icd_version:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dxlens.api.notes import Note
-from dxlens.io.bundle import Bundle, BundleWriter
+from dxlens.io.bundle import Bundle
 from dxlens.kernels.compiling import Bytes, Ints, Longs, kernel
 from dxlens.kernels.hashing import sieve_of
 from dxlens.kernels.lookup import Table, table_of
@@ -23,14 +23,26 @@ from dxlens.nlp.tokenizer.characters import CLASSES, SPELLINGS
 from dxlens.nlp.tokenizer.tokenizer import Points, points_of, read_tokens
 from dxlens.terminology.code_set import CodeSet
 
-FILE = "wording_features.npz"
 _OPENING_CHARACTERS = 400
 
 
 def stands_for(code_set: CodeSet) -> NDArray[np.int32]:
-    """For each code, the position of the one whose wording it counts as: its label, or itself."""
-    labels = code_set.label_positions
-    return np.where(labels >= 0, labels, np.arange(len(labels), dtype=np.int32))
+    """For each code, the one whose wording it counts as: its label, or else its default."""
+    return np.where(code_set.label_positions >= 0, code_set.label_positions, code_set.defaults)
+
+
+def _wording_features(vocabulary: Vocabulary, code_set: CodeSet) -> NDArray[np.int32]:
+    """For each code, the feature of its wording, or -1."""
+    counted_as, features = stands_for(code_set), np.full(len(code_set), -1, np.int32)
+    positions = {f: code_set.position(code) for f, code in vocabulary.wording_codes.items()}
+    known = [(feature, at) for feature, at in positions.items() if at is not None]
+    # A code that has been subdivided since training leaves its feature to its default.
+    for feature, position in known:
+        if code_set.label_for(position) < 0:
+            features[counted_as[position]] = feature
+    for feature, position in known:
+        features[position] = feature
+    return features[counted_as]
 
 
 class Featurizer:
@@ -63,22 +75,14 @@ class Featurizer:
         tables_dir: Path | None = None,
     ) -> Self:
         """With the built-in cues and sections, and those of the user's tables."""
-        features = np.full(len(code_set), -1, np.int32)
-        for feature, code in vocabulary.wording_codes.items():
-            if (position := code_set.position(code)) is not None:
-                features[position] = feature
-        return cls(vocabulary, lexicon, Context.build(tables_dir), features[stands_for(code_set)])
+        features = _wording_features(vocabulary, code_set)
+        return cls(vocabulary, lexicon, Context.build(tables_dir), features)
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
-        features = bundle.arrays(FILE)["features"]
-        return cls(Vocabulary.load(bundle), Lexicon.load(bundle), Context.load(bundle), features)
-
-    def save(self, writer: BundleWriter) -> None:
-        """Write the vocabulary, the cues and the sections. The lexicon saves itself."""
-        self.vocabulary.save(writer)
-        self._context.save(writer)
-        writer.add_arrays(FILE, {"features": self._wording_features})
+        vocabulary = Vocabulary.load(bundle)
+        features = _wording_features(vocabulary, CodeSet.load(bundle))
+        return cls(vocabulary, Lexicon.load(bundle), Context.load(bundle), features)
 
     def read(self, notes: Sequence[Note]) -> list[Reading]:
         readings = []

@@ -1,42 +1,65 @@
 """The lexicon: every phrase that names a code, and those that only hide a shorter one."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens.io.bundle import Bundle, BundleWriter
-from dxlens.kernels.lookup import Table, table_of
+from dxlens.io.bundle import Bundle
+from dxlens.io.cache import Arrays, cached_arrays
+from dxlens.kernels.lookup import table_of
+from dxlens.nlp.lexicon.building import compile_lexicon, compile_with_format_1
+from dxlens.nlp.lexicon.keys import glossary_of
 from dxlens.nlp.lexicon.matcher import Phrases, entries_of, find_phrases
+from dxlens.nlp.source_code import source_of
 from dxlens.nlp.tokenizer.tokenizer import Tokens
+from dxlens.terminology import format_1, official
+from dxlens.terminology.code_set import CodeSet
+from dxlens.terminology.phrases import HIDES
+from dxlens.terminology.tables import OwnTables, contents_of, tables_in
+from dxlens.terminology.wording_tables import TABLES
 
-FILE = "lexicon.npz"
-HIDES = -1
+__all__ = ["HIDES", "Lexicon"]
 
 
 class Lexicon:
-    """Holds hashes only. `dxlens_training.icd.build_lexicon` makes one from text."""
+    """Holds hashes only. It is compiled from the terminology once, and then cached."""
 
-    def __init__(self, arrays: dict[str, NDArray[Any]]) -> None:
-        self._arrays = arrays
-        entries = entries_of(arrays["targets"], arrays["traits"])
+    def __init__(self, arrays: Arrays, code_set: CodeSet) -> None:
+        self._size = len(arrays["targets"])
+        positions = np.append(code_set.official_positions, np.int32(HIDES))
+        entries = entries_of(positions[arrays["targets"]], arrays["traits"])
         phrases = Phrases(table_of(arrays["phrase_keys"], entries), arrays["sieve"])
         self.tables = glossary_of(arrays), phrases
 
     @classmethod
-    def load(cls, bundle: Bundle) -> Self:
-        return cls(bundle.arrays(FILE))
+    def build(cls, code_set: CodeSet, own: OwnTables = None) -> Self:
+        """From ICD's wording, the built-in tables and the user's. Plain labels have no phrases."""
+        version = code_set.icd_version
+        arrays = cached_arrays(
+            "lexicon", _inputs(version, own), lambda: compile_lexicon(version, own)
+        )
+        return cls(arrays, code_set)
 
-    def save(self, writer: BundleWriter) -> None:
-        writer.add_arrays(FILE, self._arrays)
+    @classmethod
+    def load(cls, bundle: Bundle) -> Self:
+        code_set = CodeSet.load(bundle)
+        version = code_set.icd_version
+        if version is None or not format_1.has_own_tables(bundle):
+            return cls.build(code_set, tables_in(bundle))
+        inputs = [*_inputs(version, None), bundle.version.encode()]
+        arrays = cached_arrays("lexicon", inputs, lambda: compile_with_format_1(version, bundle))
+        return cls(arrays, code_set)
 
     def __len__(self) -> int:
-        return len(self._arrays["targets"])
+        return self._size
 
     def find(self, tokens: Tokens) -> NDArray[np.int32]:
         """Shape (w, 3), in order: code-set position or HIDES, first token, token after the last."""
         return find_phrases(tokens.hashes, tokens.flags, *self.tables)
 
 
-def glossary_of(arrays: dict[str, NDArray[Any]]) -> Table:
-    return table_of(arrays["term_keys"], arrays["roles"], arrays["meanings"])
+def _inputs(icd_version: int | None, own: OwnTables) -> list[bytes]:
+    facts = f"{icd_version} {official.manifest().files}".encode()
+    code = source_of("kernels", "nlp/tokenizer", "nlp/lexicon", "terminology")
+    return [facts, code, *contents_of(TABLES, own)]

@@ -4,25 +4,24 @@ import re
 from collections.abc import Iterator
 from itertools import product
 from math import prod
-from pathlib import Path
 from typing import NamedTuple
 
 from dxlens.errors import InvalidInputError
-from dxlens.nlp.lexicon.terms import Role
-from dxlens.nlp.tokenizer.tokenizer import tokenize
+from dxlens.terminology.code_set import code_set_of
 from dxlens.terminology.spelling import normalise_code
-from dxlens.terminology.tables import read_rows
-from dxlens_training.icd.code_sets import entries_of
+from dxlens.terminology.tables import OwnTables, own_rows, read_rows
 
 SYNONYMS = {10: "synonyms.tsv", 9: "synonyms_icd9.tsv"}
 HIDING = "hiding.tsv"
 EQUIVALENTS = "equivalents.tsv"
 CROSSWALK = "crosswalk.tsv"
+TABLES = (*SYNONYMS.values(), HIDING, EQUIVALENTS, CROSSWALK)
 
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _MOST_CHOICES = 2000
 _MOST_WORDS = 16
-_ROLES = {role.name.lower(): role for role in Role if role is not Role.NONE}
+_ROLES = ("word", "shorthand", "link", "filler", "qualifier", "detail", "side")
+_WORD = re.compile(r"[^\W_]+(?:['’]s)?")
 
 
 class Listed(NamedTuple):
@@ -36,41 +35,41 @@ class Listed(NamedTuple):
 class Equivalent(NamedTuple):
     words: str
     meaning: str
-    role: Role
+    role: str
 
 
-def read_synonyms(version: int, tables_dir: Path | None) -> list[Listed]:
+def read_synonyms(version: int, own: OwnTables) -> list[Listed]:
     name, listed = SYNONYMS[version], []
-    for row, from_user in _rows(name, tables_dir):
+    for row, from_user in _rows(name, own):
         code = _code(name, row["code"], version)
         listed += [Listed(code, phrase, from_user) for phrase in _phrases(name, row["phrases"])]
     return listed
 
 
-def refuse_unusable_synonyms(version: int | None, tables_dir: Path | None) -> None:
+def refuse_unusable_synonyms(version: int | None, own: OwnTables) -> None:
     """ICD-10-CM synonyms also serve an ICD-9-CM model, but not the other way round."""
-    for listed_version, name in SYNONYMS.items() if tables_dir else ():
-        if version not in (9, listed_version) and any(own for _, own in _rows(name, tables_dir)):
+    for listed_version, name in SYNONYMS.items():
+        if version not in (9, listed_version) and own_rows(name, own):
             raise InvalidInputError(
                 f"{name} lists ICD-{listed_version}-CM codes, and this model's labels are "
                 f"{'ICD-10-CM codes' if version else 'not ICD codes'}. Remove the file."
             )
 
 
-def read_hiding(tables_dir: Path | None) -> list[Listed]:
+def read_hiding(own: OwnTables) -> list[Listed]:
     return [
         Listed(None, phrase, from_user)
-        for row, from_user in _rows(HIDING, tables_dir)
+        for row, from_user in _rows(HIDING, own)
         for phrase in _phrases(HIDING, row["phrases"])
     ]
 
 
-def read_equivalents(tables_dir: Path | None) -> list[Equivalent]:
+def read_equivalents(own: OwnTables) -> list[Equivalent]:
     """A row with no meaning only gives its words a role."""
     equivalents = []
-    for row in read_rows(EQUIVALENTS, tables_dir):
-        role = _ROLES.get(row["role"].lower())
-        if role is None:
+    for row in read_rows(EQUIVALENTS, own):
+        role = row["role"].lower()
+        if role not in _ROLES:
             raise InvalidInputError(
                 f"{EQUIVALENTS}: {row['role']!r} is not a role. Use one of: {', '.join(_ROLES)}."
             )
@@ -79,10 +78,10 @@ def read_equivalents(tables_dir: Path | None) -> list[Equivalent]:
     return equivalents
 
 
-def read_crosswalk(tables_dir: Path | None) -> dict[str, str]:
+def read_crosswalk(own: OwnTables) -> dict[str, str]:
     return {
         _code(CROSSWALK, row["icd10"], 10): _code(CROSSWALK, row["icd9"], 9)
-        for row in read_rows(CROSSWALK, tables_dir)
+        for row in read_rows(CROSSWALK, own)
     }
 
 
@@ -91,16 +90,15 @@ def _code(name: str, cell: str, version: int) -> str:
         code = normalise_code(cell, version)
     except InvalidInputError as error:
         raise InvalidInputError(f"{name}: {error}") from None
-    if code not in entries_of(version):
+    if code_set_of(version).position(code) is None:
         raise InvalidInputError(f"{name}: ICD-{version}-CM has no code {code}.")
     return code
 
 
-def _rows(name: str, tables_dir: Path | None) -> Iterator[tuple[dict[str, str], bool]]:
+def _rows(name: str, own: OwnTables) -> Iterator[tuple[dict[str, str], bool]]:
     """Each row, and whether it is the user's."""
-    rows = read_rows(name, tables_dir)
-    built_in = len(read_rows(name) if tables_dir else rows)
-    return ((row, number >= built_in) for number, row in enumerate(rows))
+    yield from ((row, False) for row in read_rows(name))
+    yield from ((row, True) for row in own_rows(name, own))
 
 
 def _phrases(name: str, cell: str) -> list[str]:
@@ -118,6 +116,6 @@ def _phrases(name: str, cell: str) -> list[str]:
     if not phrases:
         raise InvalidInputError(f"{name} has a row with no phrase.")
     for phrase in phrases:
-        if not 0 < len(tokenize(phrase).hashes) <= _MOST_WORDS:
+        if not 0 < len(_WORD.findall(phrase)) <= _MOST_WORDS:
             raise InvalidInputError(f"{name}: {phrase!r} must have 1 to {_MOST_WORDS} words.")
     return phrases
