@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from dxlens.v1 import predictions_pb2 as dxlens_dot_v1_dot_predictions__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x64xlens/v1/documents.proto\x12\tdxlens.v1\x1a\x1b\x64xlens/v1/predictions.proto\"2\n\x0c\x44ocumentFile\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\x14\n\x0c\x63ontent_type\x18\x02 \x01(\t\"\x96\x02\n\x08\x44ocument\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\x0f\n\x07warning\x18\x03 \x01(\t\x12\n\n\x02id\x18\x04 \x01(\t\x12\x0c\n\x04type\x18\x05 \x01(\t\x12\x11\n\x04\x64\x61te\x18\x06 \x01(\tH\x00\x88\x01\x01\x12#\n\x07patient\x18\x07 \x01(\x0b\x32\x12.dxlens.v1.Patient\x12\x12\n\npatient_id\x18\x08 \x01(\t\x12\x14\n\x07setting\x18\t \x01(\tH\x01\x88\x01\x01\x12\x15\n\x08\x61\x64mitted\x18\n \x01(\tH\x02\x88\x01\x01\x12\x17\n\ndischarged\x18\x0b \x01(\tH\x03\x88\x01\x01\x42\x07\n\x05_dateB\n\n\x08_settingB\x0b\n\t_admittedB\r\n\x0b_discharged\"G\n\x0c\x44ocumentList\x12&\n\tdocuments\x18\x01 \x03(\x0b\x32\x13.dxlens.v1.Document\x12\x0f\n\x07skipped\x18\x02 \x03(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x64xlens/v1/documents.proto\x12\tdxlens.v1\x1a\x1b\x64xlens/v1/predictions.proto\"2\n\x0c\x44ocumentFile\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\x14\n\x0c\x63ontent_type\x18\x02 \x01(\t\"\x96\x02\n\x08\x44ocument\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\x0f\n\x07warning\x18\x03 \x01(\t\x12\n\n\x02id\x18\x04 \x01(\t\x12\x0c\n\x04type\x18\x05 \x01(\t\x12\x11\n\x04\x64\x61te\x18\x06 \x01(\tH\x00\x88\x01\x01\x12#\n\x07patient\x18\x07 \x01(\x0b\x32\x12.dxlens.v1.Patient\x12\x12\n\npatient_id\x18\x08 \x01(\t\x12\x14\n\x07setting\x18\t \x01(\tH\x01\x88\x01\x01\x12\x15\n\x08\x61\x64mitted\x18\n \x01(\tH\x02\x88\x01\x01\x12\x17\n\ndischarged\x18\x0b \x01(\tH\x03\x88\x01\x01\x42\x07\n\x05_dateB\n\n\x08_settingB\x0b\n\t_admittedB\r\n\x0b_discharged\"-\n\x0b\x44ocumentKey\x12\x12\n\npatient_id\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\"r\n\x0c\x44ocumentList\x12&\n\tdocuments\x18\x01 \x03(\x0b\x32\x13.dxlens.v1.Document\x12\x0f\n\x07skipped\x18\x02 \x03(\t\x12)\n\twithdrawn\x18\x03 \x03(\x0b\x32\x16.dxlens.v1.DocumentKeyb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,6 +36,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DOCUMENTFILE']._serialized_end=119
   _globals['_DOCUMENT']._serialized_start=122
   _globals['_DOCUMENT']._serialized_end=400
-  _globals['_DOCUMENTLIST']._serialized_start=402
-  _globals['_DOCUMENTLIST']._serialized_end=473
+  _globals['_DOCUMENTKEY']._serialized_start=402
+  _globals['_DOCUMENTKEY']._serialized_end=447
+  _globals['_DOCUMENTLIST']._serialized_start=449
+  _globals['_DOCUMENTLIST']._serialized_end=563
 # @@protoc_insertion_point(module_scope)

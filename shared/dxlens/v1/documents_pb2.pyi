@@ -41,10 +41,20 @@ class Document(_message.Message):
     discharged: str
     def __init__(self, text: _Optional[str] = ..., format: _Optional[str] = ..., warning: _Optional[str] = ..., id: _Optional[str] = ..., type: _Optional[str] = ..., date: _Optional[str] = ..., patient: _Optional[_Union[_predictions_pb2.Patient, _Mapping]] = ..., patient_id: _Optional[str] = ..., setting: _Optional[str] = ..., admitted: _Optional[str] = ..., discharged: _Optional[str] = ...) -> None: ...
 
+class DocumentKey(_message.Message):
+    __slots__ = ("patient_id", "id")
+    PATIENT_ID_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    patient_id: str
+    id: str
+    def __init__(self, patient_id: _Optional[str] = ..., id: _Optional[str] = ...) -> None: ...
+
 class DocumentList(_message.Message):
-    __slots__ = ("documents", "skipped")
+    __slots__ = ("documents", "skipped", "withdrawn")
     DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
     SKIPPED_FIELD_NUMBER: _ClassVar[int]
+    WITHDRAWN_FIELD_NUMBER: _ClassVar[int]
     documents: _containers.RepeatedCompositeFieldContainer[Document]
     skipped: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, documents: _Optional[_Iterable[_Union[Document, _Mapping]]] = ..., skipped: _Optional[_Iterable[str]] = ...) -> None: ...
+    withdrawn: _containers.RepeatedCompositeFieldContainer[DocumentKey]
+    def __init__(self, documents: _Optional[_Iterable[_Union[Document, _Mapping]]] = ..., skipped: _Optional[_Iterable[str]] = ..., withdrawn: _Optional[_Iterable[_Union[DocumentKey, _Mapping]]] = ...) -> None: ...

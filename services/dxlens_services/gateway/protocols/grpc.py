@@ -14,8 +14,9 @@ from dxlens.api.knowledge import PatternQuery
 from dxlens.api.notes import Note, check_batch
 from dxlens.api.predictions import NoteError
 from dxlens.api.wire import from_request, to_message
+from dxlens.documents.formats import with_text
 from dxlens.documents.reader_process import READERS
-from dxlens.errors import DxlensError, InvalidInputError
+from dxlens.errors import DxlensError
 from dxlens.v1 import (
     claims_pb2,
     codes_pb2,
@@ -82,9 +83,7 @@ class GrpcEdge:
     async def _read_document(self, request: documents_pb2.DocumentFile, call: Call) -> Message:
         call.principal.require("predict")
         found = await READERS.read_all(request.data, request.content_type)
-        if not any(document.text.strip() for document in found.documents):
-            raise InvalidInputError("The document holds no text.")
-        return to_message(found, documents_pb2.DocumentList)
+        return to_message(with_text(found), documents_pb2.DocumentList)
 
     async def _explain(self, request: explanations_pb2.ExplanationRequest, call: Call) -> Message:
         job = await self._gateway.explain(from_request(request, ExplanationRequest), call)

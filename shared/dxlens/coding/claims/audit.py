@@ -17,11 +17,8 @@ from dxlens.terminology.spelling import stem_of
 
 T = TypeVar("T", Code, ExcludedCode)
 
-# A rule that withholds a code for one of these reasons names the code that took its place.
-_GAVE_WAY = ("less_specific", "combined", "retired")
 # A site's habits and a caller's minimum say nothing against a code that was billed.
 _ONLY_FILTERED = (NOT_BILLED_HERE, BELOW_MINIMUM)
-_CODE = re.compile(r"\b[A-Z0-9]{3,4}(?:\.[A-Z0-9]{1,4})?\b")
 _LEFT_OPEN = re.compile(r"unspecified|uncomplicated|without|\bnos\b")
 # What follows "unspecified" in a title, and so is not part of what the title says.
 _OPEN_DETAILS = frozenset({"side", "site", "type", "part", "organism", "stage", "severity", "of"})
@@ -84,8 +81,10 @@ class _Record:
     def _more_specific(self, line: CheckedCode) -> Code | None:
         """A suggestion that was not billed, and says all that the billed code does and more."""
         successors = list(look_up(line.code, self._code_set).replacements)
-        if (withheld := self._withheld.get(line.code)) and withheld.reason in _GAVE_WAY:
-            successors += _CODE.findall(withheld.detail)
+        withheld = self._withheld.get(line.code)
+        # A diagnosis that explains a symptom is no more specific form of it.
+        if withheld and withheld.replaced_by and withheld.reason != "integral_symptom":
+            successors.append(withheld.replaced_by)
         for code in successors:
             if code in self.suggested and code not in self._billed:
                 return self.suggested[code]

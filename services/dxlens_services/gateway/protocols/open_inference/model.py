@@ -19,7 +19,7 @@ from dxlens_services.runtime.calls import Call
 NAME = "dxlens"
 # JSON has no NaN.
 NO_PROBABILITY = -1.0
-_NOTE_PARAMETERS = ("top_k", "setting", "all_mentions")
+_NOTE_PARAMETERS = ("top_k", "setting", "all_mentions", "date", "min_probability")
 _OUTPUTS = {
     "prediction": ("BYTES", [-1]),
     "codes": ("BYTES", [-1, -1]),
