@@ -21,6 +21,7 @@ from dxlens.explain.options import MAX_SAMPLES, MAX_STEPS
 from dxlens.models.pdd.knowledge import MAX_FILTER_CHARACTERS, MAX_PAGE_PATTERNS
 from dxlens.terminology.search import MAX_PAGE_CODES, MAX_QUERY_CHARACTERS
 from dxlens_services.gateway.protocols.http.operation import Operation
+from dxlens_services.gateway.reviews.operations import REVIEW_OPERATIONS
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.http import JSON, Request, Route
 
@@ -145,6 +146,7 @@ class Upload(msgspec.Struct):
 
 
 _OPERATIONS = {
+    **REVIEW_OPERATIONS,
     "Predict": Operation("Code a note", Prediction, Note, {"text": _TEXT, "id": "n1", "top_k": 3}),
     "PredictBatch": Operation(
         "Code many notes", BatchResults, Batch, {"notes": [{"text": _TEXT}, {"text": "Asthma."}]}
