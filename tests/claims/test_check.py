@@ -64,6 +64,13 @@ def test_some_codes_cannot_come_first(check, code, inpatient, outpatient):
 def test_validity_goes_by_the_date(check):
     assert kinds(check("U07.1", date="2019-06-01").codes[0]) == ["invalid_on_date"]
     assert kinds(check("U07.1", date="2020-04-01").codes[0]) == []
+    assert kinds(check("I42.00", date="2026-09-30").codes[0]) == ["invalid_on_date"]
+    assert kinds(check("I42.00", date="2026-10-01").codes[0]) == ["hcc_map_older"]
+    assert [check("I42.0", date=day).codes[0].billable for day in ("2026-09-30", DAY)] == [
+        True,
+        False,
+    ]
+    assert check("G35", date="2024-06-01").codes[0].billable
     found = check("e119", "E11", "R51", "I50.99", "0389", "E11.9").codes
     assert [code.code for code in found] == ["E11.9", "E11", "R51", "I50.99", "0389", "E11.9"]
     assert [code.billable for code in found] == [True, False, False, False, False, True]
@@ -74,6 +81,13 @@ def test_validity_goes_by_the_date(check):
         ["unknown_code"],
         ["duplicate"],
     ]
+
+
+def test_exempt_codes_are_marked_for_inpatients(check):
+    given = [{"code": "J18.9", "poa": "exempt"}, {"code": "Z87.891", "poa": "Y"}]
+    first, history = check(*given).codes
+    assert (kinds(first), history.poa, history.poa_exempt) == (["poa_required"], "exempt", True)
+    assert [code.poa for code in check(*given, setting="outpatient").codes] == [None, None]
 
 
 def test_both_codes_of_an_excludes1_pair_are_flagged(check):
@@ -110,7 +124,7 @@ def test_the_answer_says_why_a_drg_is_missing_or_old(check):
     assert check().drg is None
     assert check("J18.9", setting="outpatient").drg is None
     assert check("W19.XXXA").drg.title == "Ungroupable"
-    assert [flag.kind for flag in check("J18.9", date="2021-01-01").flags] == ["no_grouper"]
+    assert kinds(check("J18.9", date="2021-01-01")) == ["release_not_covered", "no_grouper"]
     assert check("J18.9", date="2026-04-01").drg.version == "43.1"
     assert "older" in check("J18.9", date="2030-01-01").drg.caveats[-1]
 

@@ -26,3 +26,4 @@ class ModelInfo(msgspec.Struct):
     card: str
     metrics: dict[str, float]
     codes: list[KnownCode]
+    terminology_version: str | None = None

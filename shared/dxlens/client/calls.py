@@ -4,6 +4,7 @@ A call is a generator. It yields an `Exchange` to make, or seconds to pause, and
 exchange's answer or error. `Client` and `AsyncClient` only run it.
 """
 
+import datetime
 import random
 import re
 import time
@@ -169,9 +170,18 @@ class Calls:
         """Search the knowledge base."""
         return self._send(methods.PATTERNS, convert(filters, PatternQuery), timeout)
 
-    def codes(self, q: str, *, limit: int = 20, timeout: float | None = None) -> Call[CodePage]:
+    def codes(
+        self,
+        q: str,
+        *,
+        limit: int = 20,
+        offset: int = 0,
+        date: datetime.date | str | None = None,
+        timeout: float | None = None,
+    ) -> Call[CodePage]:
         """Search the whole code set by code, title or common name."""
-        return self._send(methods.CODES, convert({"q": q, "limit": limit}, CodeQuery), timeout)
+        query = convert({"q": q, "limit": limit, "offset": offset, "date": date}, CodeQuery)
+        return self._send(methods.CODES, query, timeout)
 
     def _deadline(self, timeout: float | None) -> float:
         return time.monotonic() + (self.timeout if timeout is None else timeout)

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x64xlens/v1/codes.proto\x12\tdxlens.v1\"4\n\tCodeQuery\x12\t\n\x01q\x18\x01 \x01(\t\x12\x12\n\x05limit\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x08\n\x06_limit\"c\n\nListedCode\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x15\n\x08\x62illable\x18\x03 \x01(\x08H\x00\x88\x01\x01\x12\x14\n\x0creplacements\x18\x04 \x03(\tB\x0b\n\t_billable\"_\n\x08\x43odePage\x12\x13\n\x06system\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\r\n\x05total\x18\x02 \x01(\x05\x12$\n\x05\x63odes\x18\x03 \x03(\x0b\x32\x15.dxlens.v1.ListedCodeB\t\n\x07_systemb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x64xlens/v1/codes.proto\x12\tdxlens.v1\"`\n\tCodeQuery\x12\t\n\x01q\x18\x01 \x01(\t\x12\x12\n\x05limit\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x0e\n\x06offset\x18\x03 \x01(\x05\x12\x11\n\x04\x64\x61te\x18\x04 \x01(\tH\x01\x88\x01\x01\x42\x08\n\x06_limitB\x07\n\x05_date\"\x85\x01\n\nListedCode\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x15\n\x08\x62illable\x18\x03 \x01(\x08H\x00\x88\x01\x01\x12\x14\n\x0creplacements\x18\x04 \x03(\t\x12\x14\n\x07matched\x18\x05 \x01(\tH\x01\x88\x01\x01\x42\x0b\n\t_billableB\n\n\x08_matched\"_\n\x08\x43odePage\x12\x13\n\x06system\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\r\n\x05total\x18\x02 \x01(\x05\x12$\n\x05\x63odes\x18\x03 \x03(\x0b\x32\x15.dxlens.v1.ListedCodeB\t\n\x07_systemb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,9 +32,9 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'dxlens.v1.codes_pb2', _glob
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_CODEQUERY']._serialized_start=36
-  _globals['_CODEQUERY']._serialized_end=88
-  _globals['_LISTEDCODE']._serialized_start=90
-  _globals['_LISTEDCODE']._serialized_end=189
-  _globals['_CODEPAGE']._serialized_start=191
-  _globals['_CODEPAGE']._serialized_end=286
+  _globals['_CODEQUERY']._serialized_end=132
+  _globals['_LISTEDCODE']._serialized_start=135
+  _globals['_LISTEDCODE']._serialized_end=268
+  _globals['_CODEPAGE']._serialized_start=270
+  _globals['_CODEPAGE']._serialized_end=365
 # @@protoc_insertion_point(module_scope)

@@ -7,24 +7,30 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class CodeQuery(_message.Message):
-    __slots__ = ("q", "limit")
+    __slots__ = ("q", "limit", "offset", "date")
     Q_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    DATE_FIELD_NUMBER: _ClassVar[int]
     q: str
     limit: int
-    def __init__(self, q: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
+    offset: int
+    date: str
+    def __init__(self, q: _Optional[str] = ..., limit: _Optional[int] = ..., offset: _Optional[int] = ..., date: _Optional[str] = ...) -> None: ...
 
 class ListedCode(_message.Message):
-    __slots__ = ("code", "title", "billable", "replacements")
+    __slots__ = ("code", "title", "billable", "replacements", "matched")
     CODE_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     BILLABLE_FIELD_NUMBER: _ClassVar[int]
     REPLACEMENTS_FIELD_NUMBER: _ClassVar[int]
+    MATCHED_FIELD_NUMBER: _ClassVar[int]
     code: str
     title: str
     billable: bool
     replacements: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, code: _Optional[str] = ..., title: _Optional[str] = ..., billable: _Optional[bool] = ..., replacements: _Optional[_Iterable[str]] = ...) -> None: ...
+    matched: str
+    def __init__(self, code: _Optional[str] = ..., title: _Optional[str] = ..., billable: _Optional[bool] = ..., replacements: _Optional[_Iterable[str]] = ..., matched: _Optional[str] = ...) -> None: ...
 
 class CodePage(_message.Message):
     __slots__ = ("system", "total", "codes")

@@ -33,7 +33,7 @@ class KnownCode(_message.Message):
     def __init__(self, code: _Optional[str] = ..., title: _Optional[str] = ..., billable: _Optional[bool] = ..., support: _Optional[int] = ..., threshold: _Optional[float] = ..., precision: _Optional[float] = ..., recall: _Optional[float] = ..., f1: _Optional[float] = ..., held_out: _Optional[int] = ...) -> None: ...
 
 class ModelInfo(_message.Message):
-    __slots__ = ("model_version", "demo", "system", "code_set_version", "card", "metrics", "codes")
+    __slots__ = ("model_version", "demo", "system", "code_set_version", "card", "metrics", "codes", "terminology_version")
     class MetricsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -48,6 +48,7 @@ class ModelInfo(_message.Message):
     CARD_FIELD_NUMBER: _ClassVar[int]
     METRICS_FIELD_NUMBER: _ClassVar[int]
     CODES_FIELD_NUMBER: _ClassVar[int]
+    TERMINOLOGY_VERSION_FIELD_NUMBER: _ClassVar[int]
     model_version: str
     demo: bool
     system: str
@@ -55,4 +56,5 @@ class ModelInfo(_message.Message):
     card: str
     metrics: _containers.ScalarMap[str, float]
     codes: _containers.RepeatedCompositeFieldContainer[KnownCode]
-    def __init__(self, model_version: _Optional[str] = ..., demo: _Optional[bool] = ..., system: _Optional[str] = ..., code_set_version: _Optional[str] = ..., card: _Optional[str] = ..., metrics: _Optional[_Mapping[str, float]] = ..., codes: _Optional[_Iterable[_Union[KnownCode, _Mapping]]] = ...) -> None: ...
+    terminology_version: str
+    def __init__(self, model_version: _Optional[str] = ..., demo: _Optional[bool] = ..., system: _Optional[str] = ..., code_set_version: _Optional[str] = ..., card: _Optional[str] = ..., metrics: _Optional[_Mapping[str, float]] = ..., codes: _Optional[_Iterable[_Union[KnownCode, _Mapping]]] = ..., terminology_version: _Optional[str] = ...) -> None: ...

@@ -1,10 +1,11 @@
 """Decodes /v1 requests in memory that is bounded by their size, with errors that quote nothing."""
 
 import re
+from collections.abc import Hashable
 from functools import cache, reduce
 from operator import or_
 from types import GenericAlias, UnionType
-from typing import Any, TypeVar, Union, get_args, get_origin
+from typing import Any, TypeVar, Union, cast, get_args, get_origin
 
 import msgspec
 
@@ -57,7 +58,7 @@ def decode_request(content: bytes | msgspec.Raw, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(content, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        lenient = decode(content, _lenient(kind))
+        lenient = decode(content, _lenient(cast(Hashable, kind)))
     try:
         return msgspec.convert(msgspec.to_builtins(lenient), kind, strict=False)
     except msgspec.ValidationError as error:

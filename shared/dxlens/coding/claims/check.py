@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from dxlens.api.claims import CheckedClaim, CheckedCode, ClaimCode, ClaimRequest, codes_of
 from dxlens.api.encounters import EncounterRequest
-from dxlens.api.predictions import Prediction
-from dxlens.coding.claims import edits
+from dxlens.api.facts import service_date
+from dxlens.api.predictions import Flag, Prediction
+from dxlens.coding.claims import edits, medicare
 from dxlens.coding.claims.audit import audit_codes
 from dxlens.coding.claims.claim import Claim, Line, look_up, spell
-from dxlens.coding.claims.payment import Payment, assess_payment
+from dxlens.coding.claims.payment import Payment, assess_payment, installed_medicare
 from dxlens.errors import PreconditionError
 from dxlens.terminology.code_set import CodeSet
 
@@ -35,10 +36,17 @@ def finish_claim(answer: Prediction, request: EncounterRequest, code_set: CodeSe
 
 
 def check_claim(request: ClaimRequest, code_set: CodeSet) -> CheckedClaim:
-    """`code_set` is the release for the claim's date."""
+    """`code_set` may be of any release: the claim's date picks the one to use."""
     if code_set.system is None:
         raise PreconditionError("This model's labels are not ICD codes, so it checks no claims.")
+    day = service_date(request.date)
+    code_set, covered = code_set.release_for(day)
     lines = _lines(codes_of(request), code_set)
+    if not covered and (editor := installed_medicare()) and day <= medicare.LAST_DAY:
+        # A code that has since been retired was right for a claim of its own time.
+        for line in lines:
+            if not line.billable and editor.is_valid(line.code, day):
+                line.billable, line.flags = True, []
     claim = Claim.of(lines, request, code_set)
     edits.flag_entry_errors(claim)
     for line in lines:
@@ -51,8 +59,13 @@ def check_claim(request: ClaimRequest, code_set: CodeSet) -> CheckedClaim:
         codes=lines,
         drg=payment.drg,
         hcc_version=payment.hcc_version,
-        flags=list(payment.flags),
+        flags=[*([] if covered else [_other_release(code_set)]), *payment.flags],
     )
+
+
+def _other_release(code_set: CodeSet) -> Flag:
+    message = f"No release that ships covers that date. The nearest, {code_set.version}, is used."
+    return Flag("release_not_covered", message, ())
 
 
 def _check(claim: Claim, runners_up: Sequence[Line] = ()) -> Payment:

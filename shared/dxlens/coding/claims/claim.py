@@ -67,6 +67,8 @@ class Listing(NamedTuple):
     replacements: tuple[str, ...] = ()
     excludes1: frozenset[str] = frozenset()
     poa_exempt: bool = False
+    # False for a code of an earlier or a later release.
+    listed: bool = False
 
 
 @lru_cache(maxsize=1 << 14)
@@ -79,6 +81,8 @@ def look_up(code: str, code_set: CodeSet) -> Listing:
         code_set.billable(position),
         tuple(code_set.replacements(position)),
         frozenset(code_set.excludes1(position)),
+        code_set.poa_exempt(position),
+        code_set.listed(position),
     )
 
 

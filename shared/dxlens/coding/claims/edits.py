@@ -96,8 +96,10 @@ def listing_flags(code: str, code_set: CodeSet) -> list[Flag]:
     if listing.replacements:
         message = f"Retired. Use {' or '.join(listing.replacements)}."
         return [Flag("retired", message, listing.replacements)]
-    if listing.title:
+    if listing.listed:
         return [Flag("not_billable", f"Not billable in {release}.", ())]
+    if listing.title:
+        return [Flag("invalid_on_date", f"It is not in {release}, the release for that date.", ())]
     return [Flag("unknown_code", f"There is no such code in {release}.", ())]
 
 

@@ -84,7 +84,7 @@ class Medicare:
 
     def is_valid(self, code: str, day: date) -> bool:
         """Whether a diagnosis was billable on the day. Codes only change with the month."""
-        return self._is_valid(code, day.replace(day=1))
+        return day >= FIRST_ICD10_DAY and self._is_valid(code, day.replace(day=1))
 
     def is_valid_procedure(self, code: str, day: date) -> bool:
         return "INVALID_CODE" not in self.edits(_ANY_DIAGNOSIS, day, procedures=[code])

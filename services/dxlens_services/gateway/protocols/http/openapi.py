@@ -109,6 +109,8 @@ _RULES: dict[str, dict[str, Json]] = {
     "CodeQuery": {
         "q": {"examples": ["heart failure"], "maxLength": MAX_QUERY_CHARACTERS},
         "limit": {"minimum": 0, "maximum": MAX_PAGE_CODES},
+        "offset": {"minimum": 0},
+        "date": _DATE,
     },
     "PatternQuery": {
         "q": {"examples": ["diabetes"], **_FILTER},
