@@ -1,4 +1,4 @@
-# Every service on one machine. docs/deployment.md has the five variables to put in .env.
+# Every service on one machine. docs/deployment.md has the variables to put in .env.
 name: dxlens
 
 x-locked-down: &locked-down
@@ -51,14 +51,19 @@ services:
     environment:
       <<: *settings
       DXLENS_API_KEY: ${DXLENS_API_KEY:?make one with openssl rand -hex 32}
+      DXLENS_REVIEW_KEY: ${DXLENS_REVIEW_KEY:-}
+      DXLENS_DATABASE: postgresql://dxlens:${POSTGRES_PASSWORD:?}@postgres:5432/dxlens
+      # About 10 GB, or 60 million calls. Older lines are deleted.
+      DXLENS_AUDIT_ROTATE_MB: 100
+      DXLENS_AUDIT_KEEP: 100
       DXLENS_FEATURIZER_ADDRESS: featurizer:50051
       DXLENS_PDD_ADDRESS: pdd:50051
       DXLENS_MULTIRESCNN_ADDRESS: multirescnn:50051
       DXLENS_EXPLAINER_ADDRESS: explainer:50051
     ports: ["127.0.0.1:8080:8080", "127.0.0.1:50051:50051"]
-    networks: [inner, outer]
+    networks: [inner, outer, database]
     volumes: ["audit:/var/lib/dxlens"]
-    depends_on: [featurizer, pdd, multirescnn, explainer]
+    depends_on: [featurizer, pdd, multirescnn, explainer, postgres]
 
   featurizer:
     <<: *dxlens
@@ -100,6 +105,23 @@ services:
       test: [CMD, redis-cli, -e, -u, "redis://127.0.0.1:6379", ping]
       interval: 10s
 
+  postgres:
+    <<: *locked-down
+    image: postgres:17-alpine
+    user: postgres
+    tmpfs: [/tmp, "/var/run/postgresql:uid=70,gid=70"]
+    networks: [database]
+    # By default, an error's log line can quote the row, which holds a note.
+    command: [postgres, -c, log_error_verbosity=terse, -c, log_min_error_statement=panic]
+    environment:
+      POSTGRES_USER: dxlens
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?make one with openssl rand -hex 32}
+    volumes: ["reviews:/var/lib/postgresql/data"]
+    healthcheck:
+      test: [CMD, pg_isready, -d, "postgresql://dxlens@127.0.0.1:5432/dxlens"]
+      interval: 10s
+      start_period: 1m
+
   prometheus:
     <<: *locked-down
     image: prom/prometheus:v3.5.0
@@ -132,11 +154,12 @@ services:
     depends_on: [prometheus]
 
 networks:
-  # It has no route out. Only the two services that publish a port are on the other one too.
+  # Internal networks have no route out. Only the services that publish a port are on `outer`.
   inner: {internal: true}
   outer: {}
+  database: {internal: true}
 
 secrets:
   dxlens-secret: {environment: DXLENS_SECRET}
 
-volumes: {audit: {}, jobs: {}, metrics: {}, grafana: {}}
+volumes: {audit: {}, jobs: {}, reviews: {}, metrics: {}, grafana: {}}

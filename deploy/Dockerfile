@@ -23,7 +23,7 @@ ENV PIP_NO_CACHE_DIR=1
 WORKDIR /src
 COPY . .
 RUN python -m venv /opt/dxlens \
-    && pip install --constraint constraints.txt . \
+    && pip install --constraint constraints.txt '.[claims]' \
     && dxlens predict --json shared/dxlens/samples/*.txt > /dev/null \
     && chmod -R a+rX /tmp/cache
 

@@ -69,7 +69,7 @@ groups:
         expr: min(dxlens_job_store_up) == 0
         for: 1m
         labels: {severity: critical}
-        annotations: {summary: "An explainer cannot reach the job store."}
+        annotations: {summary: "An explainer cannot use the job store."}
 
       - alert: DxlensJobQueueNearlyFull
         expr: max(dxlens_job_queue_depth / dxlens_job_queue_capacity) > 0.8

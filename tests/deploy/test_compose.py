@@ -30,6 +30,7 @@ def test_each_password_reaches_only_those_who_need_it(services):
         "DXLENS_API_KEY": {"gateway"},
         "DXLENS_SECRET": set(ROLES),
         "REDIS_PASSWORD": {"redis", "explainer", "worker"},
+        "POSTGRES_PASSWORD": {"postgres", "gateway"},
         "GRAFANA_PASSWORD": {"grafana"},
     }
 
@@ -47,8 +48,20 @@ def test_only_the_gateway_and_grafana_are_published_and_on_loopback(services):
     }
 
 
+def test_only_the_gateway_shares_a_network_with_the_database(services):
+    networks = services["postgres"]["networks"].keys()
+    neighbours = {name for name, service in services.items() if networks & service["networks"]}
+    assert neighbours == {"postgres", "gateway"}
+
+
+def test_the_audit_log_is_rotated_and_bounded(services):
+    assert {"DXLENS_AUDIT_ROTATE_MB", "DXLENS_AUDIT_KEEP"} <= services["gateway"][
+        "environment"
+    ].keys()
+
+
 def test_every_container_is_checked_and_unprivileged(services):
-    assert services.keys() == {*ROLES, "redis", "prometheus", "grafana"}
+    assert services.keys() == {*ROLES, "redis", "postgres", "prometheus", "grafana"}
     for name, service in services.items():
         assert service["healthcheck"]["test"]
         assert service["cap_drop"] == ["ALL"]

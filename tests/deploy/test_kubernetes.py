@@ -55,7 +55,7 @@ def selected(selector, pods):
 
 
 def test_every_pod_is_unprivileged_limited_and_probed(pods):
-    assert pods.keys() == RELEASED | {"redis", "prometheus", "grafana", "bulk"}
+    assert pods.keys() == RELEASED | {"redis", "postgres", "prometheus", "grafana", "bulk"}
     for name, pod in pods.items():
         container = container_of(pod)
         assert pod["spec"]["securityContext"]["runAsUser"] > 0
@@ -134,6 +134,7 @@ def test_network_policies_allow_the_needed_calls_and_no_others(objects, pods):
         *(("outside", "gateway", port) for port in (8080, 50051)),
         *(("gateway", role, 50051) for role in ROLES.keys() - {"gateway", "worker"}),
         *((role, "redis", 6379) for role in uses_redis),
+        ("gateway", "postgres", 5432),
         *(("prometheus", role, 8080) for role in ROLES),
         *((caller, "prometheus", 9090) for caller in ("grafana", "outside")),
     }

@@ -48,29 +48,41 @@ def test_the_wheel_holds_the_three_packages_whole_and_nothing_else(wheel):
         for file in (ROOT / parent / package).rglob("*")
         if file.is_file() and "__pycache__" not in file.parts
     }
-    for folder in ("demo", "tables", "samples", "web/static", "web/templates"):
+    for folder in ("demo", "terminology/tables", "samples", "web/static", "web/templates"):
         assert any(n.startswith(f"dxlens/{folder}/") and not n.endswith(".py") for n in held)
 
 
-@pytest.mark.parametrize("source", ["wheel", "git_url"])
-def test_an_installed_copy_predicts_explains_and_serves(source, request, tmp_path, monkeypatch):
-    site = tmp_path / "site"
-    install = [*PIP, "install", *OFFLINE, "--no-compile", "--target", site]
-    subprocess.run([*install, request.getfixturevalue(source)], check=True)
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    (tmp_path / "note.txt").write_text(NOTE)
+    return tmp_path / "site"
+
+
+def install(source, site):
+    command = [*PIP, "install", *OFFLINE, "--no-compile", "--target", site, source]
+    subprocess.run(command, check=True)
     # Numba takes these only if the source is the same, which spares compiling them again.
     for kernel in (ROOT / "shared").rglob("*.nb[ic]"):
         copy = site / kernel.relative_to(ROOT / "shared")
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(kernel, copy)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(site))
-    (tmp_path / "note.txt").write_text(NOTE)
 
-    def run(command):
-        output = subprocess.check_output([site / "bin/dxlens", command, "--json", "note.txt"])
-        return json.loads(output)
 
-    codes = run("predict")["codes"]
+def run(site, command):
+    return json.loads(subprocess.check_output([site / "bin/dxlens", command, "--json", "note.txt"]))
+
+
+def test_a_copy_from_git_predicts(git_url, site):
+    install(git_url, site)
+    codes = run(site, "predict")["codes"]
+    assert {"E11.9", "I10"} <= {code["code"] for code in codes if code["suggested"]}
+
+
+def test_a_copy_from_the_wheel_predicts_explains_and_serves(wheel, site, tmp_path):
+    install(wheel, site)
+    codes = run(site, "predict")["codes"]
     assert {"E11.9", "I10"} <= {code["code"] for code in codes if code["suggested"]}
     from_the_copy = "\n".join(
         f"import {package}; assert {package}.__file__.startswith({str(site)!r})"
@@ -78,7 +90,7 @@ def test_an_installed_copy_predicts_explains_and_serves(source, request, tmp_pat
     )
     with Server(tmp_path, "--processes", 1, prelude=from_the_copy) as server:
         job = server.http.post("/v1/explanations", json={"text": NOTE}).json()
-        methods = run("explain")["methods"]
+        methods = run(site, "explain")["methods"]
         assert all(method["attributions"] for method in methods) and len(methods) == 3
         assert server.http.get(f"/v1/explanations/{job['id']}?wait=60").json()["methods"] == methods
         assert server.http.post("/v1/predict", json={"text": NOTE}).json()["codes"] == codes

@@ -11,6 +11,7 @@ import pytest
 
 import dxlens
 from dxlens_services.gateway.protocols.cds_hooks.feedback import card_uuid
+from dxlens_services.runtime.stepped_counter import STEP
 from tests.support.compose import PASSWORDS, ROOT, Stack
 from tests.support.servers import eventually
 
@@ -76,7 +77,8 @@ def send_traffic(gateway):
     assert gateway.get(f"/v1/explanations/{job['id']}").status_code == 404
     feedback = [{"card": card_uuid("I10"), "outcome": o} for o in ("accepted", "overridden")]
     path = "/cds-services/dxlens-patient-view/feedback"
-    gateway.post(path, json={"feedback": feedback * 10}).raise_for_status()
+    for _ in range(STEP):
+        gateway.post(path, json={"feedback": feedback}).raise_for_status()
 
 
 def test_every_panel_and_alert_has_data_under_traffic(stack, gateway, query):

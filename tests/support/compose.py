@@ -8,19 +8,30 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 from pathlib import Path
+from types import SimpleNamespace
 
+import psycopg
 import pytest
 import yaml
+from tests.support.postgres import Postgres
 
 from tests.support.servers import eventually, free_port
 
 ROOT = Path(__file__).parents[2]
 PASSWORDS = {
     name: secrets.token_hex(32)
-    for name in ("DXLENS_API_KEY", "DXLENS_SECRET", "REDIS_PASSWORD", "GRAFANA_PASSWORD")
+    for name in (
+        "DXLENS_API_KEY",
+        "DXLENS_SECRET",
+        "REDIS_PASSWORD",
+        "POSTGRES_PASSWORD",
+        "GRAFANA_PASSWORD",
+    )
 }
 VARIABLES = {"DXLENS_MODEL": "./shared/dxlens/demo", **PASSWORDS}
+REVIEW_KEY = secrets.token_hex(32)
 
 
 def tool(name):
@@ -89,37 +100,39 @@ class Container:
 
 
 class Stack:
-    """A context manager that runs every service but Grafana."""
+    """A context manager that runs every service but Grafana. PostgreSQL is the tests' own."""
 
     def __init__(self, folder):
         for program in ("redis-server", "prometheus", "wget"):
             tool(program)
-        self._compose = read_compose()
+        self._compose = read_compose(VARIABLES | {"DXLENS_REVIEW_KEY": REVIEW_KEY})
         self.containers = [
             Container(name, service, folder / f"{name}-{replica}")
             for name, service in self._compose["services"].items()
             for replica in range(service.get("deploy", {}).get("replicas", 1))
-            if name != "grafana"
+            if name not in ("grafana", "postgres")
         ]
         self.named = {container.name: container for container in self.containers}
 
     def __enter__(self):
         self._configure(self.named["prometheus"])
-        for container in self.containers:
-            container.start(self.named)
-        try:
+        with ExitStack() as stack:
+            postgres = stack.enter_context(Postgres())
+            with psycopg.connect(postgres.new_database(), autocommit=True) as connection:
+                connection.execute("CREATE DATABASE dxlens")
+            database = SimpleNamespace(address=lambda port: f"127.0.0.1:{postgres.port}")
+            for container in self.containers:
+                container.start(self.named | {"postgres": database})
+                stack.callback(container.process.wait, 60)
+            for container in self.containers:
+                stack.callback(container.process.terminate)
             for container in self.containers:
                 eventually(container.healthy, 180)
-        except BaseException:
-            self.__exit__()
-            raise
+            self._stop = stack.pop_all().close
         return self
 
     def __exit__(self, *_):
-        for container in self.containers:
-            container.process.terminate()
-        for container in self.containers:
-            container.process.wait(60)
+        self._stop()
 
     def _configure(self, prometheus):
         """Do what Compose would: write the secret, and resolve each name to its replicas."""

@@ -1,4 +1,4 @@
-# What outlives a release: addresses, network policies, Redis and monitoring.
+# What outlives a release: addresses, network policies, Redis, PostgreSQL and monitoring.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: dxlens
@@ -7,6 +7,7 @@ resources:
   - services.yaml
   - network-policies.yaml
   - redis.yaml
+  - postgres.yaml
   - prometheus.yaml
   - grafana.yaml
   - ../../prometheus

@@ -42,6 +42,15 @@ spec:
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
+metadata: {name: postgres}
+spec:
+  podSelector: {matchLabels: {role: postgres}}
+  ingress:
+    - from: [{podSelector: {matchLabels: {role: gateway}}}]
+      ports: [{port: 5432}]
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
 metadata: {name: metrics}
 spec:
   podSelector: {matchExpressions: [{key: release, operator: Exists}]}

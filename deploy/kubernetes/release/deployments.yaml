@@ -16,11 +16,16 @@ spec:
             - {name: DXLENS_PDD_ADDRESS, value: "pdd:50051"}
             - {name: DXLENS_MULTIRESCNN_ADDRESS, value: "multirescnn:50051"}
             - {name: DXLENS_EXPLAINER_ADDRESS, value: "explainer:50051"}
+            # The kubelet rotates it.
             - {name: DXLENS_AUDIT_LOG, value: /dev/stdout}
-            # Two processes could interleave long audit lines on a pipe.
-            - {name: DXLENS_PROCESSES, value: "1"}
             - name: DXLENS_API_KEY
               valueFrom: {secretKeyRef: {name: dxlens, key: DXLENS_API_KEY}}
+            - name: DXLENS_REVIEW_KEY
+              valueFrom: {secretKeyRef: {name: dxlens, key: DXLENS_REVIEW_KEY, optional: true}}
+            - name: POSTGRES_PASSWORD
+              valueFrom: {secretKeyRef: {name: dxlens, key: POSTGRES_PASSWORD}}
+            - name: DXLENS_DATABASE
+              value: postgresql://dxlens:$(POSTGRES_PASSWORD)@postgres:5432/dxlens
 ---
 apiVersion: apps/v1
 kind: Deployment

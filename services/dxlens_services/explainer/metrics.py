@@ -20,7 +20,7 @@ def _gauge(name: str, documentation: str) -> Gauge:
 DEPTH = _gauge("dxlens_job_queue_depth", "Jobs that are queued or running.")
 CAPACITY = _gauge("dxlens_job_queue_capacity", "The depth at which jobs are refused.")
 OLDEST = _gauge("dxlens_job_oldest_age_seconds", "The age of the oldest queued or running job.")
-STORE_UP = _gauge("dxlens_job_store_up", "Whether the last sweep reached the store.")
+STORE_UP = _gauge("dxlens_job_store_up", "Whether the store answers, and will keep jobs.")
 JOBS = Counter("dxlens_jobs", "Jobs accepted, and jobs that reached each final state.", ["state"])
 RETRIES = Counter("dxlens_job_retries", "Tries that failed and sent their job back to the queue.")
 WAIT = Histogram("dxlens_job_wait_seconds", "From submission to the first try.", buckets=_SECONDS)

@@ -16,6 +16,8 @@ class ApiKeys:
         self._holders: dict[bytes, Principal] = {}
         if settings.api_key:
             self._add("--api-key", "default", settings.api_key, "predict,explain")
+        if settings.review_key:
+            self._add("--review-key", "reviewer", settings.review_key, "predict,explain,review")
         if settings.api_keys:
             self._read(Path(settings.api_keys))
 

@@ -8,6 +8,7 @@ from dxlens.cli.options import Command, option
 
 class AccessSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     api_key: str | None = None
+    review_key: str | None = None
     api_keys: str | None = None
     jwt_issuer: str | None = None
     jwt_audience: str | None = None
@@ -21,13 +22,15 @@ class AccessSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def has_credentials(self) -> bool:
-        return any((self.api_key, self.api_keys, self.jwt_issuer, self.cds_issuer))
+        keys = (self.api_key, self.review_key, self.api_keys)
+        return any((*keys, self.jwt_issuer, self.cds_issuer))
 
 
 _FILE = click.Path(dir_okay=False)
 _COUNT = click.IntRange(1)
 _OPTIONS = (
     option("--api-key", metavar="KEY", help="One API key, with the predict and explain scopes."),
+    option("--review-key", metavar="KEY", help="One API key that also has the review scope."),
     option("--api-keys", type=_FILE, help="API keys, one a line: NAME KEY SCOPE[,SCOPE]."),
     option("--jwt-issuer", metavar="URL", help="Accept access tokens from this OIDC issuer."),
     option("--jwt-audience", metavar="NAME", help="The `aud` that those tokens must carry."),
