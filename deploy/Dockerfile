@@ -17,7 +17,7 @@ EXPOSE 8080 50051
 ENTRYPOINT ["entrypoint.sh"]
 CMD ["serve"]
 
-# Each build ends with a run, which compiles the kernels and leaves them in the cache.
+# Each build ends with a run, which leaves the compiled kernels and terminology in the cache.
 FROM base AS build-serving
 ENV PIP_NO_CACHE_DIR=1
 WORKDIR /src

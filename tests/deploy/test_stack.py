@@ -12,7 +12,7 @@ import pytest
 import dxlens
 from dxlens_services.gateway.protocols.cds_hooks.feedback import card_uuid
 from dxlens_services.runtime.stepped_counter import STEP
-from tests.support.compose import PASSWORDS, ROOT, Stack
+from tests.support.compose import PASSWORDS, REVIEW_KEY, ROOT, Stack
 from tests.support.servers import eventually
 
 NOTE = "Type 2 diabetes and hypertension. Admitted with pneumonia. No chest pain."
@@ -58,6 +58,12 @@ def test_it_predicts_and_explains(stack, gateway, coder):
     assert explanation.state == "done"
     assert "hypertension" in str(explanation.methods[0].attributions)
     assert (stack.named["gateway"].paths["/var/lib/dxlens"] / "audit.jsonl").read_text()
+
+
+def test_the_review_key_reaches_a_worklist_in_postgresql(stack, gateway):
+    assert gateway.get("/v1/reviews").status_code == 403
+    assert gateway.get("/v1/reviews", headers={"authorization": f"Bearer {REVIEW_KEY}"}).is_success
+    assert not list(stack.named["gateway"].folder.rglob("reviews.db"))
 
 
 def test_prometheus_scrapes_every_replica_and_strangers_cannot(stack, query):

@@ -8,6 +8,8 @@ import httpx
 import pytest
 
 from dxlens.api.generated.steps_pb2 import PddScores, Rows
+from dxlens.terminology.version import terminology_version
+from dxlens_services.runtime.trust import service_version
 from tests.support.certificates import self_signed
 from tests.support.servers import SECRET, Server, failure_of, rpc
 
@@ -15,20 +17,18 @@ ROW = Rows(ids=[b""], values=[b""])
 SCORE = "/dxlens.internal.Pdd/Score"
 
 
-def test_the_secret_and_the_model_version_are_checked(split, coder):
+def test_the_secret_and_both_versions_are_checked(split, coder):
     [socket] = {c.laddr for c in split.children("pdd")[0].net_connections("unix") if c.laddr}
-    version = ("dxlens-model-version", coder.bundle.version)
+    version = ("dxlens-model-version", service_version(coder.bundle))
     with grpc.insecure_channel(f"unix:{socket}") as channel:
         score = rpc(channel, SCORE, PddScores)
         for metadata in ([version], [version, ("authorization", f"Bearer {SECRET}x")]):
             assert failure_of(score, ROW, metadata=metadata)[0] == grpc.StatusCode.UNAUTHENTICATED
         secret = ("authorization", f"Bearer {SECRET}")
         assert len(score(ROW, metadata=[secret, version]).logits) == 1
-        other = [secret, ("dxlens-model-version", "other")]
-        assert failure_of(score, ROW, metadata=other) == (
-            grpc.StatusCode.UNAVAILABLE,
-            "unavailable",
-        )
+        for other in (f"other+{terminology_version()}", f"{coder.bundle.version}+other"):
+            refusal = failure_of(score, ROW, metadata=[secret, ("dxlens-model-version", other)])
+            assert refusal == (grpc.StatusCode.UNAVAILABLE, "unavailable")
 
 
 def test_client_certificates_in_place_of_the_secret(tmp_path, coder):
@@ -51,7 +51,7 @@ def test_client_certificates_in_place_of_the_secret(tmp_path, coder):
                 server.http.get("/readyz")
         assert https.post(f"{url}/v1/predict", json={"text": "asthma"}).json()["codes"]
 
-        metadata = [("dxlens-model-version", coder.bundle.version)]
+        metadata = [("dxlens-model-version", service_version(coder.bundle))]
         for pair in ([], [stranger[1].read_bytes(), stranger[0].read_bytes()]):
             credentials = grpc.ssl_channel_credentials(certificate.read_bytes(), *pair)
             with grpc.secure_channel(f"localhost:{servers['pdd'].grpc_port}", credentials) as link:

@@ -6,10 +6,10 @@ import signal
 import sys
 import time
 
+import msgspec
 from msgspec.structs import replace
 
-from dxlens.explain.options import Options
-from dxlens.explain.task import PackedReading, Task
+from dxlens.explain.task import Task
 from dxlens_services.explainer import jobs, worker
 from dxlens_services.explainer.queue import JobQueue
 from dxlens_services.explainer.redis_store import RedisStore
@@ -21,11 +21,21 @@ LEASE_SECONDS = 0.8
 
 
 def a_task(**changes):
-    reading = PackedReading(b"ids", b"values", b"packed offsets", b"wordings")
-    task = Task(
-        VERSION, False, "I10", "Title", 0, "inpatient", False, Options(), reading, 9, "print"
-    )
-    return replace(task, **changes)
+    reading = {"ids": b"ids", "values": b"values", "mentions": b"packed offsets", "wordings": b""}
+    fields = {
+        "model_version": VERSION,
+        "demo": False,
+        "code": "I10",
+        "title": "Title",
+        "label": 0,
+        "setting": "inpatient",
+        "all_mentions": False,
+        "options": {},
+        "reading": reading,
+        "characters": 9,
+        "fingerprint": "print",
+    }
+    return replace(msgspec.convert(fields, Task), **changes)
 
 
 def result_of(task, summary="A result."):

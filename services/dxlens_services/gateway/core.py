@@ -28,6 +28,7 @@ from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.explainer_client import ExplainerClient
 from dxlens_services.runtime.offloading import off_loop, runner_for
 from dxlens_services.runtime.placement import Placement, component
+from dxlens_services.runtime.trust import service_version
 
 _JOB_ID = re.compile("[0-9a-f]{32}")
 
@@ -43,6 +44,7 @@ class Gateway:
         is_ready: Callable[[], bool],
     ) -> None:
         self.settings, self.bundle = settings, bundle = placement.settings, placement.bundle
+        version = service_version(bundle)
         self.authenticator = authenticator
         self.is_ready = is_ready
         self._components = component(Components)
@@ -50,7 +52,7 @@ class Gateway:
         self.model_info = self._components.model
         self.code_label = self._quality.code_label
         self.steps: Steps = (
-            RemoteSteps(settings, bundle.version) if step_addresses(settings) else LocalSteps()
+            RemoteSteps(settings, version) if step_addresses(settings) else LocalSteps()
         )
         self._pipeline = Pipeline(self.steps, self._components.composer, self._quality)
         others = [PoolWorker(each, self._pipeline.answer) for each in placement.other_pool_sockets]
@@ -58,7 +60,7 @@ class Gateway:
         self._pool_socket = placement.pool_socket
         self._admission = admission
         address = settings.explainer_address
-        self._explainer = ExplainerClient(settings, address, bundle.version) if address else None
+        self._explainer = ExplainerClient(settings, address, version) if address else None
 
     async def start(self) -> None:
         if self._pool_socket:

@@ -10,6 +10,7 @@ from dxlens_services.gateway.auth.settings import AccessSettings, access_options
 from dxlens_services.gateway.components import Components
 from dxlens_services.gateway.core import Gateway
 from dxlens_services.gateway.protocols import registry
+from dxlens_services.gateway.reviews.worklist import Worklist
 from dxlens_services.gateway.steps import LocalSteps, step_addresses
 from dxlens_services.runtime.admission import Policy
 from dxlens_services.runtime.calls import Call, Caller
@@ -51,11 +52,13 @@ class GatewayService(Service):
         self._core = Gateway(
             self.placement, self.admission, self._authenticator, lambda: self.is_ready
         )
+        self._worklist = Worklist(self._core)
         await self._core.start()
+        self._worklist.start()
         return registry.grpc_services(self._core)
 
     def routes(self) -> list[Route]:
-        return registry.http_routes(self._core)
+        return registry.http_routes(self._core, self._worklist)
 
     async def ready(self) -> bool:
         self._audit.try_recovery()
@@ -66,6 +69,7 @@ class GatewayService(Service):
         return super().is_ready and not self._audit.failing
 
     async def stop(self) -> None:
+        await self._worklist.stop()
         await self._core.stop()
         self._audit.close()
 

@@ -51,7 +51,7 @@ class Peer:
         self._name = descriptor.name.lower()
         self._version = version
         self._channel = _open_channel(settings, address, version)
-        self._metadata: tuple[tuple[str, str], ...] = ((trust.MODEL_VERSION, version),)
+        self._metadata: tuple[tuple[str, str], ...] = ((trust.VERSION, version),)
         if settings.secret:
             self._metadata += (("authorization", f"Bearer {settings.secret}"),)
         self._methods: dict[str, Any] = {}
@@ -111,7 +111,8 @@ class Peer:
             return too_late()
         log.debug("An inner call failed.", extra={"peer": self._name, "cause": failure.details()})
         return UnavailableError(
-            f"No {self._name} service for model {self._version} can be reached. Try again shortly."
+            f"No {self._name} service with the model and terminology {self._version} can be "
+            "reached. Try again shortly."
         )
 
 

@@ -56,7 +56,7 @@ class Service:
         return []
 
     def policy(self) -> Policy:
-        return trust.inner_policy(self.settings, self.bundle.version)
+        return trust.inner_policy(self.settings, trust.service_version(self.bundle))
 
     async def ready(self) -> bool:
         return True
@@ -112,7 +112,9 @@ class Service:
             if self.admission.policy.inner:
                 checks.check_inner_credentials(settings)
             address = self.placement.grpc_address or join_address(settings.host, settings.grpc_port)
-            self._grpc = GrpcServer(services, self.admission, settings, version)
+            self._grpc = GrpcServer(
+                services, self.admission, settings, trust.service_version(self.bundle)
+            )
             # The launcher has made sure that only its own children share the port.
             await self._grpc.start(address, share_port=self.placement.options is not None)
         metrics.MODEL_INFO.labels(self.role, version, str(self.bundle.demo).lower()).set(1)

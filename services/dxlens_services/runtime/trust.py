@@ -1,4 +1,4 @@
-"""How the services know each other: a shared secret, certificates and the model version."""
+"""How the services know each other: a shared secret, certificates and their versions."""
 
 import hmac
 from pathlib import Path
@@ -6,11 +6,13 @@ from pathlib import Path
 import grpc
 
 from dxlens.errors import UnauthenticatedError, UnavailableError
+from dxlens.io.bundle import Bundle
+from dxlens.terminology.version import terminology_version
 from dxlens_services.runtime.admission import Policy
 from dxlens_services.runtime.calls import Call, Caller
 from dxlens_services.runtime.settings import Settings
 
-MODEL_VERSION = "dxlens-model-version"
+VERSION = "dxlens-model-version"
 
 
 class _OwnService:
@@ -21,6 +23,11 @@ class _OwnService:
 
 
 OWN_SERVICE = _OwnService()
+
+
+def service_version(bundle: Bundle) -> str:
+    """What services must share to work together: their messages hold positions in both."""
+    return f"{bundle.version}+{terminology_version()}"
 
 
 def holds_secret(call: Call, settings: Settings) -> bool:
@@ -36,15 +43,15 @@ def inner_policy(settings: Settings, version: str) -> Policy:
     async def identify(call: Call) -> Caller:
         if settings.secret and not holds_secret(call, settings):
             raise UnauthenticatedError("This service answers only holders of the secret.")
-        if call.headers.get(MODEL_VERSION) != version:
-            raise UnavailableError(f"This replica runs another model ({version}). Try again.")
+        if call.headers.get(VERSION) != version:
+            raise UnavailableError(f"This replica runs another model or terminology ({version}).")
         return OWN_SERVICE
 
     return Policy(identify, inner=True)
 
 
 def health_name(version: str) -> str:
-    """Callers watch the health of this name, so they pick only replicas of their own model."""
+    """Callers watch the health of this name, so they pick only replicas of their own version."""
     return f"dxlens.model/{version}"
 
 

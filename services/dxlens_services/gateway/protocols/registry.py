@@ -12,12 +12,14 @@ from dxlens_services.gateway.protocols.open_inference.model import InferenceMode
 from dxlens_services.gateway.protocols.open_inference.over_grpc import inference_service
 from dxlens_services.gateway.protocols.open_inference.over_http import inference_routes
 from dxlens_services.gateway.reviews.page import review_routes
+from dxlens_services.gateway.reviews.routes import worklist_routes
+from dxlens_services.gateway.reviews.worklist import Worklist
 from dxlens_services.runtime.grpc_server import GrpcService
 from dxlens_services.runtime.http import Route
 
 
-def http_routes(gateway: Gateway) -> list[Route]:
-    v1 = [*HttpEdge(gateway).routes(), document_route()]
+def http_routes(gateway: Gateway, worklist: Worklist) -> list[Route]:
+    v1 = [*HttpEdge(gateway).routes(), document_route(), *worklist_routes(worklist)]
     documents = DocumentCoder(gateway)
     return [
         *v1,
