@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 
@@ -5,9 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 from dxlens.errors import InvalidInputError
-from dxlens.io.bundle import Bundle
+from dxlens.io.bundle import DEMO, Bundle
 from dxlens_training.commands.evaluate import evaluate
 from dxlens_training.evaluation import seen
+from tests.decision.planted import write as write_lines
 from tests.support.training import coded_rows, topic_rows, write_table
 
 
@@ -45,6 +47,68 @@ def test_it_scores_the_suggestions_that_users_get(coded_bundle, tmp_path):
     assert (by_code["I10"]["f1"]["value"], by_code["J45.909"]["f1"]["value"]) == (0, 1)
     every_mention = report(table, coded_bundle, "--all-mentions")
     assert every_mention["models"]["blended"]["recall"]["value"] == 1
+
+
+ROWS = [
+    {"id": "a", "text": "Asthma. No hypertension.", "labels": ["J45.909", "I10"]},
+    {"id": "b", "text": "=1+1 Psoriasis and quartz colic.", "labels": ["N20.0"]},
+    {"id": "c", "text": "Headache. No fever.", "labels": ["R51"]},
+]
+
+
+def test_it_leads_with_all_codes_and_lists_unlearned_ones(coded_bundle, tmp_path):
+    table = write_lines(tmp_path / "notes.jsonl", ROWS)
+    printed = run(table, coded_bundle).stdout
+    assert printed.index("Served, all") < printed.index("PDD")
+    assert "could pass unreviewed" in printed
+    found = report(table, coded_bundle)
+    assert found["all_codes"]["micro_f1"]["value"] == pytest.approx(6 / 8)
+    by_code = {row["code"]: row for row in found["codes"]}
+    assert (by_code["L40.9"]["learned"], by_code["L40.9"]["suggested"]) == (False, 1)
+    assert by_code["R51"]["recall"] == 1
+
+
+def test_it_shows_what_a_rule_gains_and_costs(tmp_path):
+    rules = report(write_lines(tmp_path / "notes.jsonl", ROWS), DEMO)["rules"]
+    assert sum(rule["withheld_wrongly"] for rule in rules) == 1
+    (costly,) = (rule for rule in rules if rule["withheld_wrongly"])
+    assert (costly["guideline"], costly["withheld_rightly"]) == ("I.A.19", 1)
+
+
+def test_it_writes_the_errors_with_their_evidence(tmp_path):
+    table, path = write_lines(tmp_path / "notes.jsonl", ROWS), tmp_path / "errors.csv"
+    run(table, DEMO, "--errors", str(path))
+    rows = {row["code"]: row for row in csv.DictReader(path.read_text("utf-8-sig").splitlines())}
+    assert (rows["I10"]["error"], rows["I10"]["reason"]) == ("missed", "negated")
+    assert rows["I10"]["evidence"] == "Asthma. No [hypertension]."
+    assert rows["L40.9"]["evidence"].startswith("'=1+1 [Psoriasis]")
+    assert rows["N20.0"]["reason"] == "not_found"
+    assert path.stat().st_mode & 0o077 == 0
+    with pytest.raises(InvalidInputError, match="must end in"):
+        run(table, DEMO, "--errors", str(tmp_path / "errors.txt"))
+
+
+def test_two_models_are_scored_on_the_same_notes(coded_bundle, topic_bundle, tmp_path):
+    table = write_lines(tmp_path / "notes.jsonl", [*ROWS, *coded_rows(5)])
+    found = report(table, coded_bundle, "--against", "demo")
+    assert found["notes"] < 8
+    assert found["comparison"]["difference"]["recall"]["value"] > 0
+    changed = {change["id"]: change for change in found["comparison"]["changed"]}
+    assert changed["b"]["added_right"] == ["N20.0"]
+    same = report(table, coded_bundle, "--against", str(coded_bundle))["comparison"]
+    assert (same["changed"], same["difference"]["micro_f1"]) == (
+        [],
+        {"value": 0, "low": 0, "high": 0},
+    )
+    with pytest.raises(InvalidInputError, match="same kind of label"):
+        run(table, coded_bundle, "--against", str(topic_bundle))
+
+
+def test_it_scores_encounters_in_their_setting(tmp_path):
+    notes = [{"text": "Hypertension."}, {"text": "CKD stage 4. Possible pneumonia."}]
+    table = write_lines(tmp_path / "e.jsonl", [{"notes": notes, "labels": ["I12.9", "N18.4"]}])
+    assert report(table, DEMO, "--setting", "outpatient")["all_codes"]["micro_f1"]["value"] == 1
+    assert report(table, DEMO)["all_codes"]["precision"]["value"] < 1
 
 
 def test_a_training_patients_other_notes_are_left_out(coded_bundle, tmp_path):
@@ -91,8 +155,9 @@ def test_a_demo_code_does_not_fade_under_unrelated_text(coder):
     note = "Admitted with pneumonia. She has asthma, hypertension and anemia."
     unrelated = " The wound was closed in layers and the count was correct." * 180
     before, after = (
-        {code.code: code.probability for code in coder.predict(text).codes if code.suggested}
+        {code.code: code.scores for code in coder.predict(text).codes if code.suggested}
         for text in (note, f"{unrelated}\n\n{note}")
     )
     assert len(before) == 4
-    assert all(after[code] > before[code] - 0.05 for code in before)
+    for code, scores in before.items():
+        assert after[code].pdd + after[code].multirescnn > scores.pdd + scores.multirescnn - 0.1

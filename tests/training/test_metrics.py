@@ -2,14 +2,20 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 from sklearn import metrics as reference
+from sklearn.metrics import roc_auc_score
 
+from dxlens_training.corpora import Record
 from dxlens_training.evaluation.metrics import (
     Bootstrap,
     Counts,
+    auc,
+    calibration_error,
     estimate,
     ranking_scores,
     ranking_sums,
 )
+from dxlens_training.evaluation.outcomes import Fate, Outcome
+from dxlens_training.evaluation.suggestions import unreviewed
 
 NOTES = 300
 EVERYONE = Bootstrap([str(note) for note in range(NOTES)])
@@ -69,3 +75,26 @@ def test_an_interval_surrounds_a_biased_score_or_a_negative_difference(value):
     draws = np.random.default_rng(0).normal(value - 0.1, 0.01, 1000)
     found = estimate(np.append(value, draws))
     assert (found.low, found.high) == pytest.approx((value - 0.02, value + 0.02), abs=0.003)
+
+
+def test_auc_and_calibration_error_agree_with_their_definitions():
+    draw = np.random.default_rng(0)
+    probabilities, notes = draw.random(400).round(2), draw.integers(50, size=400)
+    right, bootstrap = draw.random(400) < probabilities / 2, Bootstrap(list(map(str, range(50))))
+    found = auc(notes, probabilities, right, bootstrap)
+    assert found.value == pytest.approx(roc_auc_score(right, probabilities), abs=1e-4)
+    assert found.low < found.value < found.high
+    error = calibration_error(notes, probabilities, right, bootstrap)
+    assert error.value == pytest.approx(0.25, abs=0.05)
+
+
+def test_the_share_that_could_pass_unreviewed():
+    def outcome(billed, **probabilities):
+        fates = {code: Fate(code, "", p, "", (), []) for code, p in probabilities.items()}
+        return Outcome(Record("", "", tuple(billed), "", "test"), fates, {})
+
+    sure = [outcome("A", A=0.9)] * 18 + [outcome("AB", A=0.9), outcome("B", A=0.9)]
+    found = unreviewed([*sure, *[outcome("A", A=0.9, B=0.6)] * 10, *[outcome("A")] * 10])
+    assert (found.codes, found.code_probability) == (0.75, 0.9)
+    assert (found.encounters, found.complete) == (0.5, 0.9)
+    assert unreviewed([outcome("B", A=0.9)]).codes == 0

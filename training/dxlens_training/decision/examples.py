@@ -1,5 +1,6 @@
 """The decision's records: each candidate of an encounter, with its attributes."""
 
+from itertools import cycle
 from typing import NamedTuple
 
 from dxlens.api.encounters import EncounterRequest, notes_of
@@ -26,14 +27,13 @@ def before_the_decision(coder: Coder, request: EncounterRequest) -> Encounter:
 
 
 def examples_of(coder: Coder, labelled: list[Labelled]) -> list[Example]:
-    """Candidates on which coders would differ are left out."""
-    examples = []
+    """Of the candidates on which coders would differ, every other one counts as billed."""
+    examples, toss = [], cycle((True, False))
     for number, each in enumerate(labelled):
         encounter = before_the_decision(coder, each.request)
         describe = Describer(encounter)
-        examples += [
-            Example(number, candidate.code, describe(candidate), billed)
-            for candidate in encounter.in_play()
-            if (billed := each.bills(candidate.code)) is not None
-        ]
+        for candidate in encounter.in_play():
+            billed = each.bills(candidate.code)
+            outcome = next(toss) if billed is None else billed
+            examples.append(Example(number, candidate.code, describe(candidate), outcome))
     return examples

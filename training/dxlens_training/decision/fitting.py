@@ -6,9 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import precision_recall_curve
 
 from dxlens.coding.decision.model import DecisionModel, Pattern
 from dxlens_training.decision.examples import Example
@@ -19,6 +17,8 @@ Scorer = Callable[[Sequence[Example]], Floats]
 
 FOLDS = 5
 MAX_ORDER = 3
+# A code is suggested when it is more likely billed than not.
+THRESHOLD = 0.5
 # Multiples of a power of two add up without rounding, in any order and in any client.
 WEIGHT_STEP = 1 / 64
 # A lighter pattern would lengthen every answer more than it moves a probability.
@@ -26,19 +26,19 @@ MIN_WEIGHT = 0.1
 
 
 def fit_decision(examples: Sequence[Example], max_order: int = MAX_ORDER) -> DecisionModel:
-    """The scale of the weights and the threshold come from candidates that the fit did not see."""
+    """The scale of the weights comes from candidates that the fit did not see."""
 
     def fit(training: Sequence[Example]) -> Scorer:
-        model = _discover(training, max_order)
+        model = discover(training, max_order)
         return lambda held: log_odds(model, held)
 
     held_out, billed = cross_validate(fit, examples), billed_of(examples)
     platt = LogisticRegression(C=100).fit(held_out[:, None], billed)
     scale, shift = platt.coef_.item(), platt.intercept_.item()
-    raw = _discover(examples, max_order)
+    raw = discover(examples, max_order)
     return DecisionModel(
         bias=on_grid(scale * raw.bias + shift),
-        threshold=_threshold(expit(scale * held_out + shift), billed),
+        threshold=THRESHOLD,
         patterns=tuple(
             Pattern(each.conditions, on_grid(scale * each.weight), each.support, each.billed)
             for each in raw.patterns
@@ -75,7 +75,7 @@ def on_grid(weight: float) -> float:
     return round(weight / WEIGHT_STEP) * WEIGHT_STEP
 
 
-def _discover(examples: Sequence[Example], max_order: int) -> DecisionModel:
+def discover(examples: Sequence[Example], max_order: int) -> DecisionModel:
     """PDD weighs patterns toward "billed" and toward "not billed": their difference is the odds."""
     cells, billed = table_of(examples), billed_of(examples)
     pdd = PddClassifier(max_order=max_order).fit(cells, billed).pdd_
@@ -97,10 +97,4 @@ def _discover(examples: Sequence[Example], max_order: int) -> DecisionModel:
         if abs(weight) >= MIN_WEIGHT
     ]
     patterns.sort(key=lambda each: -abs(each.weight))
-    return DecisionModel(float(table.bias[1] - table.bias[0]), 0.5, tuple(patterns))
-
-
-def _threshold(probabilities: Floats, billed: NDArray[np.bool_]) -> float:
-    """With calibrated probabilities, F1 peaks at half its own best value (Lipton et al., 2014)."""
-    precision, recall, _ = precision_recall_curve(billed, probabilities)
-    return round(float(np.max(precision * recall / (precision + recall + 1e-12))), 2)
+    return DecisionModel(float(table.bias[1] - table.bias[0]), THRESHOLD, tuple(patterns))

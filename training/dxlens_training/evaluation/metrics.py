@@ -1,6 +1,7 @@
 """Scores with bootstrap intervals. Each rests on sums over notes, so resampling is cheap."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -12,6 +13,8 @@ from dxlens.models.blend import Floats
 RESAMPLES = 1000
 CALIBRATION_FLOOR = 0.1
 _BINS = 9
+# Closer probabilities count as tied, which bounds the memory of resampling.
+_AUC_DECIMALS = 3
 
 
 class Estimate(msgspec.Struct):
@@ -34,6 +37,7 @@ class Bootstrap:
         self._members = sparse.csr_array((np.ones(len(notes), np.float32), (patient_of, notes)))
         shape = RESAMPLES + 1, len(names)
         self._draws = np.random.default_rng(0).standard_exponential(shape, np.float32)
+        self.notes = len(patients)
         # Row 0 is the sample itself.
         self._draws[0] = 1
 
@@ -74,6 +78,10 @@ class Counts:
         return [ratio((each * carried).sum(axis=1), carried.sum(axis=1)) for each in self.by_code()]
 
     def scores(self, exclusive: bool) -> dict[str, Estimate]:
+        return {name: estimate(score) for name, score in self.resampled(exclusive).items()}
+
+    def resampled(self, exclusive: bool) -> dict[str, Floats]:
+        """Each score on each resample."""
         totals = (counts.sum(axis=1) for counts in (self.hits, self.guesses, self.actual))
         precision, recall, f1 = _precision_recall_f1(*totals)
         _, macro_recall, macro_f1 = self.macro()
@@ -81,7 +89,7 @@ class Counts:
             scores = {"accuracy": recall, "balanced_accuracy": macro_recall}
         else:
             scores = {"micro_f1": f1, "precision": precision, "recall": recall}
-        return {name: estimate(score) for name, score in {**scores, "macro_f1": macro_f1}.items()}
+        return {**scores, "macro_f1": macro_f1}
 
 
 def _precision_recall_f1(
@@ -112,3 +120,32 @@ def ranking_scores(sums: Floats, bootstrap: Bootstrap) -> dict[str, Estimate]:
         "map": estimate(ratio(average_precision, labelled)),
         "calibration_error": estimate(ratio(np.abs(gaps).sum(axis=0), counted)),
     }
+
+
+def auc(
+    notes: NDArray[np.intp], probabilities: Floats, right: NDArray[np.bool_], bootstrap: Bootstrap
+) -> Estimate:
+    """The chance that a right suggestion outranks a wrong one. `notes` gives each one's note."""
+    _, level = np.unique(probabilities.round(_AUC_DECIMALS), return_inverse=True)
+    rights, wrongs = (_totals_by(level, notes, each, bootstrap) for each in (right, ~right))
+    outranked = wrongs.cumsum(axis=1) - wrongs / 2
+    return estimate(
+        ratio((rights * outranked).sum(axis=1), rights.sum(axis=1) * wrongs.sum(axis=1))
+    )
+
+
+def calibration_error(
+    notes: NDArray[np.intp], probabilities: Floats, right: NDArray[np.bool_], bootstrap: Bootstrap
+) -> Estimate:
+    """The mean gap between probability and hit rate, in bins a tenth wide."""
+    bins = np.minimum(probabilities * 10, 9).astype(np.intp)
+    gaps = _totals_by(bins, notes, probabilities - right, bootstrap)
+    counted = _totals_by(bins, notes, np.ones(len(notes)), bootstrap)
+    return estimate(ratio(np.abs(gaps).sum(axis=1), counted.sum(axis=1)))
+
+
+def _totals_by(
+    group: NDArray[np.intp], notes: NDArray[np.intp], values: NDArray[Any], bootstrap: Bootstrap
+) -> Floats:
+    shape = bootstrap.notes, group.max() + 1
+    return bootstrap.totals(sparse.csr_array((values.astype(float), (notes, group)), shape=shape))

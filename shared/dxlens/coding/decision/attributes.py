@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from dxlens.coding.candidate import Candidate
+from dxlens.coding.decision.titles import is_in_title
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.notes import Mention
 from dxlens.coding.profiles import Kind, Profile
@@ -14,14 +16,14 @@ SITE_MODELS_CHOOSE = "the site's note models choose it"
 SITE_MODELS_PASS = "the site's note models do not choose it"
 STATEMENT = "in a short statement or list"
 
-_HEADS_ITEM = "heads an item of the assessment"
+_TITLE = "names an assessed problem"
 # From the place that gives a condition the most weight to the one that gives it the least.
 _PLACES = {
-    Section.SUMMARY: "in the assessment but heading no item",
-    Section.NONE: "under no heading",
-    Section.REASONING: "only in the discussion of an assessed problem",
+    Section.SUMMARY: "only in the prose of the assessment",
+    Section.REASONING: "only in the prose of the assessment",
     Section.PLAN: "in the plan but not the assessment",
-    Section.COMPLAINT: "a complaint that is not in the assessment",
+    Section.NONE: "under no heading",
+    Section.COMPLAINT: "a complaint that is not assessed",
     Section.COURSE: "no further than the hospital course",
     Section.BACKGROUND: "no further than the past history",
     Section.MEDICATIONS: "no further than the medications",
@@ -37,18 +39,29 @@ _ASSERTIONS = {
     Assertion.HISTORICAL: "only as history",
     Assertion.FAMILY: "said of a relative",
 }
+_CHAPTERS = {
+    "AB": "an infection",
+    "CD": "a neoplasm or blood disorder",
+    "E": "an endocrine or metabolic disorder",
+    "FG": "a mental or nervous disorder",
+    "I": "a circulatory disease",
+    "J": "a respiratory disease",
+    "KN": "a digestive or genitourinary disease",
+    "LM": "a skin or musculoskeletal disorder",
+    "ST": "an injury or poisoning",
+    "VWXY": "an external cause",
+}
 _TIMES_NAMED = ("named once", "named twice", "named three times or more")
+_A_LINE_OR_TWO = 250
 _UNSTRUCTURED = frozenset({Section.NONE, Section.SUMMARY})
 _PLANNING = frozenset({Section.PLAN, Section.REASONING})
+_ASSESSING = _PLANNING | {Section.SUMMARY}
 
-# The start of a line, sentence or numbered item, and then a few words such as "Acute left".
-_ITEM_START = re.compile(r"(?:^|[\n:;#]|[.)][\s,])[^\w\n]*(?:[\w'/-]+[ ,]+){0,4}$")
-_ITEM_REACH = 60
 _CARE = re.compile(
     r"continu|start|stop|increas|refill|order|check|monitor|treat|refer|control|stable|\bmg\b"
 )
-_CARE_REACH = 80
-_MENTIONS_READ = 6
+_CARE_BEFORE, _CARE_AFTER = 20, 80
+_MENTIONS_READ_FOR_CARE = 3
 
 
 class Attributes(NamedTuple):
@@ -56,19 +69,20 @@ class Attributes(NamedTuple):
 
     setting: str
     record: str
-    note_type: str | None
+    length: str
     kind: str
-    chronic: str | None
-    vague: str | None
-    origin: str | None
+    chapter: str | None
+    chronic: str
+    vague: str
+    origin: str
+    note_type: str | None
     place: str
-    assessed: str | None
+    rank: str
     planned: str | None
     complaint: str | None
-    care: str | None
+    care: str
     times_named: str
     assertion: str | None
-    rank: str | None
     rival: str | None
     pdd: str | None
     network: str | None
@@ -80,52 +94,60 @@ class Describer:
 
     def __init__(self, encounter: Encounter) -> None:
         self._encounter = encounter
-        in_play = encounter.in_play()
         self._inherited = _inherited_mentions(encounter)
-        self._first_assessed = {
-            candidate: min(places)
-            for candidate in in_play
-            if (places := [_position(m) for m in self._mentions(candidate) if m.in_summary])
-        }
-        self._diagnoses = [c for c in self._first_assessed if c.profile.kind is Kind.DIAGNOSIS]
-        self._opening = min(self._first_assessed.values(), default=None)
-        self._groups = {c.code[0] for c in self._diagnoses if _heads_any(self._mentions(c))}
-        self._record = self._kind_of_record(in_play)
+        self._titles = {each: self._first_title(each) for each in encounter.in_play()}
+        self._is_statement = _is_statement(encounter, assesses=any(self._titles.values()))
+        if self._is_statement:
+            # Whatever a statement names is one of its problems.
+            self._titles = {c: _position(c.evidence[0]) for c in self._titles if c.evidence}
+        assessed = {each: title for each, title in self._titles.items() if title}
+        self._opening = min(assessed.values(), default=None)
+        self._diagnoses = [each.code for each in assessed if each.profile.kind is Kind.DIAGNOSIS]
+        self._chapters = {code[0] for code in self._diagnoses}
+        self._of_encounter = (
+            encounter.request.setting,
+            self._kind_of_record(),
+            "a brief record" if encounter.brief else "a full record",
+        )
 
     def __call__(self, candidate: Candidate) -> Attributes:
-        profile, mentions = candidate.profile, self._mentions(candidate)
+        mentions = self._mentions(candidate)
         sections = {mention.section for mention in mentions}
-        heads_item = _heads_any(mentions)
+        known = candidate in self._titles
+        title = self._titles[candidate] if known else self._first_title(candidate)
         return Attributes(
-            self._encounter.request.setting,
-            self._record,
-            self._note_type(mentions),
-            _kind(profile),
-            "chronic" if profile.chronic else "not chronic",
-            "an unspecified code" if profile.specificity.vagueness else "a specific code",
+            *self._of_encounter,
+            *_of_code(candidate.profile, self._encounter.profiles.code_set.icd_version),
             _origin(candidate),
-            _HEADS_ITEM if heads_item else _place(sections),
-            "in the assessment" if Section.SUMMARY in sections else "outside the assessment",
-            "taken up in the plan" if sections & _PLANNING else None,
+            self._note_type(mentions),
+            _TITLE if title else _place(sections),
+            self._rank(title),
+            None if sections.isdisjoint(_PLANNING) else "discussed or planned for",
             "the reason for the visit" if Section.COMPLAINT in sections else None,
             "treated or tested" if _is_cared_for(mentions) else "no treatment or test beside it",
             _TIMES_NAMED[min(len(mentions), len(_TIMES_NAMED)) - 1],
             _ASSERTIONS.get(candidate.assertion),
-            self._rank(candidate),
-            self._rival(candidate, heads_item),
+            self._rival(candidate, bool(title)),
             *self._note_models(candidate),
         )
 
     def _mentions(self, candidate: Candidate) -> list[Mention]:
         inherited = self._inherited.get(candidate)
-        return list({*candidate.evidence, *inherited}) if inherited else candidate.evidence
+        if not inherited:
+            return candidate.evidence
+        by_position = {_position(m): m for m in (*inherited, *candidate.evidence)}
+        return [by_position[position] for position in sorted(by_position)]
 
-    def _kind_of_record(self, in_play: Sequence[Candidate]) -> str:
-        if self._encounter.brief and _is_statement(self._encounter):
+    def _first_title(self, candidate: Candidate) -> tuple[int, int] | None:
+        for mention in self._mentions(candidate):
+            if mention.section in _ASSESSING and is_in_title(mention):
+                return _position(mention)
+        return None
+
+    def _kind_of_record(self) -> str:
+        if self._is_statement:
             return STATEMENT
-        if self._diagnoses:
-            return "the note assesses a diagnosis"
-        return "the note assesses no diagnosis"
+        return f"the note assesses {'a' if self._diagnoses else 'no'} diagnosis"
 
     def _note_type(self, mentions: Sequence[Mention]) -> str | None:
         if len(self._encounter.notes) == 1:
@@ -135,21 +157,17 @@ class Describer:
             return "in the discharge summary"
         return "only in a test report" if types == {"result"} else "not in a discharge summary"
 
-    def _rank(self, candidate: Candidate) -> str | None:
-        position = self._first_assessed.get(candidate)
-        if position is None:
-            return None
-        return "first in the assessment" if position == self._opening else "later in the assessment"
+    def _rank(self, title: tuple[int, int] | None) -> str:
+        if title is None:
+            return "not an assessed problem"
+        return "the first problem assessed" if title == self._opening else "a further problem"
 
-    def _rival(self, candidate: Candidate, heads_item: bool) -> str | None:
-        profile = candidate.profile
-        others = [each for each in self._diagnoses if each is not candidate]
-        if any(
-            each.code in profile.may_be_from or each.code in profile.symptom_of for each in others
-        ):
+    def _rival(self, candidate: Candidate, is_assessed: bool) -> str | None:
+        causes = candidate.profile.may_be_from.prefixes + candidate.profile.symptom_of.prefixes
+        if causes and any(c.startswith(causes) and c != candidate.code for c in self._diagnoses):
             return "an assessed diagnosis may account for it"
-        if not heads_item and candidate.code[0] in self._groups:
-            return "another code of its chapter heads an item"
+        if not is_assessed and candidate.code[0] in self._chapters:
+            return "another code of its chapter is assessed"
         return None
 
     def _note_models(self, candidate: Candidate) -> tuple[str | None, str | None, str | None]:
@@ -163,17 +181,16 @@ class Describer:
         if profile.billed_notes:
             return None, None, None
         scores = encounter.best_note(profile.label).probabilities
+        of_pdd, of_network = scores.item(1, profile.label), scores.item(2, profile.label)
         return (
-            "PDD scores it high" if scores.item(1, profile.label) >= 0.5 else "PDD scores it low",
-            "the network scores it high"
-            if scores.item(2, profile.label) >= 0.5
-            else "the network scores it low",
+            "the note's PDD scores it high" if of_pdd >= 0.5 else "the note's PDD scores it low",
+            "the network scores it high" if of_network >= 0.5 else "the network scores it low",
             None,
         )
 
 
 def _inherited_mentions(encounter: Encounter) -> dict[Candidate, list[Mention]]:
-    """ "Anemia" in the assessment speaks for the iron deficiency anemia of the history."""
+    """An anemia in the assessment speaks for the iron deficiency anemia in the history."""
     inherited: dict[Candidate, list[Mention]] = {}
     for candidate in encounter.candidates.values():
         withheld = candidate.withheld
@@ -182,41 +199,52 @@ def _inherited_mentions(encounter: Encounter) -> dict[Candidate, list[Mention]]:
     return inherited
 
 
-def _is_statement(encounter: Encounter) -> bool:
-    sections = {finding.mention.section for finding in encounter.findings}
-    return len(encounter.notes) == 1 and len(sections) <= 1 and sections <= _UNSTRUCTURED
+def _is_statement(encounter: Encounter, assesses: bool) -> bool:
+    """A problem list with no history or examination, or a line or two with no assessment."""
+    if not encounter.brief:
+        return False
+    if not assesses and sum(len(note.text) for note in encounter.notes) < _A_LINE_OR_TWO:
+        return True
+    return len(encounter.notes) == 1 and all(
+        finding.mention.section in _UNSTRUCTURED for finding in encounter.findings
+    )
 
 
 def _position(mention: Mention) -> tuple[int, int]:
     return mention.note.number, mention.start
 
 
-def _kind(profile: Profile) -> str:
+@cache
+def _of_code(profile: Profile, icd_version: int | None) -> tuple[str, str | None, str, str]:
     if profile.kind is Kind.CIRCUMSTANCE:
-        return "a status or circumstance"
-    return "a symptom or minor finding" if profile.minor else "a diagnosis"
+        kind = "a status or circumstance"
+    else:
+        kind = "a symptom or minor finding" if profile.minor else "a diagnosis"
+    chapters = (name for letters, name in _CHAPTERS.items() if profile.code[0] in letters)
+    return (
+        kind,
+        next(chapters, None) if icd_version == 10 else None,
+        "chronic" if profile.chronic else "not chronic",
+        "an unspecified code" if profile.specificity.vagueness else "a specific code",
+    )
 
 
-def _origin(candidate: Candidate) -> str | None:
+def _origin(candidate: Candidate) -> str:
     if candidate.findings:
         return "named by the note"
     return "derived by a guideline" if candidate.by_rule else "named by a learned term"
 
 
 def _place(sections: set[Section]) -> str:
-    return next((place for section, place in _PLACES.items() if section in sections), "elsewhere")
-
-
-def _heads_any(mentions: Sequence[Mention]) -> bool:
-    return any(
-        m.section is Section.SUMMARY
-        and _ITEM_START.search(m.note.text, max(0, m.start - _ITEM_REACH), m.start)
-        for m in mentions
-    )
+    for section, place in _PLACES.items():
+        if section in sections:
+            return place
+    return "elsewhere"
 
 
 def _is_cared_for(mentions: Sequence[Mention]) -> bool:
-    return any(
-        _CARE.search(m.note.text[max(0, m.start - 20) : m.end + _CARE_REACH].lower())
-        for m in mentions[-_MENTIONS_READ:]
-    )
+    for mention in mentions[-_MENTIONS_READ_FOR_CARE:]:
+        start = max(0, mention.start - _CARE_BEFORE)
+        if _CARE.search(mention.note.text[start : mention.end + _CARE_AFTER].lower()):
+            return True
+    return False

@@ -73,7 +73,7 @@ def _stated_by_the_same_words(encounter: Encounter, learned: Candidate) -> list[
 
 def _is_contradicted(encounter: Encounter, profile: Profile, findings: Sequence[Finding]) -> bool:
     """Whether a finding has another side, type or stage, or the notes deny what the code adds."""
-    scopes = [finding.scope for finding in findings if finding.scope]
+    scopes = [finding.scope for finding in findings if getattr(finding, "scope", None)]
     if any(scope.contradicts(profile) for scope in scopes):
         return True
     denied = {
@@ -87,7 +87,9 @@ def _is_contradicted(encounter: Encounter, profile: Profile, findings: Sequence[
 
 def _unstated(profile: Profile, findings: Sequence[Finding]) -> list[str]:
     """The words of the code's title that none of the findings supports."""
-    each = [finding.scope.unstated(profile) for finding in findings if finding.scope]
+    each = [
+        finding.scope.unstated(profile) for finding in findings if getattr(finding, "scope", None)
+    ]
     return [word for word in each[0] if all(word in rest for rest in each)] if each else []
 
 

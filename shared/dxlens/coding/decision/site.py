@@ -11,7 +11,10 @@ from dxlens.io.bundle import Bundle, BundleWriter
 FILE = "site.json"
 
 # The shipped model was fitted without a site's note models, so their weights start from these.
-_SITE_MODELS = (Pattern((SITE_MODELS_CHOOSE,), 3.0, 0, 0), Pattern((SITE_MODELS_PASS,), -1.0, 0, 0))
+SITE_MODEL_PATTERNS = (
+    Pattern((SITE_MODELS_CHOOSE,), 3.0, 0, 0),
+    Pattern((SITE_MODELS_PASS,), -1.0, 0, 0),
+)
 
 
 class CodeRecord(msgspec.Struct, frozen=True):
@@ -50,7 +53,9 @@ class Site(msgspec.Struct):
     def new(cls) -> Self:
         """A site of which nothing is known yet."""
         shipped = shipped_model()
-        return cls(msgspec.structs.replace(shipped, patterns=_SITE_MODELS + shipped.patterns))
+        return cls(
+            msgspec.structs.replace(shipped, patterns=SITE_MODEL_PATTERNS + shipped.patterns)
+        )
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
