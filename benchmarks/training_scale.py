@@ -31,7 +31,9 @@ def write_notes(path: Path, count: int) -> None:
         table = csv.writer(file)
         table.writerow(["id", "text", "labels"])
         for number, text in enumerate(generate(count)):
-            named = sorted({at for at in lexicon.find(tokenize(text))[:, 0].tolist() if at >= 0})
+            named = sorted(
+                {at for at in lexicon.find(tokenize(text))["target"].tolist() if at >= 0}
+            )
             codes = [code_set.code(at) for at in named if draw.random() < 0.8] or ["Z00.00"]
             table.writerow([number, text, ";".join(codes)])
 

@@ -28,7 +28,7 @@ Pairs = list[tuple[set[str], set[str]]]
 
 def named(text: str, code_set: CodeSet, lexicon: Lexicon) -> set[str]:
     """The codes that a text names, as labels where there are any."""
-    positions = [p for p in lexicon.find(tokenize(text))[:, 0].tolist() if p >= 0]
+    positions = [p for p in lexicon.find(tokenize(text))["target"].tolist() if p >= 0]
     return {
         code_set.code(p if code_set.label_for(p) < 0 else code_set.label_for(p)) for p in positions
     }

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from dxlens.errors import InvalidInputError
 from dxlens.nlp.assertions.context import Context
+from dxlens.nlp.lexicon.matcher import PHRASE
 from dxlens.nlp.reading import Assertion, Section
 from dxlens.nlp.tokenizer.tokenizer import tokenize
 
@@ -33,8 +34,8 @@ def read(context, case):
         start = len(FINDING.sub(r"\1", case[: found.start()]))
         first, end = tokens.starts.searchsorted([start, start + len(found[1])])
         phrases.append((codes.setdefault(found[1].lower(), len(codes)), first, end))
-    rows = context.read(tokens, np.array(phrases, np.int32).reshape(-1, 3))
-    return [tuple(rows[:, first]) for _, first, _ in phrases]
+    rows = context.read(tokens, np.array(phrases, PHRASE))
+    return [(rows["assertion"][first], rows["section"][first]) for _, first, _ in phrases]
 
 
 def marked(context, case):

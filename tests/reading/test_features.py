@@ -6,12 +6,14 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from dxlens.api.notes import Note
-from dxlens.io.bundle import Bundle, write_bundle
+from dxlens.io.bundle import Bundle
 from dxlens.nlp.features.featurizer import Featurizer
 from dxlens.nlp.features.vocabulary import Vocabulary
 from dxlens.nlp.lexicon.lexicon import Lexicon
-from dxlens.nlp.reading import ASSERTION, END, START, TARGET, Assertion
+from dxlens.nlp.reading import Assertion, Section
+from dxlens.nlp.tokenizer.tokenizer import tokenize
 from dxlens.terminology.code_set import CodeSet
+from dxlens_services.runtime.step_messages import pack_readings, unpack_readings
 from dxlens_training.featurizing import feature_matrix, value_matrix
 from dxlens_training.terms import count_terms, paper_terms
 
@@ -47,7 +49,9 @@ def test_the_setting_decides_which_mentions_count(featurizer):
 def test_mentions_are_in_order_with_offsets_and_assertions(featurizer):
     text = "😀 " + NOTE
     mentions = featurizer.read([Note(text)])[0].mentions
-    assert [(text[row[START] : row[END]], Assertion(row[ASSERTION]).name) for row in mentions] == [
+    assert [
+        (text[row["start"] : row["end"]], Assertion(row["assertion"]).name) for row in mentions
+    ] == [
         ("No fever", "NEGATED"),
         ("fever", "NEGATED"),
         ("Chest pains", "PRESENT"),
@@ -67,13 +71,13 @@ def test_a_bigram_crosses_a_hard_wrap_but_no_punctuation(featurizer):
 
 def test_a_suspicion_is_ruled_out_under_another_name(featurizer):
     note = Note("Possible UTI at first. She walked. Urinary tract infection was ruled out.")
-    assert featurizer.read([note])[0].wordings[:, ASSERTION].tolist() == [Assertion.NEGATED] * 2
+    assert featurizer.read([note])[0].wordings["assertion"].tolist() == [Assertion.NEGATED] * 2
 
 
 def test_features_follow_from_some_of_the_mentions(featurizer):
     mentions = featurizer.read([Note(NOTE)])[0].mentions
     gout = featurizer.vocabulary.find("GOUT")
-    kept = mentions[np.isin(mentions[:, TARGET], [gout, featurizer.vocabulary.find("fevers")])]
+    kept = mentions[np.isin(mentions["target"], [gout, featurizer.vocabulary.find("fevers")])]
     assert featurizer.features_of(kept, Note(NOTE)).ids.tolist() == [gout]
 
 
@@ -85,14 +89,10 @@ def test_repetitive_text_of_the_largest_size_is_read(featurizer, piece):
     assert held(featurizer, text) == {"asthma"}
 
 
-def test_a_saved_featurizer_reads_the_same_from_any_thread(featurizer, coding, tmp_path):
-    with write_bundle(tmp_path / "bundle") as writer:
-        featurizer.save(writer)
-        coding[1].save(writer)
-    loaded = Featurizer.load(Bundle(tmp_path / "bundle"))
+def test_a_featurizer_reads_the_same_from_any_thread(featurizer):
     notes = [Note(NOTE * size) for size in range(1, 40)]
     with ThreadPoolExecutor(4) as pool:
-        readings = list(pool.map(lambda note: loaded.read([note])[0], notes))
+        readings = list(pool.map(lambda note: featurizer.read([note])[0], notes))
     np.testing.assert_equal(readings, featurizer.read(notes))
 
 
@@ -163,3 +163,15 @@ def test_prominence_weighs_counts_and_the_opening(coding):
     np.testing.assert_allclose(served.toarray()[0], np.log2([1 + 4, 1 + 3]), rtol=1e-6)
     assert (served != value_matrix(vocabulary, counts[:, ids])).nnz == 0
     assert np.linalg.norm(vocabulary.values(np.arange(400), np.ones(400))) == pytest.approx(12)
+
+
+def test_a_reading_holds_each_token_and_the_tokens_of_each_wording(featurizer):
+    text = "ASSESSMENT: No L heart failure. Gout."
+    reading = featurizer.read([Note(text)])[0]
+    assert reading.tokens["hash"].tolist() == tokenize(text).hashes.tolist()
+    side = reading.tokens[2]
+    assert text[side["start"] : side["end"]] == "L"
+    assert (side["assertion"], side["section"]) == (Assertion.NEGATED, Section.SUMMARY)
+    firsts, afters = reading.wording_tokens()
+    assert (firsts[-1], afters.tolist()) == (5, [5, 6])
+    np.testing.assert_equal(unpack_readings(pack_readings([reading])), [reading])

@@ -202,8 +202,8 @@ WORDS = "left acute severe pain knee of the type 2 diabetes with CKD stage 3 ST 
 @given(st.lists(st.sampled_from([*WORDS.split(), ",", ".", "(", "\n"]), max_size=40).map(" ".join))
 def test_phrases_are_in_order_and_do_not_depend_on_other_paragraphs(find, text):
     found = find.lexicon.find(tokenize(text))
-    bounds = found[:, 1:].ravel().tolist()
-    assert bounds == sorted(bounds) and (found[:, 1] < found[:, 2]).all()
+    bounds = [bound for _, *span in found.tolist() for bound in span]
+    assert bounds == sorted(bounds) and (found["first"] < found["after"]).all()
     assert find(f"Gout.\n\n{text}\n\nAsthma.") == ["M10.9", *find(text), "J45.909"]
 
 

@@ -30,7 +30,7 @@ def count_matrix(
     """How often each note holds each feature, as uint8 that stops at 255: five bytes an entry."""
 
     def row(text: str) -> Row:
-        ids, counts, _, _ = featurizer.count(Note(text, all_mentions=all_mentions))
+        ids, counts = featurizer.count(Note(text, all_mentions=all_mentions))
         return ids, np.minimum(counts, MAX_COUNT)
 
     return _stack(map_texts(row, texts), len(featurizer.vocabulary), np.uint8, advance)

@@ -53,7 +53,7 @@ def count_terms(
 
     def read(text: str) -> tuple[Tokens, NDArray[np.int32]]:
         tokens = tokenize(text)
-        targets = lexicon.find(tokens)[:, 0]
+        targets = lexicon.find(tokens)["target"]
         return tokens, counted_as[targets[targets >= 0]]
 
     sample = _sample(texts, patients)

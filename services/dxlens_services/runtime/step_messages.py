@@ -4,24 +4,22 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from dxlens.api.generated import steps_pb2
 from dxlens.api.notes import Note
-from dxlens.nlp.reading import SECTION, Features, Reading
-
-_COLUMNS = SECTION + 1
+from dxlens.nlp.reading import MENTION, TOKEN, Features, Reading
 
 # Services score these at their start, so that no caller waits for a kernel to load.
 WARM_UP = Note("Type 2 diabetes and hypertension. No fever. Family history of asthma.")
 EMPTY_ROW = Features(np.empty(0, np.int32), np.empty(0, np.float32))
 
 
-def pack(arrays: Iterable[NDArray[Any]], dtype: str) -> list[bytes]:
+def pack(arrays: Iterable[NDArray[Any]], dtype: DTypeLike) -> list[bytes]:
     return [array.astype(dtype, copy=False).tobytes() for array in arrays]
 
 
-def unpack(contents: Iterable[bytes], dtype: str) -> list[NDArray[Any]]:
+def unpack(contents: Iterable[bytes], dtype: DTypeLike) -> list[NDArray[Any]]:
     # Numba would compile its kernels again for arrays that are read-only.
     return [np.frombuffer(bytearray(content), dtype) for content in contents]
 
@@ -48,12 +46,13 @@ def pack_readings(readings: Sequence[Reading]) -> steps_pb2.Readings:
             ids=pack((reading.features.ids for reading in readings), "<i4"),
             values=pack((reading.features.values for reading in readings), "<f4"),
         ),
-        mentions=pack((reading.mentions for reading in readings), "<i4"),
-        wordings=pack((reading.wordings for reading in readings), "<i4"),
+        mentions=pack((reading.mentions for reading in readings), MENTION),
+        wordings=pack((reading.wordings for reading in readings), MENTION),
+        tokens=pack((reading.tokens for reading in readings), TOKEN),
     )
 
 
 def unpack_readings(message: steps_pb2.Readings) -> list[Reading]:
-    mentions = (array.reshape(-1, _COLUMNS) for array in unpack(message.mentions, "<i4"))
-    wordings = (array.reshape(-1, _COLUMNS) for array in unpack(message.wordings, "<i4"))
-    return list(map(Reading, unpack_rows(message.rows), mentions, wordings))
+    mentions, wordings = unpack(message.mentions, MENTION), unpack(message.wordings, MENTION)
+    tokens = unpack(message.tokens, TOKEN)
+    return list(map(Reading, unpack_rows(message.rows), mentions, wordings, tokens))

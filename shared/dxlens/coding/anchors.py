@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from dxlens.coding.notes import ASSERTIONS, SECTIONS, Mention, ScoredNote
-from dxlens.nlp.reading import END, START, TARGET
 
 
 def mentions_of(note: ScoredNote, features: Sequence[int]) -> list[Mention]:
@@ -20,7 +19,7 @@ def anchors_in(note: ScoredNote, features: Sequence[int], may_share_span: bool) 
     that names no code. With `may_share_span` it may be the very words of another code's phrase.
     """
     phrases = note.reading.wordings
-    starts, ends, targets = phrases[:, START], phrases[:, END], phrases[:, TARGET]
+    starts, ends, targets = phrases["start"], phrases["end"], phrases["target"]
 
     def is_free(mention: Mention) -> bool:
         touched = range(ends.searchsorted(mention.start, "right"), starts.searchsorted(mention.end))
@@ -37,7 +36,7 @@ def anchors_in(note: ScoredNote, features: Sequence[int], may_share_span: bool) 
 
 def _all_mentions(note: ScoredNote, features: Sequence[int]) -> Iterator[Mention]:
     rows = note.reading.mentions
-    wanted = (rows[:, TARGET, None] == np.asarray(features)).any(axis=1)
+    wanted = (rows["target"][:, None] == np.asarray(features)).any(axis=1)
     for _, start, end, assertion, section in rows[wanted].tolist():
         yield Mention(note, start, end, ASSERTIONS[assertion], SECTIONS[section])
 

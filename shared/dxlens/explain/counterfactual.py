@@ -15,7 +15,7 @@ from dxlens.api.predictions import Code
 from dxlens.coding.predictor import Predictor
 from dxlens.explain.faithfulness import DECIMALS
 from dxlens.explain.removal import Spans, merged, spans_of, whole_phrases, without
-from dxlens.nlp.reading import ASSERTION, END, START, TARGET, Reading, counted
+from dxlens.nlp.reading import Reading, counted
 
 MAX_TERMS = 20
 # Each round tries this many terms from each of the evidence, PDD and the network.
@@ -91,13 +91,13 @@ class Search:
         """Wording suggests a code whatever the models say, even as a history that they ignore."""
         wordings, mentions = left.wordings, left.mentions
         for quote in code.evidence:
-            for phrase in wordings[wordings[:, START] == quote.start]:
-                if phrase[TARGET] >= 0:
-                    counting = counted(self._note) | 1 << int(phrase[ASSERTION])
-                    name = f"wording of {self._coder.composer.code_set.code(phrase[TARGET])}"
-                    yield _term(name, wordings, phrase[TARGET], counting, left)
-            exact = (mentions[:, START] == quote.start) & (mentions[:, END] == quote.end)
-            for feature in np.intersect1d(mentions[exact, TARGET], left.features.ids).tolist():
+            for phrase in wordings[wordings["start"] == quote.start]:
+                if phrase["target"] >= 0:
+                    counting = counted(self._note) | 1 << int(phrase["assertion"])
+                    name = f"wording of {self._coder.composer.code_set.code(phrase['target'])}"
+                    yield _term(name, wordings, phrase["target"], counting, left)
+            exact = (mentions["start"] == quote.start) & (mentions["end"] == quote.end)
+            for feature in np.intersect1d(mentions["target"][exact], left.features.ids).tolist():
                 yield self._feature_term(feature, left)
 
     def _feature_term(self, feature: int, left: Reading) -> _Term:
@@ -131,8 +131,8 @@ class Search:
 
 def _term(name: str, rows: np.ndarray, target: int, counting: int, left: Reading) -> _Term:
     """`counting` has a bit for each assertion whose mentions must go."""
-    rows = rows[rows[:, TARGET] == target]
-    return _Term(name, whole_phrases(spans_of(rows[counting >> rows[:, ASSERTION] & 1 > 0]), left))
+    rows = rows[rows["target"] == target]
+    return _Term(name, whole_phrases(spans_of(rows[counting >> rows["assertion"] & 1 > 0]), left))
 
 
 def _all_spans(terms: Sequence[_Term]) -> Spans:

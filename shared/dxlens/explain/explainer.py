@@ -20,7 +20,7 @@ from dxlens.explain.faithfulness import DECIMALS
 from dxlens.explain.task import Task, prepare
 from dxlens.io.bundle import Bundle
 from dxlens.models.multirescnn.network import MultiResCNN
-from dxlens.nlp.reading import ASSERTION, END, START, TARGET, Reading, counted
+from dxlens.nlp.reading import Reading, counted
 
 MAX_SPANS = 100
 
@@ -110,9 +110,9 @@ class Explainer:
 
 def _spans_by_feature(reading: Reading, note: Note) -> dict[int, list[Span]]:
     """The mentions that gave each feature its value. A negated one gave it nothing."""
-    mentions = reading.mentions[counted(note) >> reading.mentions[:, ASSERTION] & 1 > 0]
+    mentions = reading.mentions[counted(note) >> reading.mentions["assertion"] & 1 > 0]
     spans: dict[int, list[Span]] = {feature: [] for feature in reading.features.ids.tolist()}
-    for feature, start, end in mentions[:, [TARGET, START, END]].tolist():
+    for feature, start, end, _, _ in mentions.tolist():
         if len(spans[feature]) < MAX_SPANS:
             spans[feature].append(Span(start, end))
     return spans

@@ -5,14 +5,14 @@ from numpy.typing import NDArray
 
 from dxlens.api.notes import Note
 from dxlens.nlp.features.featurizer import Featurizer
-from dxlens.nlp.reading import END, START, Reading
+from dxlens.nlp.reading import Reading
 
 # Shape (spans, 2): starts and ends.
 Spans = NDArray[np.int32]
 
 
-def spans_of(rows: NDArray[np.int32]) -> Spans:
-    return rows[:, START : END + 1]
+def spans_of(rows: NDArray[np.void]) -> Spans:
+    return np.column_stack([rows["start"], rows["end"]])
 
 
 def merged(spans: Spans) -> Spans:
@@ -38,10 +38,8 @@ def without(spans: Spans, reading: Reading, note: Note, featurizer: Featurizer) 
     mentions, wordings = (
         rows[~_overlapping(rows, spans)] for rows in (reading.mentions, reading.wordings)
     )
-    return Reading(featurizer.features_of(mentions, note), mentions, wordings)
+    return Reading(featurizer.features_of(mentions, note), mentions, wordings, reading.tokens)
 
 
-def _overlapping(rows: NDArray[np.int32], spans: Spans) -> NDArray[np.bool_]:
-    return spans[:, 1].searchsorted(rows[:, START], "right") < spans[:, 0].searchsorted(
-        rows[:, END]
-    )
+def _overlapping(rows: NDArray[np.void], spans: Spans) -> NDArray[np.bool_]:
+    return spans[:, 1].searchsorted(rows["start"], "right") < spans[:, 0].searchsorted(rows["end"])

@@ -18,13 +18,13 @@ from dxlens.errors import InvalidInputError, NotFoundError
 from dxlens.explain.options import Options
 from dxlens.io.bundle import Bundle
 from dxlens.models.labels import Labels
-from dxlens.nlp.reading import SECTION, Features, Reading
+from dxlens.nlp.reading import MENTION, Features, Reading
 from dxlens.terminology.code_set import CodeSet
 from dxlens.terminology.spelling import normalise_code
 
 
 class PackedReading(msgspec.Struct):
-    """A `Reading` as little-endian bytes."""
+    """A `Reading` as little-endian bytes, less its tokens, which would give its words away."""
 
     ids: bytes
     values: bytes
@@ -36,18 +36,16 @@ class PackedReading(msgspec.Struct):
         return cls(
             reading.features.ids.astype("<i4").tobytes(),
             reading.features.values.astype("<f4").tobytes(),
-            reading.mentions.astype("<i4").tobytes(),
-            reading.wordings.astype("<i4").tobytes(),
+            reading.mentions.tobytes(),
+            reading.wordings.tobytes(),
         )
 
     def unpack(self) -> Reading:
-        ids, mentions, wordings = (
-            np.frombuffer(packed, "<i4").astype(np.int32)
-            for packed in (self.ids, self.mentions, self.wordings)
-        )
-        features = Features(ids, np.frombuffer(self.values, "<f4").astype(np.float32))
+        ids, values = np.frombuffer(self.ids, "<i4"), np.frombuffer(self.values, "<f4")
         return Reading(
-            features, mentions.reshape(-1, SECTION + 1), wordings.reshape(-1, SECTION + 1)
+            Features(ids.astype(np.int32), values.astype(np.float32)),
+            np.frombuffer(self.mentions, MENTION).copy(),
+            np.frombuffer(self.wordings, MENTION).copy(),
         )
 
 

@@ -1,56 +1,109 @@
-"""How the kernels are compiled."""
+"""The decorators that compile a function with Numba, and the cache of what they compile."""
 
-import hashlib
-from collections.abc import Callable
-from functools import cache
-from pathlib import Path
-from typing import Any
+import gc
+import pickle
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, wraps
+from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.core.runtime import rtsys
+from numba.core import event
+from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
+
+from dxlens.kernels.fingerprint import fingerprint
 
 Bytes = NDArray[np.uint8]
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
-# A row of a structured array. In a kernel, its fields are attributes.
+# A structured array, and one row of it. In compiled code, a row's fields are attributes.
+Rows = NDArray[np.void]
 Record = Any
 
-# Numba's stubs leave out these options.
-njit: Any = numba.njit
+Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Called from kernels only. No wrapper for Python halves the time to compile.
-step = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)
-# A step that allocates nothing, and so need not count references to its arrays on each call.
-helper = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
-# A helper that returns part of an array, which only its caller may do without counting references.
-view = njit(inline="always")
+_first_call = threading.RLock()
 
-# The packages whose code can end up in a kernel.
-_READING = ("kernels", "nlp")
-_EVERY = (*_READING, "models", "coding")
+
+def helper(function: Function) -> Function:
+    """For a function that kernels call. It is compiled into each of them."""
+    return register_jitable(function)
+
+
+def compiled_as(version: Callable[..., Any]) -> Callable[[Function], Function]:
+    """For a helper that Python calls too, but that needs another version in kernels."""
+
+    def register(function: Function) -> Function:
+        overload(function, strict=False)(lambda *types: version)
+        vars(function)["compiled_version"] = version  # Where `fingerprint` finds it.
+        return function
+
+    return register
+
+
+def kernel(function: Function) -> Function:
+    """For a function that Python calls. It releases the GIL, so threads read notes side by side.
+
+    It is compiled on its first call, or loaded from the cache. A kernel cannot call a kernel.
+    """
+    compiled = None
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        nonlocal compiled
+        if compiled is None:
+            with _first_call:
+                if compiled is None:
+                    compiled, result = _compile_and_call(function, arguments)
+                    return result
+        return compiled(*arguments)
+
+    return call  # type: ignore[return-value]
+
+
+def _compile_and_call(function: Any, arguments: tuple[Any, ...]) -> tuple[Any, Any]:
+    # Numba watches only the kernel's own file, and would keep the old code of an edited helper.
+    # But it names a cache file after the function.
+    function.__qualname__ = f"{function.__name__}_{fingerprint(function)}"
+    with _without_garbage_collection(), event.install_listener("numba:compile", _Notice()):
+        try:
+            compiled = numba.njit(cache=True, nogil=True)(function)
+            try:
+                return compiled, compiled(*arguments)
+            except (EOFError, pickle.UnpicklingError):
+                compiled.recompile()  # This empties the damaged cache.
+                return compiled, compiled(*arguments)
+        except (RuntimeError, OSError):  # No folder can hold a cache, or the disk is full.
+            compiled = numba.njit(nogil=True)(function)
+            return compiled, compiled(*arguments)
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Numba makes millions of small objects, and Python would search them all again and again."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+class _Notice(event.Listener):
+    """Numba tells its listeners when it compiles, and not when it loads from the cache."""
+
+    def on_start(self, event: Any) -> None:
+        _say_once()
+
+    def on_end(self, event: Any) -> None:
+        pass
 
 
 @cache
-def _digest(packages: tuple[str, ...]) -> str:
-    root = Path(__file__).parents[1]
-    paths = (path for package in packages for path in sorted((root / package).rglob("*.py")))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
-
-
-def kernel(function: Callable[..., Any]) -> Any:
-    """Called from Python, and cached. It releases the GIL, so threads read notes side by side."""
-    # Numba watches only the kernel's own file, and would keep the old code of a changed helper.
-    # It names its cache after the function.
-    reads = function.__module__.split(".")[1] in _READING
-    function.__qualname__ += "_" + _digest(_READING if reads else _EVERY)
-    compiled = njit(cache=True, nogil=True)(function)
-
-    def load(signature: Any, context: Any) -> Any:
-        # Numba would first import its whole compiler, and SciPy, which cached code does not need.
-        rtsys.initialize(context)
-        return compiled._cache._load_overload(signature, context)
-
-    compiled._cache.load_overload = load
-    return compiled
+def _say_once() -> None:
+    print("dxlens is compiling for this machine, which takes about 15 seconds.", file=sys.stderr)

@@ -18,6 +18,16 @@ class Assertion(IntEnum):
     FAMILY = 5
 
 
+# Where several apply, the first one wins. "No family history of cancer" is negated, and "a history
+# of possible stroke" is historical.
+PRECEDENCE = (
+    Assertion.NEGATED,
+    Assertion.FAMILY,
+    Assertion.HYPOTHETICAL,
+    Assertion.HISTORICAL,
+    Assertion.UNCERTAIN,
+)
+
 _OUTPATIENT = 1 << Assertion.PRESENT | 1 << Assertion.HISTORICAL
 _COUNTED = {"outpatient": _OUTPATIENT, "inpatient": _OUTPATIENT | 1 << Assertion.UNCERTAIN}
 _ALL = (1 << len(Assertion)) - 1
@@ -46,8 +56,18 @@ class Section(IntEnum):
     REASONING = 12  # The later, full sentences of an item of the summary.
 
 
-# Columns of `Reading.mentions` and `Reading.wordings`.
-TARGET, START, END, ASSERTION, SECTION = range(5)
+# Offsets count code points, end exclusive. Job records store mentions in this layout.
+MENTION = np.dtype([(name, "<i4") for name in ("target", "start", "end", "assertion", "section")])
+TOKEN = np.dtype(
+    [
+        ("hash", "<i8"),
+        ("start", "<i4"),
+        ("end", "<i4"),
+        ("flags", "<i4"),
+        ("assertion", "<i2"),
+        ("section", "<i2"),
+    ]
+)
 
 
 class Features(NamedTuple):
@@ -61,12 +81,20 @@ class Reading(NamedTuple):
     """A note's features and where they came from. Rows are in order of their start.
 
     features: the mentions that count toward the models, under the note's setting.
-    mentions: shape (m, 5), every mention of a feature, whatever its assertion. TARGET is the
-        feature id.
-    wordings: shape (w, 5), every phrase of the lexicon. TARGET is a position in the code set, or
-        -1 for a phrase that names no code and only hides the shorter ones inside it. None overlap.
+    mentions: a MENTION for each mention of a feature, whatever its assertion. Its target is the
+        feature's id.
+    wordings: a MENTION for each phrase of the lexicon. Its target is a position in the code set,
+        or -1 for a phrase that names no code and only hides the shorter ones in it. None overlap.
+    tokens: a TOKEN for each word. Their hashes give the words away, so they are never stored.
     """
 
     features: Features
-    mentions: NDArray[np.int32]
-    wordings: NDArray[np.int32]
+    mentions: NDArray[np.void]
+    wordings: NDArray[np.void]
+    tokens: NDArray[np.void] = np.empty(0, TOKEN)
+
+    def wording_tokens(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Each wording's first token, and the token after its last."""
+        starts = np.ascontiguousarray(self.tokens["start"])
+        firsts = starts.searchsorted(self.wordings["start"])
+        return firsts, starts.searchsorted(self.wordings["end"])

@@ -1,9 +1,9 @@
 """Penalised logistic regression on the patterns of one label, by coordinate descent."""
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from dxlens.kernels.compiling import kernel
 from dxlens.kernels.intrinsics import trailing_zeros
 from dxlens_training.pdd.bitsets import Bitsets
 from dxlens_training.pdd.residuals import Floats
@@ -12,7 +12,7 @@ TOLERANCE = 0.01
 FULL_PASS_EVERY = 4
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def descend(
     holders: Bitsets,
     target: NDArray[np.bool_],

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from dxlens.v1 import predictions_pb2 as dxlens_dot_v1_dot_predictions__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n dxlens/api/generated/steps.proto\x12\x0f\x64xlens.internal\x1a\x1b\x64xlens/v1/predictions.proto\"\'\n\x05Notes\x12\x1e\n\x05notes\x18\x01 \x03(\x0b\x32\x0f.dxlens.v1.Note\"#\n\x04Rows\x12\x0b\n\x03ids\x18\x01 \x03(\x0c\x12\x0e\n\x06values\x18\x02 \x03(\x0c\"S\n\x08Readings\x12#\n\x04rows\x18\x01 \x01(\x0b\x32\x15.dxlens.internal.Rows\x12\x10\n\x08mentions\x18\x02 \x03(\x0c\x12\x10\n\x08wordings\x18\x03 \x03(\x0c\",\n\tPddScores\x12\x0e\n\x06logits\x18\x01 \x03(\x0c\x12\x0f\n\x07matched\x18\x02 \x03(\x0c\"\x18\n\x06Logits\x12\x0e\n\x06logits\x18\x01 \x03(\x0c\x32G\n\nFeaturizer\x12\x39\n\x04Read\x12\x16.dxlens.internal.Notes\x1a\x19.dxlens.internal.Readings2A\n\x03Pdd\x12:\n\x05Score\x12\x15.dxlens.internal.Rows\x1a\x1a.dxlens.internal.PddScores2F\n\x0bMultiResCnn\x12\x37\n\x05Score\x12\x15.dxlens.internal.Rows\x1a\x17.dxlens.internal.Logitsb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n dxlens/api/generated/steps.proto\x12\x0f\x64xlens.internal\x1a\x1b\x64xlens/v1/predictions.proto\"\'\n\x05Notes\x12\x1e\n\x05notes\x18\x01 \x03(\x0b\x32\x0f.dxlens.v1.Note\"#\n\x04Rows\x12\x0b\n\x03ids\x18\x01 \x03(\x0c\x12\x0e\n\x06values\x18\x02 \x03(\x0c\"c\n\x08Readings\x12#\n\x04rows\x18\x01 \x01(\x0b\x32\x15.dxlens.internal.Rows\x12\x10\n\x08mentions\x18\x02 \x03(\x0c\x12\x10\n\x08wordings\x18\x03 \x03(\x0c\x12\x0e\n\x06tokens\x18\x04 \x03(\x0c\",\n\tPddScores\x12\x0e\n\x06logits\x18\x01 \x03(\x0c\x12\x0f\n\x07matched\x18\x02 \x03(\x0c\"\x18\n\x06Logits\x12\x0e\n\x06logits\x18\x01 \x03(\x0c\x32G\n\nFeaturizer\x12\x39\n\x04Read\x12\x16.dxlens.internal.Notes\x1a\x19.dxlens.internal.Readings2A\n\x03Pdd\x12:\n\x05Score\x12\x15.dxlens.internal.Rows\x1a\x1a.dxlens.internal.PddScores2F\n\x0bMultiResCnn\x12\x37\n\x05Score\x12\x15.dxlens.internal.Rows\x1a\x17.dxlens.internal.Logitsb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,15 +37,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ROWS']._serialized_start=123
   _globals['_ROWS']._serialized_end=158
   _globals['_READINGS']._serialized_start=160
-  _globals['_READINGS']._serialized_end=243
-  _globals['_PDDSCORES']._serialized_start=245
-  _globals['_PDDSCORES']._serialized_end=289
-  _globals['_LOGITS']._serialized_start=291
-  _globals['_LOGITS']._serialized_end=315
-  _globals['_FEATURIZER']._serialized_start=317
-  _globals['_FEATURIZER']._serialized_end=388
-  _globals['_PDD']._serialized_start=390
-  _globals['_PDD']._serialized_end=455
-  _globals['_MULTIRESCNN']._serialized_start=457
-  _globals['_MULTIRESCNN']._serialized_end=527
+  _globals['_READINGS']._serialized_end=259
+  _globals['_PDDSCORES']._serialized_start=261
+  _globals['_PDDSCORES']._serialized_end=305
+  _globals['_LOGITS']._serialized_start=307
+  _globals['_LOGITS']._serialized_end=331
+  _globals['_FEATURIZER']._serialized_start=333
+  _globals['_FEATURIZER']._serialized_end=404
+  _globals['_PDD']._serialized_start=406
+  _globals['_PDD']._serialized_end=471
+  _globals['_MULTIRESCNN']._serialized_start=473
+  _globals['_MULTIRESCNN']._serialized_end=543
 # @@protoc_insertion_point(module_scope)

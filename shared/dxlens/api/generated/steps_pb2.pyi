@@ -22,14 +22,16 @@ class Rows(_message.Message):
     def __init__(self, ids: _Optional[_Iterable[bytes]] = ..., values: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class Readings(_message.Message):
-    __slots__ = ("rows", "mentions", "wordings")
+    __slots__ = ("rows", "mentions", "wordings", "tokens")
     ROWS_FIELD_NUMBER: _ClassVar[int]
     MENTIONS_FIELD_NUMBER: _ClassVar[int]
     WORDINGS_FIELD_NUMBER: _ClassVar[int]
+    TOKENS_FIELD_NUMBER: _ClassVar[int]
     rows: Rows
     mentions: _containers.RepeatedScalarFieldContainer[bytes]
     wordings: _containers.RepeatedScalarFieldContainer[bytes]
-    def __init__(self, rows: _Optional[_Union[Rows, _Mapping]] = ..., mentions: _Optional[_Iterable[bytes]] = ..., wordings: _Optional[_Iterable[bytes]] = ...) -> None: ...
+    tokens: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, rows: _Optional[_Union[Rows, _Mapping]] = ..., mentions: _Optional[_Iterable[bytes]] = ..., wordings: _Optional[_Iterable[bytes]] = ..., tokens: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class PddScores(_message.Message):
     __slots__ = ("logits", "matched")

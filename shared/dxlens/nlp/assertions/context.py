@@ -9,7 +9,7 @@ from dxlens.io.bundle import Bundle
 from dxlens.io.cache import Arrays, cached_arrays
 from dxlens.kernels.hashing import sieve_of
 from dxlens.kernels.lookup import table_of
-from dxlens.nlp.assertions.apply_cues import read_context
+from dxlens.nlp.assertions.steps import read_context
 from dxlens.nlp.assertions.tables import build_cues, build_headings
 from dxlens.nlp.source_code import source_of
 from dxlens.nlp.tokenizer.tokenizer import Tokens
@@ -37,8 +37,8 @@ class Context:
             rows = {name: format_1.with_own_entries(bundle, name, rows[name]) for name in rows}
         return cls(**rows)
 
-    def read(self, tokens: Tokens, phrases: NDArray[np.int32]) -> NDArray[np.uint8]:
-        """Each token's `Assertion` (row 0) and `Section` (row 1), given the lexicon's phrases."""
+    def read(self, tokens: Tokens, phrases: NDArray[np.void]) -> NDArray[np.void]:
+        """A row for each token, with its `assertion` and `section`, given the lexicon's phrases."""
         return read_context(tokens.hashes, tokens.flags, phrases, *self.tables)
 
 

@@ -6,17 +6,19 @@ Bundles store these bits, so a new meaning takes a new one.
 from dxlens.nlp.reading import Assertion
 
 # Marks: what cues and sections have said of a token. Several can hold at once.
-PRESENT = 1 << Assertion.PRESENT
-UNCERTAIN = 1 << Assertion.UNCERTAIN
-HISTORICAL = 1 << Assertion.HISTORICAL
-HYPOTHETICAL = 1 << Assertion.HYPOTHETICAL
-NEGATED = 1 << Assertion.NEGATED
-FAMILY = 1 << Assertion.FAMILY
+_ASSERTION_BITS = (0, 1, 2, 3, 4, 5, 56, 57, 58, 59, 60, 61, 62)
+MARK_OF = {assertion: 1 << _ASSERTION_BITS[assertion] for assertion in Assertion}
+PRESENT = MARK_OF[Assertion.PRESENT]
+UNCERTAIN = MARK_OF[Assertion.UNCERTAIN]
+HISTORICAL = MARK_OF[Assertion.HISTORICAL]
+HYPOTHETICAL = MARK_OF[Assertion.HYPOTHETICAL]
+NEGATED = MARK_OF[Assertion.NEGATED]
+FAMILY = MARK_OF[Assertion.FAMILY]
 RULED_OUT = 1 << 6  # Negated, and so are its earlier mentions.
 RESOLVED = 1 << 7  # Historical, unless it happened during this stay.
-MARKS = 0xFF
+MARKS = sum(MARK_OF.values()) | RULED_OUT | RESOLVED
 
-# A token's role holds its cue's mark in the low byte, then these. Where the cue points:
+# A token's role holds the mark that its cue sets, and these. Where the cue points:
 FORWARD = 1 << 8
 BACKWARD = 1 << 9
 ELSE_FORWARD = 1 << 10
@@ -46,19 +48,19 @@ ADVERB = 1 << 31
 CUE = 1 << 32  # Any phrase of the cue table.
 FINDING = 1 << 33  # A phrase that names a code.
 HEADING = 1 << 34
-FURTHER = 1 << 35  # Not the first token of its cue or finding.
+CONTINUATION = 1 << 35  # Not the first token of its cue or finding.
 PRESUPPOSES = 1 << 36  # What follows it exists: "her", "worsening of".
 PAST = 1 << 40  # A verb in the past tense.
 MALE = 1 << 41
 FEMALE = 1 << 42
 SEX = MALE | FEMALE
-FATE = 1 << 43  # A verb whose subject, after a relative, is that relative: "died".
+DEATH = 1 << 43  # A verb whose subject, after a relative, is that relative: "died".
 PLANNING = 1 << 44  # What follows it is advice or discussion: "we will", "recommended".
 PRESENTING = 1 << 45  # What follows it brought the patient in.
 REMOTE = 1 << 46  # What stands beside it is long past.
 
-# In a match only: the cue holds a whole finding.
-SWALLOWS = 1 << 37
+# The cue holds a whole finding, as "no known allergies" does.
+HOLDS_FINDING = 1 << 37
 
 # In a table's entry only:
 LONGER = 1 << 38  # A longer phrase starts with this one.
@@ -66,12 +68,7 @@ HYPHENATED = 1 << 39  # It counts only after a hyphen, as "-ve" does.
 ROLE_BITS = ~(LONGER | HYPHENATED)
 
 ASSERTIONS = {
-    "present": PRESENT,
-    "uncertain": UNCERTAIN,
-    "historical": HISTORICAL,
-    "hypothetical": HYPOTHETICAL,
-    "negated": NEGATED,
-    "family": FAMILY,
+    **{assertion.name.lower(): mark for assertion, mark in MARK_OF.items()},
     "ruled out": NEGATED | RULED_OUT,
     "resolved": RESOLVED,
     # It sets no mark, but moves what follows it to the results of tests.
@@ -117,12 +114,13 @@ PARTS = {
     "past": PAST,
     "male": MALE,
     "female": FEMALE,
-    "fate": FATE,
+    "fate": DEATH,
     "planning": PLANNING,
     "presenting": PRESENTING,
     "remote": REMOTE,
 }
 
-# A heading's entry holds its mark in the low byte, its `Section` in the next, then these.
+# A heading's entry holds its mark, a byte for its `Section`, and these.
+SECTION_SHIFT = 8
 STAY = 1 << 16  # It tells of this stay, so what resolved in it is still coded.
 SUBHEADING = 1 << 17

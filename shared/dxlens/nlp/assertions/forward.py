@@ -1,241 +1,252 @@
-"""How far a cue reaches over the words that follow it."""
+"""The scope of a cue that looks forward, as in ConText (Harkema et al., 2009).
 
-from dxlens.kernels.compiling import Ints, Longs, helper
+The scope takes one word after another, until punctuation, another cue, the end of a list or a new
+clause stops it.
+"""
+
+import numpy as np
+
+from dxlens.kernels.compiling import Record, Rows, helper
 from dxlens.nlp.assertions import cue_flags as m
-from dxlens.nlp.assertions.roles import ENDS
+from dxlens.nlp.assertions.lookahead import (
+    LOOK_AHEAD,
+    NEW_CLAUSE,
+    aside_end,
+    governs_finding,
+    lines_end,
+    or_follows,
+)
 from dxlens.nlp.tokenizer import flags as f
 
-# In tokens. These bounds keep the work linear, whatever the text.
-_LONGEST_SCOPE = 250
-_LOOK_AHEAD = 40
-_NEW_CLAUSE = m.CONTRAST | m.CAUSE | m.SUBJECT | m.VERB | m.OBSERVED | m.HEADING
+_LONGEST_SCOPE = 250  # In tokens. It keeps the work linear, whatever the text.
 _YIELDS_TO_PRESENT = m.HISTORICAL | m.RESOLVED | m.UNCERTAIN | m.FAMILY
 _SAME_CUE = m.MARKS | m.ACTS | m.ELSE_BACKWARD | m.REACH
 
-
-@helper
-def _or_follows(roles: Longs, flags: Ints, token: int, needs_comma: bool) -> bool:
-    """Whether the words from here are items of a list that "or" closes."""
-    for ahead in range(token + 1, min(token + _LOOK_AHEAD, len(flags))):
-        if flags[ahead] & (ENDS | f.COLON) or roles[ahead] & (_NEW_CLAUSE | m.NEGATED):
-            break
-        needs_comma &= not flags[ahead] & f.COMMA
-        if roles[ahead] & m.OR and not needs_comma:
-            return True
-    return False
-
-
-@helper
-def _aside_end(roles: Longs, flags: Ints, token: int, limit: int) -> int:
-    """Where a list goes on after a clause inside one of its items, or `token` if it does not:
-    "bleeding, pain that does not improve, stroke"."""
-    for ahead in range(token + 1, min(token + _LOOK_AHEAD, limit)):
-        if flags[ahead] & (ENDS | f.COLON):
-            break
-        if flags[ahead] & f.COMMA:
-            return ahead
-    return token
+# What a scope has passed over so far.
+SCOPE = np.dtype(
+    [
+        ("cue", np.int64),
+        ("first", np.int64),
+        ("item_start", np.int64),  # Of the list's current item, or -1 in the first.
+        ("separator", np.int64),  # The comma or "and" before that item, or -1.
+        ("separators", np.int64),
+        ("brackets", np.int64),  # How many are open.
+        ("words_left", np.int64),  # Until it gives up on finding anything in this item.
+        ("item_words", np.int64),  # How many words an item may have.
+        ("one_item", np.bool_),  # It covers one item, and alternatives joined by "or".
+        ("after_or", np.bool_),
+        ("has_finding", np.bool_),
+        ("at_start", np.bool_),  # It holds only linking words: "denies that he has".
+    ],
+    align=True,
+)
 
 
 @helper
-def _governs_finding(roles: Longs, flags: Ints, token: int) -> bool:
-    """Whether a preposition has a finding for its object: "no medication for her asthma"."""
-    for ahead in range(token + 1, min(token + 6, len(flags))):
-        role = roles[ahead]
-        if flags[ahead] & (f.BREAK | ENDS):
-            break
-        if role & m.FINDING:
-            return True
-        if role and not role & (m.AFFIRMING | m.PREPOSITION):
-            break
-    return False
+def limit_of(words: Rows, first: int) -> int:
+    return min(first + _LONGEST_SCOPE, len(words) - 1)
 
 
 @helper
-def _lines_end(roles: Longs, flags: Ints, first: int, limit: int) -> int:
-    """The end of the lines under a lead-in such as "Return if you have:"."""
-    bulleted = flags[first] & f.BULLET
-    for token in range(first + 1, limit):
-        flag = flags[token]
-        if roles[token] & m.HEADING or (flag & f.PARAGRAPH and not flag & bulleted):
-            return token
-        if flag & f.LINE and (flag & f.BULLET != bulleted or (not bulleted and flag & f.DOT)):
-            return token
-        if not bulleted and (flag & f.COLON or (flag & ENDS and roles[token] & _NEW_CLAUSE)):
-            return token
-    return limit
+def open_scope(scope: Record, first: int, cue: int, terse: bool) -> None:
+    """terse: the cue stands in a list of diagnoses, where a comma starts the next one."""
+    reach = cue & m.REACH
+    scope.cue, scope.first = cue, first
+    scope.item_start = scope.separator = -1
+    scope.separators = scope.brackets = 0
+    scope.item_words = LOOK_AHEAD if reach == m.SENTENCE else 7 if reach == m.PHRASE else 14
+    scope.words_left = scope.item_words
+    scope.one_item = terse or reach <= (m.PHRASE if cue & m.NEGATED else m.LIST)
+    scope.has_finding = cue & m.FINDING != 0
+    scope.at_start, scope.after_or = not scope.has_finding, False
 
 
 @helper
-def _bracket_end(flags: Ints, first: int, limit: int) -> int:
-    if first == limit or not flags[first] & f.OPEN:
-        return first
-    for token in range(first + 1, limit):
-        if flags[token] & (f.CLOSE | ENDS):
-            return token
-    return limit
-
-
-@helper
-def person_end(roles: Longs, flags: Ints, first: int, limit: int) -> int:
-    """The end of what is said about a relative. An informant or an escort has nothing."""
-    owns = False
-    for token in range(first, limit):
-        role, flag = roles[token], flags[token]
-        if role & m.FURTHER:
+def scope_end(words: Rows, scope: Record) -> int:
+    """The token after the last one that an opened scope covers."""
+    limit, resumes = limit_of(words, scope.first), 0
+    for token in range(scope.first, limit):
+        word, previous = words[token], words[token - 1]
+        if word.role & m.CONTINUATION or token < resumes:
             continue
-        if flag & ENDS or role & (m.HEADING | m.TELLING) or role & m.REACH == m.PERSON:
+        role = 0 if _is_adjective(word, words[token + 1]) else word.role
+        if _is_out_of_reach(scope, token, role) or _punctuation_ends(scope, token, word, previous):
             return token
-        if role & (m.SUBJECT | m.PRONOUN) == m.SUBJECT or (flag & f.CLOSE and token == first):
+        if _follows_label(word, previous) and word.flags & f.NEW_LINE:
+            return lines_end(words, token, limit)
+        flags = _pass_punctuation(scope, word, previous)
+        if _cue_takes_over(scope, role) or _list_ends(words, scope, token, role, flags):
             return token
-        if role & m.PRESENT and role & m.VERB:
-            return token
-        owns |= bool(role & (m.HAVING | m.WITH | m.HISTORICAL | m.UNCERTAIN))
-        owns |= bool(flag & (f.COLON | f.DASH | f.OPEN))
-        owns |= bool(role & m.FINDING) and token - first <= 2
-        governs = role & m.PREPOSITION and _governs_finding(roles, flags, token)
-        if not owns and (role & m.FINDING or governs or token - first > 12):
-            return first
+        _pass_separator(scope, token, role, flags)
+        if _opens_aside(scope, token, role):
+            resumes = aside_end(words, token, limit)
+            if resumes > token:
+                continue
+        end = _clause_end(words, scope, token, role)
+        if end >= 0:
+            return end
+        _pass_word(scope, role)
     return limit
 
 
 @helper
-def _preposition_ends(roles: Longs, flags: Ints, token: int, cue: int, items: int) -> bool:
-    if roles[token] & m.WITH and flags[token] & f.COMMA:
+def _is_adjective(word: Record, following: Record) -> bool:
+    """Whether a word such as "palpable" describes the next one, and so ends no clause."""
+    stands_alone = following.role & (m.CUE | m.HEADING) | following.flags & (f.BREAK | f.ITEM)
+    return word.role & m.OBSERVED != 0 and not stands_alone
+
+
+@helper
+def _is_out_of_reach(scope: Record, token: int, role: int) -> bool:
+    past_term = scope.cue & m.REACH == m.TERM and token > scope.first
+    return role & m.HEADING != 0 or past_term or scope.words_left < 0
+
+
+@helper
+def _follows_label(word: Record, previous: Record) -> bool:
+    """Whether a colon stands between them, other than that of "10:30"."""
+    return word.flags & f.COLON != 0 and not word.flags & previous.flags & f.NUMBER
+
+
+@helper
+def _punctuation_ends(scope: Record, token: int, word: Record, previous: Record) -> bool:
+    flags, cue = word.flags, scope.cue
+    whole_sentence = cue & m.REACH == m.SENTENCE
+    if _follows_label(word, previous):
+        # "Denies the following:" goes on, and "no fever Lungs:" does not.
+        return scope.has_finding or not previous.role & m.CUE
+    if flags & f.STATEMENT:
+        # A list of risks may be parted by semicolons.
+        return not (whole_sentence and cue & m.HYPOTHETICAL and flags & f.STATEMENT == f.SEMICOLON)
+    if flags & f.MINUS_BEFORE:
+        return True
+    if cue & m.NEGATED and flags & f.PLUS and not previous.flags & f.NUMBER:
+        return True
+    if whole_sentence or flags & f.NUMBER:
+        return False
+    if token == scope.first and not scope.has_finding:
+        return flags & f.COMMA != 0 and not cue & m.VERB
+    return flags & f.DASH != 0
+
+
+@helper
+def _pass_punctuation(scope: Record, word: Record, previous: Record) -> int:
+    """Returns the word's flags. A colon opens a list, so a comma beside it parts no items."""
+    scope.brackets += (word.flags & f.OPEN != 0) - (word.flags & f.CLOSE != 0)
+    if not _follows_label(word, previous):
+        return word.flags
+    scope.one_item = False
+    return word.flags & ~f.COMMA
+
+
+@helper
+def _cue_takes_over(scope: Record, role: int) -> bool:
+    """A cue of the same kind does, and "now" does after history, doubt or a relative."""
+    if role & _SAME_CUE == scope.cue & _SAME_CUE and not scope.brackets:
+        return True
+    says_present = role & (m.PRESENT | m.FORWARD) == m.PRESENT | m.FORWARD
+    return says_present and scope.cue & _YIELDS_TO_PRESENT != 0 and not scope.at_start
+
+
+@helper
+def _list_ends(words: Rows, scope: Record, token: int, role: int, flags: int) -> bool:
+    if scope.brackets < 0:
+        return True
+    one_item = scope.one_item and not scope.brackets
+    if role & m.AND:
+        # ", and" after "or" starts a clause. Only a verb governs "as well as".
+        new_clause = scope.after_or and flags & f.COMMA != 0
+        ungoverned = role & m.AFFIRMING != 0 and not scope.cue & m.VERB
+        return one_item or (scope.cue & m.NEGATED != 0 and (new_clause or ungoverned))
+    if one_item and flags & (f.COMMA | f.SEMICOLON) and not role & m.OR:
+        return not or_follows(words, token, False)
+    return False
+
+
+@helper
+def _pass_separator(scope: Record, token: int, role: int, flags: int) -> None:
+    if flags & (f.COMMA | f.SEMICOLON) or role & (m.AND | m.OR):
+        scope.after_or = role & m.OR != 0
+        scope.separators += 1
+        scope.words_left = scope.item_words
+        scope.item_start = token + (role & (m.AND | m.OR) != 0)
+        scope.separator = -1 if role & m.OR else token
+
+
+@helper
+def _opens_aside(scope: Record, token: int, role: int) -> bool:
+    """Whether a clause starts inside a list of risks: "bleeding, pain that does not improve"."""
+    if scope.one_item or not (scope.cue & m.HYPOTHETICAL and role & (m.PRONOUN | m.CAUSE)):
+        return False
+    return scope.separators >= 2 or 0 <= scope.item_start < token
+
+
+@helper
+def _clause_end(words: Rows, scope: Record, token: int, role: int) -> int:
+    """Where the scope ends if this word starts a clause or leaves the list, or else -1."""
+    cue, opens_item = scope.cue, token == scope.item_start
+    linking = scope.at_start or (
+        scope.after_or and opens_item and role & (m.VERB | m.OBSERVED) != 0
+    )
+    if linking and role & (NEW_CLAUSE | m.PREPOSITION) and not role & m.PRESUPPOSES:
+        # "Denies that he has", "likely due to", "has not seen or had".
+        ends = role & m.CONTRAST != 0 and not cue & m.VERB
+    elif cue & m.REACH == m.SENTENCE:
+        ends = _sentence_turns(words, scope, token, role)
+    elif role & NEW_CLAUSE and not scope.brackets and not (role & m.CAUSE and cue & m.HISTORICAL):
+        return scope.separator if _last_item_is_subject(scope, token, role) else token
+    elif role & m.PREPOSITION:
+        ends = _preposition_ends(words, scope, token)
+    else:
+        after_comma = opens_item and scope.separator >= 0
+        ends = cue & m.NEGATED != 0 and after_comma and _item_affirms(words, token)
+    return token if ends else -1
+
+
+@helper
+def _sentence_turns(words: Rows, scope: Record, token: int, role: int) -> bool:
+    """A cue that covers a sentence stops only at a contrast, a cause or a second main clause."""
+    opens_item = token == scope.item_start
+    if role & (m.CONTRAST | m.CAUSE) and (scope.separators < 2 or opens_item):
+        return True
+    if not (opens_item and scope.separator >= 0 and role & (m.SUBJECT | m.VERB)):
+        return False
+    return not role & m.PRONOUN and not or_follows(words, token + 1, False)
+
+
+@helper
+def _last_item_is_subject(scope: Record, token: int, role: int) -> bool:
+    """In "no fever, cough persists", the last item belongs to the verb."""
+    if not role & m.VERB or scope.separator < 0 or token <= scope.item_start:
+        return False
+    return scope.separators < 3 and (scope.cue & m.NEGATED != 0 or not role & m.PRESENT)
+
+
+@helper
+def _preposition_ends(words: Rows, scope: Record, token: int) -> bool:
+    word, cue = words[token], scope.cue
+    if word.role & m.WITH and word.flags & f.COMMA:
         return True
     if cue & m.HISTORICAL:
         # "Surgery for appendicitis" is all past, but "s/p bypass with chest pain" is not.
-        return bool(roles[token] & m.WITH) and cue & m.REACH == m.PHRASE
-    if cue & m.HYPOTHETICAL and items >= 2:
+        return word.role & m.WITH != 0 and cue & m.REACH == m.PHRASE
+    if cue & m.HYPOTHETICAL and scope.separators >= 2:
         return False
-    return _governs_finding(roles, flags, token) and not _or_follows(roles, flags, token, True)
+    return governs_finding(words, token) and not or_follows(words, token, True)
 
 
 @helper
-def _item_affirms(roles: Longs, flags: Ints, token: int) -> bool:
+def _item_affirms(words: Rows, token: int) -> bool:
     """Whether a negated list's next item breaks away: "no rales, mild edema"."""
-    graded = flags[token] & f.NUMBER and token + 1 < len(flags) and flags[token + 1] & f.PLUS
-    affirms = graded or roles[token] & (m.AFFIRMING | m.UNCERTAIN | m.HISTORICAL)
-    return bool(affirms) and not _or_follows(roles, flags, token, False)
+    graded = words[token].flags & f.NUMBER and words[token + 1].flags & f.PLUS
+    if graded or words[token].role & (m.AFFIRMING | m.UNCERTAIN | m.HISTORICAL):
+        return not or_follows(words, token, False)
+    return False
 
 
 @helper
-def _is_adjective(roles: Longs, flags: Ints, token: int) -> bool:
-    """Whether a word such as "palpable" describes the next one, and so ends no clause."""
-    if roles[token] & (m.OBSERVED | m.FURTHER) != m.OBSERVED or roles[token + 1] & (
-        m.CUE | m.HEADING
-    ):
-        return False
-    return not flags[token + 1] & (f.BREAK | ENDS)
-
-
-@helper
-def _punctuation_ends(flags: Ints, token: int, cue: int, leading: bool) -> bool:
-    flag, loose = flags[token], cue & m.REACH == m.SENTENCE
-    if flag & ENDS:
-        # A list of risks may be parted by semicolons.
-        return not (loose and cue & m.HYPOTHETICAL and flag & ENDS == f.SEMICOLON)
-    if flag & f.MINUS_BEFORE or (
-        cue & m.NEGATED and flag & f.PLUS and not flags[token - 1] & f.NUMBER
-    ):
-        return True
-    if loose or flag & f.NUMBER:
-        return False
-    if leading:
-        return bool(flag & f.COMMA) and not cue & m.VERB
-    return bool(flag & f.DASH)
-
-
-@helper
-def scope_end(roles: Longs, flags: Ints, first: int, cue: int, terse: bool) -> int:
-    """The token after the last one that the cue covers, from `first` on.
-
-    terse: the cue stands in a list of diagnoses, where a comma starts the next one.
-    """
-    reach, negates = cue & m.REACH, cue & m.NEGATED
-    limit = min(first + _LONGEST_SCOPE, len(flags))
-    if reach == m.PERSON:
-        return person_end(roles, flags, first, limit)
-    if reach == m.BRACKET:
-        return _bracket_end(flags, first, limit)
-    loose = reach == m.SENTENCE
-    narrow = terse or reach <= (m.PHRASE if negates else m.LIST)
-    longest_item = _LOOK_AHEAD if loose else 7 if reach == m.PHRASE else 14
-    # Where the list's current item starts, and the comma or "and" before it.
-    item = separator = -1
-    items = depth = words = resumes = 0
-    found = bool(cue & m.FINDING)
-    leading, closed = not found, False
-    for token in range(first, limit):
-        role, flag = 0 if _is_adjective(roles, flags, token) else roles[token], flags[token]
-        if role & m.FURTHER or token < resumes:
-            continue
-        if role & m.HEADING or (reach == m.TERM and token > first) or words > longest_item:
-            return token
-        if flag & f.COLON and not (flag & f.NUMBER and flags[token - 1] & f.NUMBER):
-            if found or not roles[token - 1] & m.CUE:
-                return token
-            if flag & f.NEW_LINE:
-                return _lines_end(roles, flags, token, limit)
-            narrow, flag = False, flag & ~(f.COMMA | f.BULLET)
-        elif _punctuation_ends(flags, token, cue, token == first and not found):
-            return token
-        depth += bool(flag & f.OPEN) - bool(flag & f.CLOSE)
-        # A cue of the same kind takes over.
-        if depth < 0 or (role & _SAME_CUE == cue & _SAME_CUE and not depth):
-            return token
-        if role & m.PRESENT and role & m.FORWARD and cue & _YIELDS_TO_PRESENT and not leading:
-            return token
-
-        if flag & (f.COMMA | f.SEMICOLON) or role & (m.AND | m.OR):
-            if role & m.AND:
-                # ", and" after "or" starts a clause. Only a verb governs "as well as".
-                apart = (closed and flag & f.COMMA) or (role & m.AFFIRMING and not cue & m.VERB)
-                if (narrow and not depth) or (negates and apart):
-                    return token
-            elif (
-                narrow
-                and not depth
-                and not role & m.OR
-                and not _or_follows(roles, flags, token, False)
-            ):
-                return token
-            closed = bool(role & m.OR)
-            items, words = items + 1, 0
-            item, separator = token + bool(role & (m.AND | m.OR)), -1 if role & m.OR else token
-
-        listing = not narrow and (items >= 2 or 0 <= item < token)
-        if cue & m.HYPOTHETICAL and listing and role & (m.PRONOUN | m.CAUSE):
-            resumes = _aside_end(roles, flags, token, limit)
-            if resumes > token:
-                continue
-
-        governed = leading or (closed and token == item and role & (m.VERB | m.OBSERVED))
-        if governed and role & (_NEW_CLAUSE | m.PREPOSITION) and not role & m.PRESUPPOSES:
-            # "Denies that he has", "likely due to", "has not seen or had".
-            if role & m.CONTRAST and not cue & m.VERB:
-                return token
-        elif loose:
-            if role & (m.CONTRAST | m.CAUSE) and (items < 2 or token == item):
-                return token
-            restarts = role & (m.SUBJECT | m.VERB) and token == item and separator >= 0
-            if (
-                restarts
-                and not role & m.PRONOUN
-                and not _or_follows(roles, flags, token + 1, False)
-            ):
-                return token
-        elif role & _NEW_CLAUSE and not depth and not (role & m.CAUSE and cue & m.HISTORICAL):
-            # In "no fever, cough persists" the last item belongs to the verb.
-            owned = role & m.VERB and separator >= 0 and token > item
-            return separator if owned and (negates or not role & m.PRESENT) and items < 3 else token
-        elif role & m.PREPOSITION:
-            if _preposition_ends(roles, flags, token, cue, items):
-                return token
-        elif negates and token == item and separator >= 0 and _item_affirms(roles, flags, token):
-            return token
-
-        leading &= bool(role & (_NEW_CLAUSE | m.ADVERB | m.PREPOSITION))
-        found |= bool(role & m.FINDING)
-        words = 0 if role & m.FINDING and not narrow else words + 1
-    return limit
+def _pass_word(scope: Record, role: int) -> None:
+    scope.at_start &= role & (NEW_CLAUSE | m.ADVERB | m.PREPOSITION) != 0
+    scope.has_finding |= role & m.FINDING != 0
+    renews = role & m.FINDING and not scope.one_item
+    scope.words_left = scope.item_words if renews else scope.words_left - 1

@@ -1,8 +1,9 @@
 """Moves a finding to another section, where its own sentence says more than its heading."""
 
-from dxlens.kernels.compiling import Bytes, Ints, Longs, helper
+import numpy as np
+
+from dxlens.kernels.compiling import Rows, helper, kernel
 from dxlens.nlp.assertions import cue_flags as m
-from dxlens.nlp.assertions.roles import ENDS
 from dxlens.nlp.reading import Section
 from dxlens.nlp.tokenizer import flags as f
 
@@ -19,105 +20,111 @@ _BESIDE = 4
 
 
 @helper
-def _last(roles: Longs, flags: Ints, first: int, wanted: int, reach: int, stops: int) -> int:
+def _role_before(words: Rows, first: int, wanted: int, reach: int, stops: int) -> int:
     """The last token before `first` with one of these roles, or -1, whose role has none."""
     for token in range(first - 1, max(first - reach, 0) - 1, -1):
-        if flags[token + 1] & stops or roles[token] & m.HEADING:
+        if words[token + 1].flags & stops or words[token].role & m.HEADING:
             break
-        if roles[token] & wanted:
+        if words[token].role & wanted:
             return token
     return -1
 
 
 @helper
-def _next(roles: Longs, flags: Ints, end: int, wanted: int, reach: int, stops: int) -> int:
-    for token in range(end, min(end + reach, len(flags))):
-        if flags[token] & stops:
+def _role_after(words: Rows, end: int, wanted: int, reach: int, stops: int) -> int:
+    for token in range(end, end + reach):
+        if words[token].flags & stops:
             break
-        if roles[token] & wanted:
+        if words[token].role & wanted:
             return token
     return -1
 
 
 @helper
-def _told_as(roles: Longs, flags: Ints, first: int, end: int, mark: int) -> int:
+def _in_narrative(words: Rows, first: int, end: int, marks: int) -> int:
     """The section of a finding in the narrative, by the verb before it, or else the one after."""
-    verb = _last(roles, flags, first, _TENSED, _LONGEST_CLAUSE, ENDS)
-    if verb >= 0 and roles[verb] & m.PRESENTING:
+    verb = _role_before(words, first, _TENSED, _LONGEST_CLAUSE, f.STATEMENT)
+    if verb >= 0 and words[verb].role & m.PRESENTING:
         return _COMPLAINT
     if verb < 0:
-        verb = _next(roles, flags, end, _TENSED, _LONGEST_CLAUSE, ENDS)
-    if verb < 0 or mark & m.PRESENT or not roles[verb] & m.PAST:
+        verb = _role_after(words, end, _TENSED, _LONGEST_CLAUSE, f.STATEMENT)
+    if verb < 0 or marks & m.PRESENT or not words[verb].role & m.PAST:
         return _NARRATIVE
     # "Has had" is no past tense.
-    return _NARRATIVE if roles[verb - 1] & (m.HAVING | m.PAST) == m.HAVING else _EARLIER
+    return _NARRATIVE if words[verb - 1].role & (m.HAVING | m.PAST) == m.HAVING else _EARLIER
 
 
 @helper
-def _is_remote(roles: Longs, flags: Ints, first: int, end: int) -> bool:
-    before = _last(roles, flags, first, m.REMOTE | m.FINDING, _BESIDE, f.BREAK)
-    after = _next(roles, flags, end, m.REMOTE | m.FINDING, _BESIDE, f.BREAK)
-    return bool((roles[before] | roles[after]) & m.REMOTE)
+def _is_remote(words: Rows, first: int, end: int) -> bool:
+    before = _role_before(words, first, m.REMOTE | m.FINDING, _BESIDE, f.BREAK)
+    after = _role_after(words, end, m.REMOTE | m.FINDING, _BESIDE, f.BREAK)
+    return bool((words[before].role | words[after].role) & m.REMOTE)
 
 
 @helper
-def _opens_item(roles: Longs, flags: Ints, start: int) -> bool:
+def _opens_item(words: Rows, start: int) -> bool:
     """Whether a sentence that starts here follows a number or a bullet."""
-    numbered = start and flags[start - 1] & f.NUMBER and flags[start - 1] & (ENDS | f.COLON)
-    return bool(numbered or flags[start] & f.BULLET)
+    numbered = (
+        start
+        and words[start - 1].flags & f.NUMBER
+        and words[start - 1].flags & (f.STATEMENT | f.COLON)
+    )
+    return bool(numbered or words[start].flags & f.BULLET)
 
 
 @helper
-def _weighed_as(roles: Longs, flags: Ints, first: int) -> int:
+def _in_summary(words: Rows, first: int) -> int:
     """The section of a finding in the summary, by what stands before it in its sentence."""
     seen = 0
     for token in range(first, max(first - _LONGEST_CLAUSE, 0) - 1, -1):
-        role = roles[token]
+        role = words[token].role
         if role & m.PLANNING:
             # A differential weighs the same in a sentence as under its heading.
             return _COMPLAINT if role & m.UNCERTAIN else _PLAN
         seen |= role
-        if not token or roles[token - 1] & m.HEADING or flags[token] & (f.COLON | f.LINE):
+        if (
+            not token
+            or words[token - 1].role & m.HEADING
+            or words[token].flags & (f.COLON | f.LINE)
+        ):
             return _SUMMARY
-        if flags[token] & ENDS:
-            return (
-                _REASONING if seen & m.VERB and not _opens_item(roles, flags, token) else _SUMMARY
-            )
+        if words[token].flags & f.STATEMENT:
+            return _REASONING if seen & m.VERB and not _opens_item(words, token) else _SUMMARY
     return _REASONING
 
 
 @helper
-def _titles_problem(roles: Longs, flags: Ints, first: int, end: int) -> bool:
+def _titles_problem(words: Rows, first: int, end: int) -> bool:
     """Whether the finding is in the title of a numbered or bulleted item: "2. Fever and cough"."""
     start = first
-    while start and not flags[start] & ENDS:
+    while start and not words[start].flags & f.STATEMENT:
         start -= 1
-        if first - start > _LONGEST_TITLE or roles[start] & _PROSE:
+        if first - start > _LONGEST_TITLE or words[start].role & _PROSE:
             return False
-    if not (roles[start] & m.FINDING and _opens_item(roles, flags, start)):
+    if not (words[start].role & m.FINDING and _opens_item(words, start)):
         return False
     # "2. Fever workup" is an order.
-    closed = end == len(flags) or flags[end] & (f.BREAK | ENDS | f.SLASH)
-    return bool(closed or roles[end] & (m.AND | m.CAUSE))
+    closed = words[end].flags & (f.BREAK | f.ITEM | f.SLASH)
+    return bool(closed or words[end].role & (m.AND | m.CAUSE))
 
 
-@helper
-def place_findings(roles: Longs, flags: Ints, phrases: Ints, marks: Bytes, sections: Bytes) -> None:
+@kernel
+def override_sections(words: Rows, phrases: Rows) -> None:
     for row in range(len(phrases)):
-        first, end = phrases[row, 1], phrases[row, 2]
-        section, mark = sections[first], marks[first]
-        if phrases[row, 0] < 0 or mark & (m.NEGATED | m.FAMILY | m.HYPOTHETICAL):
+        first, end = np.int64(phrases[row].first), np.int64(phrases[row].after)
+        section, marks = words[first].section, words[first].marks
+        if phrases[row].target < 0 or marks & (m.NEGATED | m.FAMILY | m.HYPOTHETICAL):
             continue
-        if mark & m.HISTORICAL:
-            if section != _SUMMARY and _is_remote(roles, flags, first, end):
+        if marks & m.HISTORICAL:
+            if section != _SUMMARY and _is_remote(words, first, end):
                 section = _EARLIER
         elif section == _SUMMARY:
-            section = _weighed_as(roles, flags, first)
-        elif section == _PLAN and mark & m.UNCERTAIN:
-            section = _COMPLAINT if _weighed_as(roles, flags, first) == _COMPLAINT else _PLAN
+            section = _in_summary(words, first)
+        elif section == _PLAN and marks & m.UNCERTAIN:
+            section = _COMPLAINT if _in_summary(words, first) == _COMPLAINT else _PLAN
         elif section == _NARRATIVE:
-            section = _told_as(roles, flags, first, end, mark)
-        elif _BY_PROBLEM >> section & 1 and _titles_problem(roles, flags, first, end):
+            section = _in_narrative(words, first, end, marks)
+        elif _BY_PROBLEM >> section & 1 and _titles_problem(words, first, end):
             section = _SUMMARY
         for token in range(first, end):
-            sections[token] = section
+            words[token].section = section

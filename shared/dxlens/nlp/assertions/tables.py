@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import accumulate, count, product
 from math import prod
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +13,7 @@ from dxlens.kernels.hashing import joined
 from dxlens.nlp.assertions import cue_flags as m
 from dxlens.nlp.reading import Section
 from dxlens.nlp.tokenizer.tokenizer import tokenize
-from dxlens.terminology.tables import read_rows
+from dxlens.terminology.tables import OwnTables, read_rows
 
 CUES, SECTIONS, WORD_LISTS = "cues.tsv", "sections.tsv", "cue_words.tsv"
 MAX_PHRASES_A_ROW = 20_000
@@ -22,19 +21,18 @@ MAX_PHRASES_A_ROW = 20_000
 _PART = re.compile(r"\([^][()]*\)|\[[^][()]*\]|[^][()\s]+|\S")
 _WORD_LIST = re.compile(r"\{([^{}]*)\}")
 _ACTION = m.MARKS | m.ACTS | m.ELSE_FORWARD | m.ELSE_BACKWARD | m.REACH
-_KINDS = {section.name.lower(): section << 8 for section in Section} | {
-    "subheading": m.SUBHEADING | Section.FINDINGS << 8
+_KINDS = {section.name.lower(): section << m.SECTION_SHIFT for section in Section} | {
+    "subheading": m.SUBHEADING | Section.FINDINGS << m.SECTION_SHIFT
 }
 _IMPLIED = {"": 0, "this stay": m.STAY} | {
-    name: m.ASSERTIONS[name]
-    for name in ("uncertain", "historical", "hypothetical", "negated", "family")
+    assertion.name.lower(): mark for assertion, mark in m.MARK_OF.items() if mark != m.PRESENT
 }
 
 
-def build_cues(tables_dir: Path | None) -> NDArray[np.int64]:
+def build_cues(own: OwnTables) -> NDArray[np.int64]:
     """Rows of (hash, entry). A phrase keeps each part it is given, and its last assertion."""
-    phrases = _Phrases(CUES, tables_dir)
-    for row in read_rows(CUES, tables_dir):
+    phrases = _Phrases(CUES, own)
+    for row in read_rows(CUES, own):
         meaning = _choose(CUES, row, "meaning", m.ASSERTIONS | m.PARTS)
         acts = meaning & _ACTION
         if acts:
@@ -45,10 +43,10 @@ def build_cues(tables_dir: Path | None) -> NDArray[np.int64]:
     return phrases.rows()
 
 
-def build_headings(tables_dir: Path | None) -> NDArray[np.int64]:
+def build_headings(own: OwnTables) -> NDArray[np.int64]:
     """Rows of (hash, entry). The last row for a heading wins."""
-    phrases = _Phrases(SECTIONS, tables_dir)
-    for row in read_rows(SECTIONS, tables_dir):
+    phrases = _Phrases(SECTIONS, own)
+    for row in read_rows(SECTIONS, own):
         kind = _choose(SECTIONS, row, "section", _KINDS)
         phrases.add(
             row.get("heading", ""), kind | _choose(SECTIONS, row, "assertion", _IMPLIED), -1
@@ -69,13 +67,13 @@ def _choose(table: str, row: Mapping[str, str], column: str, choices: Mapping[st
 class _Phrases:
     """Every phrase that the patterns stand for, and every start of one, by hash."""
 
-    def __init__(self, table: str, tables_dir: Path | None) -> None:
+    def __init__(self, table: str, own: OwnTables) -> None:
         self._table = table
         self._entries: dict[int, int] = {}
         self._starts: set[int] = set()
         self._lengths: dict[int, int] = {}
         self._lists: dict[str, list[str]] = {}
-        for row in read_rows(WORD_LISTS, tables_dir):
+        for row in read_rows(WORD_LISTS, own):
             self._lists.setdefault(row.get("list", ""), []).append(row.get("words", ""))
 
     def add(self, pattern: str, meaning: int, replaced: int) -> None:

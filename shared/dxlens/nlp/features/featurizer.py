@@ -9,18 +9,14 @@ from numpy.typing import NDArray
 
 from dxlens.api.notes import Note
 from dxlens.io.bundle import Bundle
-from dxlens.kernels.compiling import Bytes, Ints, Longs, kernel
 from dxlens.kernels.hashing import sieve_of
-from dxlens.kernels.lookup import Table, table_of
-from dxlens.nlp.assertions.apply_cues import read_context
+from dxlens.kernels.lookup import table_of
 from dxlens.nlp.assertions.context import Context
-from dxlens.nlp.features.mentions import count_features, find_mentions
+from dxlens.nlp.features.mentions import count_features
 from dxlens.nlp.features.vocabulary import Vocabulary
 from dxlens.nlp.lexicon.lexicon import Lexicon
-from dxlens.nlp.lexicon.matcher import Phrases, find_phrases
+from dxlens.nlp.reader import read_text
 from dxlens.nlp.reading import Features, Reading, counted
-from dxlens.nlp.tokenizer.characters import CLASSES, SPELLINGS
-from dxlens.nlp.tokenizer.tokenizer import Points, points_of, read_tokens
 from dxlens.terminology.code_set import CodeSet
 
 _OPENING_CHARACTERS = 400
@@ -63,7 +59,7 @@ class Featurizer:
         self._wording_features = wording_features
         table = table_of(vocabulary.hashes, np.arange(len(vocabulary)) + 1)
         matching = sieve_of(vocabulary.hashes), table, wording_features
-        self._tables = CLASSES, SPELLINGS, *lexicon.tables, *context.tables, *matching
+        self._tables = lexicon.tables, context.tables, matching
         self._counting = len(vocabulary), _OPENING_CHARACTERS if vocabulary.prominence else 0
 
     @classmethod
@@ -87,47 +83,16 @@ class Featurizer:
     def read(self, notes: Sequence[Note]) -> list[Reading]:
         readings = []
         for note in notes:
-            ids, counts, mentions, wordings = self.count(note)
-            features = Features(ids, self.vocabulary.values(ids, counts))
-            readings.append(Reading(features, mentions, wordings))
+            mentions, wordings, tokens = read_text(note.text, *self._tables)
+            readings.append(Reading(self.features_of(mentions, note), mentions, wordings, tokens))
         return readings
 
-    def count(
-        self, note: Note
-    ) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.int32], NDArray[np.int32]]:
-        """A reading before its counts become values: ids, counts, mentions and wordings."""
-        return _read(points_of(note.text), *self._tables, *self._counting, counted(note))
+    def count(self, note: Note) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """The ids of the note's features, and how often it holds each."""
+        mentions, _, _ = read_text(note.text, *self._tables)
+        return count_features(mentions, *self._counting, counted(note))
 
-    def features_of(self, mentions: NDArray[np.int32], note: Note) -> Features:
+    def features_of(self, mentions: NDArray[np.void], note: Note) -> Features:
         """The features that the note would have if these were all its mentions."""
-        rows = np.array(mentions, np.int32, order="C")
-        ids, counts = count_features(rows, *self._counting, counted(note))
+        ids, counts = count_features(mentions, *self._counting, counted(note))
         return Features(ids, self.vocabulary.values(ids, counts))
-
-
-@kernel
-def _read(
-    text: Points,
-    classes: Bytes,
-    spellings: Ints,
-    glossary: Table,
-    lexicon: Phrases,
-    cues: Table,
-    cue_sieve: Longs,
-    headings: Table,
-    term_sieve: Longs,
-    terms: Table,
-    wording_features: Ints,
-    size: int,
-    opening: int,
-    counting: int,
-) -> tuple[Ints, NDArray[np.float32], Ints, Ints]:
-    """One call for all the steps, as each array that passes through Python costs a microsecond."""
-    hashes, starts, ends, flags = read_tokens(text, classes, spellings)
-    phrases = find_phrases(hashes, flags, glossary, lexicon)
-    context = read_context(hashes, flags, phrases, cues, cue_sieve, headings)
-    mentions, wordings = find_mentions(
-        hashes, starts, ends, flags, phrases, context, term_sieve, terms, wording_features
-    )
-    ids, counts = count_features(mentions, size, opening, counting)
-    return ids, counts, mentions, wordings

@@ -1,107 +1,108 @@
-"""Finds a vocabulary's features among a note's tokens."""
+"""Finds a vocabulary's features among a note's tokens, and counts them."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens.kernels.compiling import Bytes, Ints, Longs, kernel, step
+from dxlens.kernels.compiling import Ints, Longs, Record, Rows, helper, kernel
 from dxlens.kernels.hashing import in_sieve, joined
-from dxlens.kernels.intrinsics import trailing_zeros
-from dxlens.kernels.lookup import Table, look_up_all
-from dxlens.nlp.reading import ASSERTION, END, SECTION, START, TARGET
+from dxlens.kernels.lookup import Table, look_up
+from dxlens.nlp.reading import MENTION, TOKEN
 from dxlens.nlp.tokenizer.flags import BREAK
+from dxlens.nlp.tokenizer.tokenizer import Tokens
 
 _OPENING_WEIGHT = 4
 
 
-@step
-def _likely_terms(hashes: Longs, flags: Ints, sieve: Longs) -> tuple[Longs, Ints, int]:
-    """The terms that pass the sieve: their hashes, and twice their first token, plus 1 for a
-    bigram. Most terms are no feature, and this sets them aside without a branch."""
-    terms = np.empty(2 * len(hashes) + 1, np.int64)
-    places = np.empty(len(terms), np.int32)
-    count = previous = 0
-    for token in range(len(hashes)):
-        word = hashes[token]
-        bigram = joined(previous, word)
-        terms[np.uint64(count)], places[np.uint64(count)] = bigram, 2 * token - 1
-        count += in_sieve(sieve, bigram) & (flags[token] & BREAK == 0)
-        terms[np.uint64(count)], places[np.uint64(count)] = word, 2 * token
-        count += in_sieve(sieve, word)
-        previous = word
-    return terms, places, count
+def find_mentions(
+    tokens: Tokens, words: Rows, phrases: Rows, sieve: Longs, terms: Table, wording_features: Ints
+) -> tuple[Rows, Rows, Rows]:
+    """The mentions, wordings and tokens of a `Reading`.
+
+    terms: by a term's hash, one more than its feature's id.
+    """
+    mentions = np.empty(2 * len(words) + len(phrases), MENTION)
+    wordings, rows = np.empty(len(phrases), MENTION), np.empty(len(words), TOKEN)
+    _fill_tokens(tokens.starts, tokens.ends, words, rows)
+    count = _fill_mentions(rows, phrases, sieve, terms, wording_features, mentions, wordings)
+    mentions.resize(count, refcheck=False)
+    return mentions, wordings, rows
 
 
 @kernel
+def _fill_tokens(starts: Ints, ends: Ints, words: Rows, tokens: Rows) -> None:
+    for at in range(len(tokens)):
+        token, word = tokens[at], words[at]
+        token.hash, token.start, token.end, token.flags = (
+            word.hash,
+            starts[at],
+            ends[at],
+            word.flags,
+        )
+        token.assertion, token.section = word.assertion, word.section
+
+
+@helper
+def _put(mention: Record, target: int, first: Record, last: Record) -> None:
+    mention.target, mention.start, mention.end = target, first.start, last.end
+    mention.assertion, mention.section = first.assertion, first.section
+
+
+@kernel
+def _fill_mentions(
+    tokens: Rows,
+    phrases: Rows,
+    sieve: Longs,
+    terms: Table,
+    wording_features: Ints,
+    mentions: Rows,
+    wordings: Rows,
+) -> int:
+    count = row = 0
+    for at in range(len(tokens)):
+        token = tokens[at]
+        if row < len(phrases) and phrases[row].first == at:
+            target, last = np.int64(phrases[row].target), tokens[phrases[row].after - 1]
+            _put(wordings[row], target, token, last)
+            row += 1
+            if target >= 0 and wording_features[target] >= 0:
+                _put(mentions[count], np.int64(wording_features[target]), token, last)
+                count += 1
+        # The word, and then the bigram that it starts.
+        key, last = token.hash, token
+        for following in range(at + 1, at + 3):
+            feature = look_up(terms, key) - 1 if in_sieve(sieve, key) else -1
+            if feature >= 0:
+                _put(mentions[count], feature, token, last)
+                if last.assertion > token.assertion:
+                    mentions[count].assertion = last.assertion
+                count += 1
+            if following > at + 1 or following == len(tokens) or tokens[following].flags & BREAK:
+                break
+            last = tokens[following]
+            key = joined(key, last.hash)
+    return count
+
+
 def count_features(
-    mentions: Ints, size: int, opening: int, counted: int
+    mentions: Rows, size: int, opening: int, counted: int
 ) -> tuple[Ints, NDArray[np.float32]]:
     """The features of the mentions whose assertion is counted, ascending, and how often.
     A mention that starts before `opening` counts several times."""
-    seen = np.zeros(size // 64 + 1, np.int64)
-    tallies = np.empty(size, np.int32)
+    tallies, ids = np.zeros(size, np.float32), np.empty(len(mentions), np.int32)
+    ids = ids[: _tally(mentions, opening, counted, tallies, ids)]
+    ids.sort()
+    return ids, tallies.take(ids)
+
+
+@kernel
+def _tally(
+    mentions: Rows, opening: int, counted: int, tallies: NDArray[np.float32], ids: Ints
+) -> int:
+    count = 0
     for row in range(len(mentions)):
-        tallies[mentions[row, TARGET]] = 0
-    for row in range(len(mentions)):
-        feature, counts = mentions[row, TARGET], counted >> mentions[row, ASSERTION] & 1
-        tallies[feature] += counts * (_OPENING_WEIGHT if mentions[row, START] < opening else 1)
-        seen[feature >> 6] |= counts << (feature & 63)
-    ids, totals = np.empty(len(mentions), np.int32), np.empty(len(mentions), np.float32)
-    held = 0
-    for block in range(len(seen)):
-        bits = seen[block]
-        while bits:
-            feature = block * 64 + trailing_zeros(bits)
-            ids[held], totals[held] = feature, tallies[feature]
-            held += 1
-            bits &= bits - 1
-    return ids[:held], totals[:held]
-
-
-@step
-def find_mentions(
-    hashes: Longs,
-    starts: Ints,
-    ends: Ints,
-    flags: Ints,
-    phrases: Ints,
-    context: Bytes,
-    sieve: Longs,
-    features: Table,
-    wording_features: Ints,
-) -> tuple[Ints, Ints]:
-    """The two tables of a `Reading`.
-
-    features: by a term's hash, one more than its id.
-    context: each token's assertion (row 0) and section (row 1).
-    """
-    wordings = np.empty((len(phrases), 5), np.int32)
-    for row in range(len(phrases)):
-        first, last = phrases[row, 1], phrases[row, 2] - 1
-        wordings[row, TARGET] = phrases[row, 0]
-        wordings[row, START], wordings[row, END] = starts[first], ends[last]
-        wordings[row, ASSERTION], wordings[row, SECTION] = context[0, first], context[1, first]
-
-    terms, places, likely = _likely_terms(hashes, flags, sieve)
-    found = look_up_all(features, terms[:likely])
-    places[likely] = 2 * len(hashes)
-    mentions = np.empty((likely + len(phrases), 5), np.int32)
-    count = row = 0
-    for term in range(likely + 1):
-        first = places[term] >> 1
-        while row < len(phrases) and phrases[row, 1] <= first:
-            target = phrases[row, 0]
-            if target >= 0 and wording_features[target] >= 0:
-                for column in range(5):
-                    mentions[count, column] = wordings[row, column]
-                mentions[count, TARGET] = wording_features[target]
-                count += 1
-            row += 1
-        if term == likely:
-            break
-        feature = found[term] - 1
-        last = first + (places[term] & 1)
-        mentions[count, TARGET], mentions[count, SECTION] = feature, context[1, first]
-        mentions[count, START], mentions[count, END] = starts[first], ends[last]
-        mentions[count, ASSERTION] = max(context[0, first], context[0, last])
-        count += feature >= 0
-    return mentions[:count], wordings
+        mention = mentions[row]
+        if counted >> mention.assertion & 1:
+            ids[count] = mention.target
+            count += tallies[mention.target] == 0
+            tallies[mention.target] += _OPENING_WEIGHT if mention.start < opening else 1
+    return count

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dxlens.io.cache import Arrays
-from dxlens.kernels.compiling import kernel
+from dxlens.kernels.compiling import Rows, kernel
 from dxlens.kernels.hashing import joined
 from dxlens.kernels.lookup import Table, table_of
 from dxlens.nlp.lexicon.matcher import MOST_TERMS
@@ -21,7 +21,7 @@ _Terms = dict[int, tuple[int, int]]
 
 
 def glossary_of(arrays: Arrays) -> Table:
-    return table_of(arrays["term_keys"], arrays["roles"], arrays["meanings"])
+    return table_of(arrays["term_keys"], arrays["roles"], meaning=arrays["meanings"])
 
 
 def hash_phrases(
@@ -50,7 +50,7 @@ def hash_phrases(
         "roles": np.array([role for _, role in terms.values()], np.uint8),
     }
     flags = np.where(np.diff(owners, prepend=-1), STOP, 0).astype(np.int32)
-    return arrays, _keys(hashes, flags, owners, lines.count("\n"), glossary_of(arrays))
+    return arrays, _keys(read_terms(hashes, flags, glossary_of(arrays)), owners, lines.count("\n"))
 
 
 def _terms_in(glossary: Arrays) -> _Terms:
@@ -93,20 +93,13 @@ def _add_equivalents(terms: _Terms, equivalents: Sequence[Equivalent], earlier: 
 
 
 @kernel
-def _keys(
-    hashes: NDArray[np.int64],
-    flags: NDArray[np.int32],
-    owners: NDArray[np.int64],
-    count: int,
-    glossary: Table,
-) -> NDArray[np.int64]:
-    meanings, roles, firsts, _ = read_terms(hashes, flags, glossary)
+def _keys(terms: Rows, owners: NDArray[np.int64], count: int) -> NDArray[np.int64]:
     keys, lengths = np.zeros((count, 2), np.int64), np.zeros(count, np.int64)
-    for term in range(len(roles)):
-        phrase = owners[firsts[term]]
-        keys[phrase, 0] = extended(keys[phrase, 0], meanings[term], roles[term])
-        keys[phrase, 1] = extended_bare(keys[phrase, 1], meanings[term], roles[term])
-        lengths[phrase] += roles[term] != Role.FILLER
+    for term in terms[:-1]:
+        phrase = owners[term.first]
+        keys[phrase, 0] = extended(keys[phrase, 0], term.meaning, term.role)
+        keys[phrase, 1] = extended_bare(keys[phrase, 1], term.meaning, term.role)
+        lengths[phrase] += term.role != Role.FILLER
     for phrase in range(count):
         if lengths[phrase] > MOST_TERMS:
             keys[phrase, 0] = keys[phrase, 1] = 0

@@ -54,8 +54,8 @@ class Lexicon:
     def __len__(self) -> int:
         return self._size
 
-    def find(self, tokens: Tokens) -> NDArray[np.int32]:
-        """Shape (w, 3), in order: code-set position or HIDES, first token, token after the last."""
+    def find(self, tokens: Tokens) -> NDArray[np.void]:
+        """In order: `target` (a code's position or HIDES), and the tokens `first` and `after`."""
         return find_phrases(tokens.hashes, tokens.flags, *self.tables)
 
 

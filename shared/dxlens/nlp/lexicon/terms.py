@@ -6,15 +6,13 @@ free, except around a link: "A due to B" is not "B due to A".
 """
 
 from enum import IntEnum
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from dxlens.kernels.compiling import helper, step
-from dxlens.kernels.hashing import joined
-from dxlens.kernels.lookup import Table, row_of, rows_of
-from dxlens.nlp.tokenizer.flags import BREAK
+from dxlens.kernels.compiling import Ints, Longs, Rows, helper, kernel
+from dxlens.kernels.hashing import joined, multiply_add
+from dxlens.kernels.lookup import Table, row_of
+from dxlens.nlp.tokenizer.flags import BREAK, STOP
 
 
 class Role(IntEnum):
@@ -32,70 +30,66 @@ class Role(IntEnum):
 
 # The bits of a role, and one more that says a longer expression starts with the term.
 ROLE, CONTINUES = 7, 8
-# The columns of a glossary.
-_ROLE, _MEANING = 1, 2
 _LINK_FACTOR = 0x2545F4914F6CDD1D
 
+TERM = np.dtype(
+    [
+        ("meaning", np.int64),
+        ("role", np.int64),
+        ("first", np.int64),  # Its first token.
+        ("after", np.int64),  # The token after its last.
+        ("flags", np.int64),  # Those of its first token.
+        ("next_flags", np.int64),  # Those of the token after it, or STOP.
+        ("adjacent", np.int64),  # Whether it follows the term before it with no word between.
+        # The matcher fills in the phrase to take here, and what all phrases from here on score.
+        ("entry", np.int64),
+        ("phrase_last", np.int64),
+        ("score", np.int64),
+    ]
+)
 
-class Terms(NamedTuple):
-    """A text's terms, each from its first token to the token after its last."""
 
-    meanings: NDArray[np.int64]
-    roles: NDArray[np.uint8]
-    firsts: NDArray[np.int32]
-    afters: NDArray[np.int32]
+def read_terms(hashes: Longs, flags: Ints, glossary: Table) -> Rows:
+    """The longest TERM at each token, and then an empty row. Unknown words leave gaps.
+
+    glossary: by a term's hash, its role as `value`, and its `meaning`.
+    """
+    terms = np.empty(len(hashes) + 1, TERM)
+    return terms[: _read_terms(hashes, flags, glossary, terms) + 1]
 
 
-@step
-def read_terms(hashes: NDArray[np.int64], flags: NDArray[np.int32], glossary: Table) -> Terms:
-    """The longest term at each token. Words that the glossary lacks leave gaps."""
+@kernel
+def _read_terms(hashes: Longs, flags: Ints, glossary: Table, terms: Rows) -> int:
     size = len(hashes)
-    meanings, roles = np.empty(size, np.int64), np.empty(size, np.uint8)
-    firsts, afters = np.empty(size, np.int32), np.empty(size, np.int32)
-    rows = rows_of(glossary, hashes)
-    for token in range(size):
-        row = rows[token]
-        meanings[token], roles[token] = glossary.rows[row, _MEANING], glossary.rows[row, _ROLE]
-        afters[token] = token + 1
-    # Many words can start an expression, and few do. These loops find which, without a branch.
-    openings = count = 0
-    for token in range(size - 1):
-        firsts[np.uint64(openings)] = token
-        openings += (roles[token] & CONTINUES != 0) & (flags[token + 1] & BREAK == 0)
-    for at in range(openings):
-        place = np.uint64(firsts[at])
-        firsts[np.uint64(count)] = place
-        count += row_of(glossary, joined(hashes[place], hashes[place + np.uint64(1)])) != 0
-    reached = 0
-    for token in firsts[:count]:
-        if token < reached:
-            continue
-        key, after, role = hashes[token], token + 1, CONTINUES
-        while role & CONTINUES and after < size and not flags[after] & BREAK:
+    count = first = 0
+    reached = -1
+    while True:
+        term = terms[count]
+        term.meaning = term.role = term.adjacent = term.entry = term.phrase_last = term.score = 0
+        if first == size:
+            return count
+        key, after, term.after = hashes[first], first + 1, first + 1
+        while True:
+            known = glossary[row_of(glossary, key)]
+            if known.value & ROLE:
+                term.meaning, term.role, term.after = known.meaning, known.value & ROLE, after
+            if not known.value & CONTINUES or after == size or flags[after] & BREAK:
+                break
             key, after = joined(key, hashes[after]), after + 1
-            row = row_of(glossary, key)
-            role = glossary.rows[row, _ROLE]
-            if role & ROLE:
-                meanings[token], roles[token] = glossary.rows[row, _MEANING], role
-                afters[token] = reached = after
-        for inside in range(token + 1, reached):
-            roles[inside] = Role.NONE
-    count = 0
-    for token in range(size):
-        role, term = roles[token] & ROLE, np.uint64(count)
-        meanings[term], roles[term] = meanings[token], role
-        firsts[term], afters[term] = token, afters[token]
-        count += role != Role.NONE
-    return Terms(meanings[:count], roles[:count], firsts[:count], afters[:count])
+        if term.role:
+            term.first, term.flags, term.adjacent = first, flags[first], first == reached
+            term.next_flags = flags[term.after] if term.after < size else STOP
+            count, reached = count + 1, term.after
+        first = term.after
 
 
 @helper
 def extended(key: int, meaning: int, role: int) -> int:
     """The key of a phrase with one more term."""
-    return key * (_LINK_FACTOR if role == Role.LINK else 1) + meaning
+    return multiply_add(key, _LINK_FACTOR if role == Role.LINK else 1, meaning)
 
 
 @helper
 def extended_bare(key: int, meaning: int, role: int) -> int:
-    """The same, for the key that leaves out details and sides."""
+    """The same, for the bare key, which leaves out details and sides."""
     return extended(key, meaning if role < Role.DETAIL else 0, role)

@@ -36,3 +36,5 @@ QUESTION_AFTER = 1 << 25  # "pneumonia?"
 SENTENCE = STOP | SEMICOLON | LINE | PARAGRAPH | BULLET
 # Nor does a bigram or a cue, into one of these.
 BREAK = SENTENCE | COMMA | COLON | DASH | OPEN | CLOSE
+# A statement ends before a word that has one of these, and so does the scope of a cue.
+STATEMENT = SENTENCE | ITEM

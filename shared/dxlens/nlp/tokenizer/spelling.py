@@ -32,14 +32,17 @@ _ENDINGS = [
     *(("ysed", "yzed", 0), ("s", "", 4)),
 ]
 
+# next: the next rule that could fit the same word, or -1.
+_FIELDS = ("ending", "length", "replacement", "new_length", "shortest", "longest", "next")
+_RULE = np.dtype([(name, np.int64) for name in _FIELDS])
+
 
 def pack(letters: str) -> int:
     """The first eight letters as one number, the way the tokenizer loads them."""
     return int.from_bytes(letters.encode()[:8], "little")
 
 
-def _rules() -> NDArray[np.int64]:
-    """The last column is the next rule that could fit the same word, or -1."""
+def _rules() -> NDArray[np.void]:
     rows = []
     for row, (ending, replacement, shortest) in enumerate(_ENDINGS):
         size = len(ending)
@@ -53,7 +56,7 @@ def _rules() -> NDArray[np.int64]:
         )
         rewrite = pack(ending), size, pack(replacement), len(replacement)
         rows.append((*rewrite, *lengths, next(following, -1)))
-    return np.array(rows, dtype=np.int64)
+    return np.array(rows, _RULE)
 
 
 def _first_rules() -> NDArray[np.int8]:
@@ -73,21 +76,20 @@ _A, _C, _E, _K, _O, _S, _U = b"acekosu"
 @helper
 def first_rule(tail: int) -> int:
     """Where `fold_ending` starts, or -1, for the eight bytes that end with a word."""
-    return _FIRST_RULES[(tail >> 46 & 0x7C00) | (tail >> 43 & 0x3E0) | (tail >> 40 & 0x1F)]
+    return int(_FIRST_RULES[(tail >> 46 & 0x7C00) | (tail >> 43 & 0x3E0) | (tail >> 40 & 0x1F)])
 
 
 @helper
 def fold_ending(letters: NDArray[np.uint8], start: int, end: int, tail: int, row: int) -> int:
     """Rewrite the ending of `letters[start:end]` in place, and return its new end."""
     while row >= 0:
-        size = _RULES[row, 1]
-        if tail >> (64 - 8 * size) == _RULES[row, 0] and (
-            _RULES[row, 4] <= end - start <= _RULES[row, 5]
-        ):
-            for offset in range(_RULES[row, 3]):
-                letters[end - size + offset] = _RULES[row, 2] >> (8 * offset) & 0xFF
-            return end - size + _RULES[row, 3]
-        row = _RULES[row, 6]
+        rule = _RULES[row]
+        matches = tail >> (64 - 8 * rule.length) == rule.ending
+        if matches and rule.shortest <= end - start <= rule.longest:
+            for offset in range(rule.new_length):
+                letters[end - rule.length + offset] = rule.replacement >> (8 * offset) & 0xFF
+            return end - rule.length + rule.new_length
+        row = rule.next
     return end
 
 

@@ -1,8 +1,4 @@
-"""The one tokenizer, for training and serving.
-
-A wrong guess at a branch costs as much as thirty instructions. So the passes over all characters
-and all words have no branch, and only note the few words and gaps that need a closer look.
-"""
+"""The one tokenizer, for training and serving."""
 
 from typing import NamedTuple
 
@@ -10,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dxlens.kernels.compiling import Bytes, Ints, Longs, helper, kernel
-from dxlens.kernels.intrinsics import eight
+from dxlens.kernels.hashing import joined
+from dxlens.kernels.intrinsics import eight_bytes
 from dxlens.nlp.tokenizer import characters as c
 from dxlens.nlp.tokenizer import flags as f
 from dxlens.nlp.tokenizer import scanning as s
@@ -34,11 +31,22 @@ class Tokens(NamedTuple):
 
 
 def tokenize(text: str) -> Tokens:
-    return Tokens(*read_tokens(points_of(text), c.CLASSES, c.SPELLINGS))
-
-
-def points_of(text: str) -> Points:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    room = (len(points) + s.MARGIN + 24) // 64 * 64 + 64
+    classes, traits = np.zeros(room + s.MARGIN, np.uint8), np.zeros(room, np.uint8)
+    # After the text's own letters comes room to spell out one word.
+    letters, edges = np.empty(4 * room, np.uint8), np.empty(room, np.int64)
+    count = s.scan(points, c.CLASSES, classes, letters, traits, edges)
+    hashes, flags = np.empty(count, np.int64), np.empty(count, np.int32)
+    starts, ends = np.empty(count, np.int32), np.empty(count, np.int32)
+    if count:
+        read_gaps(classes, letters, traits, edges, flags, len(points) + s.MARGIN)
+    kept = _hash_words(
+        points, c.SPELLINGS, classes, letters, traits, edges, hashes, starts, ends, flags
+    )
+    if kept < count:
+        return Tokens(hashes[:kept], starts[:kept], ends[:kept], flags[:kept])
+    return Tokens(hashes, starts, ends, flags)
 
 
 def words(text: str) -> list[str]:
@@ -48,6 +56,7 @@ def words(text: str) -> list[str]:
 
 
 _S = ord("s")
+_SHORTEST_FOLDED = 4  # "Was" and "has" keep their s.
 _WORD_FLAGS = f.CAPITALS | f.CAPITALISED | f.NUMBER
 
 
@@ -72,21 +81,6 @@ def _spell_out(
 
 
 @helper
-def _drop_empty(hashes: Longs, starts: Ints, ends: Ints, marks: Ints) -> int:
-    """Remove the words that were only a quote or a joiner, and return how many are left."""
-    count = carried = 0
-    for word in range(len(hashes)):
-        carried |= marks[word]
-        if starts[word] == ends[word]:
-            carried &= ~_WORD_FLAGS
-            continue
-        hashes[count], marks[count] = hashes[word], carried
-        starts[count], ends[count] = starts[word], ends[word]
-        count, carried = count + 1, 0
-    return count
-
-
-@helper
 def _ends_in_plural(classes: Bytes, start: int, end: int) -> bool:
     """Whether the word is capitals and then a small s, as "TIAs" is."""
     plural = end - start > 2 and classes[end - 1] == _S and classes[end - 2] >= c.CAPITAL
@@ -96,40 +90,42 @@ def _ends_in_plural(classes: Bytes, start: int, end: int) -> bool:
 
 
 @kernel
-def read_tokens(text: Points, table: Bytes, spellings: Ints) -> tuple[Longs, Ints, Ints, Ints]:
-    room = (len(text) + s.MARGIN + 24) // 64 * 64 + 64
-    classes, traits = np.zeros(room + s.MARGIN, np.uint8), np.zeros(room, np.uint8)
-    # After the text's own letters comes room to spell out one word.
-    letters = np.empty(4 * room, np.uint8)
-    s.classify(text, table, classes, letters, traits)
-    edges = np.empty(room, np.int32)
-    count = s.find_marked(traits, edges) // 2
-
-    hashes, marks = np.empty(count, np.int64), np.empty(count, np.int32)
-    starts, ends = np.empty(count, np.int32), np.empty(count, np.int32)
-    for at in range(count):
-        starts[at], ends[at] = edges[2 * at] - s.MARGIN, edges[2 * at + 1] - s.MARGIN
-    noted = np.empty(count + 1, np.int32)
-    gaps = s.read_flags(traits, edges, marks, noted)
-    read_gaps(classes, letters, edges, marks, noted[:gaps], len(text) + s.MARGIN)
-
-    empty = False
-    for at in range(s.read_hashes(letters, edges, hashes, noted)):
-        word = np.uint64(noted[at])
-        first, last = starts[word] + s.MARGIN, ends[word] + s.MARGIN
+def _hash_words(
+    text: Points,
+    spellings: Ints,
+    classes: Bytes,
+    letters: Bytes,
+    traits: Bytes,
+    edges: Longs,
+    hashes: Longs,
+    starts: Ints,
+    ends: Ints,
+    flags: Ints,
+) -> int:
+    """Fold and hash each word. Returns how many are left: a quote or a joiner alone is none."""
+    count = carried = 0
+    for word in range(len(hashes)):
+        first, last = edges[2 * word], edges[2 * word + 1]
+        start, end, own = first - s.MARGIN, last - s.MARGIN, flags[word] | carried
         head, rest = s.load_word(letters, first, last)
-        if s.is_odd(head, rest, last - first):
-            first = room
-            start, end, last = _spell_out(text, spellings, starts[word], ends[word], letters, first)
-            starts[word], ends[word] = start, end
-            empty |= start == end
+        irregular = s.needs_folding(head, rest, last - first)
+        if irregular:
+            first = len(traits)
+            start, end, last = _spell_out(text, spellings, start, end, letters, first)
+            if start == end:
+                carried = own & ~_WORD_FLAGS
+                continue
             plural = _ends_in_plural(classes, start + s.MARGIN, end + s.MARGIN)
-            written = traits[start + s.MARGIN] & _WORD_FLAGS | plural * f.CAPITALS
-            marks[word] = marks[word] & ~_WORD_FLAGS | written
+            own = own & ~_WORD_FLAGS | traits[start + s.MARGIN] & _WORD_FLAGS | plural * f.CAPITALS
             last = fold_pairs(letters, first, last - plural)
-        tail = eight(letters, last - 8)
-        last = fold_ending(letters, first, last, tail, first_rule(tail))
-        hashes[word] = s.word_hash(letters, first, last)
-    if empty:
-        count = _drop_empty(hashes, starts, ends, marks)
-    return hashes[:count], starts[:count], ends[:count], marks[:count]
+        tail = eight_bytes(letters, last - 8)
+        rule = first_rule(tail)
+        if irregular or (rule >= 0 and last - first >= _SHORTEST_FOLDED):
+            hashes[count] = s.word_hash(
+                letters, first, fold_ending(letters, first, last, tail, rule)
+            )
+        else:
+            hashes[count] = joined(head, rest)
+        starts[count], ends[count], flags[count] = start, end, own
+        count, carried = count + 1, 0
+    return count
