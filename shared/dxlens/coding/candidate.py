@@ -72,6 +72,15 @@ class Candidate:
         return self.backed and self.withheld is None
 
     @property
+    def successor(self) -> "Candidate":
+        """The candidate that now stands for its condition: itself, or one that took its place."""
+        passed, candidate = {self}, self
+        while (withheld := candidate.withheld) and withheld.by and withheld.by not in passed:
+            candidate = withheld.by
+            passed.add(candidate)
+        return candidate
+
+    @property
     def in_summary(self) -> bool:
         return any(mention.in_summary for mention in self.evidence)
 

@@ -15,12 +15,14 @@ from dxlens.coding.claims.check import check_claim, finish_claim
 from dxlens.coding.decision.decider import Decider
 from dxlens.coding.decision.site import Site
 from dxlens.coding.encounter import Encounter
-from dxlens.coding.findings import findings_in
+from dxlens.coding.picking.picker import Picker
 from dxlens.coding.gathering import gather_labels
 from dxlens.coding.notes import ScoredNote
 from dxlens.coding.profiles import Profiles
 from dxlens.coding.ranking import rank_suggested, runners_up
-from dxlens.coding.response import excluded_codes, ranked_codes
+from dxlens.coding.response import excluded_codes, ranked_codes, uncovered_date
+from dxlens.api.facts import service_date
+from dxlens.terminology.version import terminology_version
 from dxlens.coding.rules.order import RULES
 from dxlens.coding.rules.rulebook import Rulebook
 from dxlens.io.bundle import Bundle
@@ -41,7 +43,8 @@ class Composer:
         self.code_set = CodeSet.load(bundle)
         self.labels = Labels.load(bundle)
         self.decider = Decider(Site.load(bundle))
-        self.profiles = Profiles(self.code_set, Rulebook.load(bundle), self.labels)
+        self.rulebook = Rulebook.load(bundle)
+        self._pickers: dict[CodeSet, Picker] = {}
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
@@ -96,9 +99,12 @@ class Composer:
             notes.append(
                 ScoredNote(number, sent.id, sent.type, sent.date, sent.text, reading, *scores)
             )
-        encounter = Encounter(request, notes, self.profiles)
-        for note in notes:
-            encounter.findings += findings_in(note, self.profiles)
+        code_set, covered = self.code_set.release_for(service_date(request.date))
+        if code_set not in self._pickers:
+            self._pickers[code_set] = Picker(Profiles(code_set, self.rulebook, self.labels))
+        encounter = Encounter(request, notes, self._pickers[code_set])
+        if not covered:
+            encounter.flags.append(uncovered_date(code_set))
         return encounter
 
     def answer(self, encounter: Encounter) -> Prediction:
@@ -119,13 +125,18 @@ class Composer:
             codes=ranked_codes(encounter, ranked, self._pdd),
             excluded=excluded_codes(encounter),
             setting=request.setting,
+            terminology_version=terminology_version(),
             flags=encounter.flags,
             queries=encounter.queries,
         )
         return finish_claim(prediction, request, code_set)
 
     def check_claim(self, request: ClaimRequest) -> CheckedClaim:
-        return check_claim(request, self.code_set)
+        code_set, covered = self.code_set.release_for(service_date(request.date))
+        checked = check_claim(request, code_set)
+        if not covered:
+            checked.flags.append(uncovered_date(code_set))
+        return checked
 
 
 def _earliest_first(request: EncounterRequest) -> list[int]:

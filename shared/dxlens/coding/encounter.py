@@ -2,58 +2,87 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from dxlens.api.encounters import EncounterRequest
 from dxlens.api.predictions import Flag, Query, Step
 from dxlens.coding.candidate import Candidate, Withholding
 from dxlens.coding.code_groups import CATEGORY_LENGTH, CodeGroup
-from dxlens.coding.findings import Finding
+from dxlens.coding.details.phrases import Match, Phrases
+from dxlens.coding.details.sentences import NoteText
+from dxlens.coding.findings import Finding, findings_in
+from dxlens.coding.patient import Patient, patient_of
+from dxlens.coding.picking.picker import Picker
 from dxlens.coding.notes import Mention, ScoredNote
 from dxlens.coding.profiles import Profile, Profiles
 
 # The author of a shorter note has already left out what does not matter.
 BRIEF_CHARACTERS = 800
 
+T = TypeVar("T")
 _CODE = attrgetter("code")
 
 
 class Rule(NamedTuple):
-    """`guideline` is its section of the Official Guidelines, or empty for a rule of our own."""
+    """guideline: its section of the Official Guidelines, or empty for a rule of our own.
+
+    any_version: it names no code itself, and so serves ICD-9-CM as well.
+    """
 
     name: str
     guideline: str
     apply: Callable[[Encounter], None]
+    any_version: bool = True
 
 
-def rule(guideline: str = "") -> Callable[[Callable[[Encounter], None]], Rule]:
+def rule(
+    guideline: str = "", *, any_version: bool = False
+) -> Callable[[Callable[[Encounter], None]], Rule]:
     """Make a function a rule. The steps that it leaves carry its name and its guideline."""
-    return lambda function: Rule(function.__name__, guideline, function)
+    return lambda function: Rule(function.__name__, guideline, function, any_version)
 
 
 class Encounter:
     """One note is an encounter of one note."""
 
     def __init__(
-        self, request: EncounterRequest, notes: list[ScoredNote], profiles: Profiles
+        self, request: EncounterRequest, notes: list[ScoredNote], picker: Picker
     ) -> None:
         self.request = request
         self.notes = notes
-        self.profiles = profiles
+        self.picker = picker
+        self.profiles = picker.profiles
+        self.texts = [NoteText(note) for note in notes]
         self.inpatient = request.setting == "inpatient"
         self.brief = sum(len(note.text) for note in notes) < BRIEF_CHARACTERS
-        self.findings: list[Finding] = []
+        for text in self.texts:
+            text.findings = findings_in(text, self.profiles)
+        self.findings: list[Finding] = [each for text in self.texts for each in text.findings]
         self.candidates: dict[str, Candidate] = {}
         self.queries: list[Query] = []
         self.flags: list[Flag] = []
         self._by_category: dict[str, list[Candidate]] = {}
         self._rule = Rule("", "", lambda _: None)
 
+    @cached_property
+    def patient(self) -> Patient:
+        return patient_of(self.request, [note.text for note in self.notes])
+
+    @property
+    def is_icd10(self) -> bool:
+        return self.profiles.code_set.icd_version == 10
+
+    def find(self, phrases: Phrases[T]) -> list[Match[T]]:
+        """A rule's own phrases in all the notes, whatever is asserted of them."""
+        return [match for text in self.texts for match in phrases.find(text)]
+
     def apply(self, rules: Iterable[Rule]) -> None:
         for self._rule in rules:
-            self._rule.apply(self)
+            if self.is_icd10 or self._rule.any_version:
+                self._rule.apply(self)
 
     def candidate(self, profile: Profile) -> Candidate:
         """The code's candidate, which is added if there is none."""
@@ -127,3 +156,47 @@ class Encounter:
             offered.by_rule = True
         offered.add_evidence(evidence)
         return offered
+
+    def derive(
+        self,
+        profile: Profile,
+        parts: Sequence[Candidate],
+        why: str,
+        *,
+        required: bool = False,
+        evidence: Iterable[Mention] = (),
+        guideline: str | None = None,
+    ) -> Candidate:
+        """Add a code that follows from these candidates, or from other words of a note.
+
+        With `required`, it is billed whenever its parts are. Otherwise the decision weighs it.
+        """
+        derived = self.offer(profile, [*evidence, *(m for part in parts for m in part.evidence)])
+        derived.rests_on += [p for p in parts if p is not derived and p not in derived.rests_on]
+        derived.required |= required
+        self.explain(derived, why, guideline)
+        return derived
+
+    def recode(
+        self,
+        candidate: Candidate,
+        profile: Profile,
+        why: str,
+        *,
+        evidence: Iterable[Mention] = (),
+        guideline: str | None = None,
+    ) -> Candidate:
+        """Give a condition another code. That code takes over its findings, evidence and steps."""
+        if profile is candidate.profile:
+            return candidate
+        recoded = self.offer(profile, [*candidate.evidence, *evidence])
+        recoded.by_rule &= candidate.by_rule
+        recoded.required |= candidate.required
+        recoded.findings += candidate.findings
+        recoded.mentions += candidate.mentions
+        recoded.rests_on += candidate.rests_on
+        recoded.steps += [step for step in candidate.steps if step not in recoded.steps]
+        self.explain(recoded, why, guideline)
+        detail = f"{profile.code} is its code here. {why}"
+        self.withhold(candidate, "recoded", detail, guideline, by=recoded)
+        return recoded

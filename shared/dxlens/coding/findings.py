@@ -1,24 +1,90 @@
-"""A finding: a condition that a note names, and the code that its words lead to."""
+"""A finding: a condition that a note names, with all that the note says of it."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-import msgspec
+from typing import TYPE_CHECKING
 
-from dxlens.coding.notes import ASSERTIONS, SECTIONS, Mention, ScoredNote
+from dxlens.api.predictions import Step
+from dxlens.coding.details.sentences import NoteText, Sentence, Word
+from dxlens.coding.notes import ASSERTIONS, SECTIONS, Mention
 from dxlens.coding.profiles import Profile, Profiles
 
-
-class Finding(msgspec.Struct, eq=False, gc=False):
-    """named: the code or heading that the phrase names. code: the billable one that it gets."""
-
-    mention: Mention
-    named: Profile
-    code: Profile
+if TYPE_CHECKING:
+    from dxlens.coding.details.scope import Scope
+    from dxlens.coding.picking.statement import Statement
 
 
-def findings_in(note: ScoredNote, profiles: Profiles) -> Iterator[Finding]:
-    for position, start, end, assertion, section in note.reading.wordings.tolist():
-        if position >= 0:
-            named = profiles.at(position)
-            mention = Mention(note, start, end, ASSERTIONS[assertion], SECTIONS[section])
-            yield Finding(mention, named, named.default)
+class Finding:
+    """first, after: the tokens of its phrase. named: the code or heading that the phrase names.
+
+    codes: what its details make of that. A second one is for a second side or complication.
+    scope, statement: what is said of it. A denied or hypothetical finding has neither.
+    steps: for each code, the details that led to it.
+    includes: the findings beside it that its code also accounts for.
+    """
+
+    __slots__ = (
+        "after",
+        "codes",
+        "first",
+        "includes",
+        "mention",
+        "named",
+        "note_text",
+        "scope",
+        "statement",
+        "steps",
+        "words",
+    )
+
+    def __init__(
+        self, note_text: NoteText, mention: Mention, named: Profile, first: int, after: int
+    ) -> None:
+        self.note_text, self.mention, self.named = note_text, mention, named
+        self.first, self.after = first, after
+        self.codes = [named.default]
+        self.words: list[Word] = []
+        self.scope: Scope | None = None
+        self.statement: Statement | None = None
+        self.steps: dict[Profile, Step] = {}
+        self.includes: list[Finding] = []
+
+    def __repr__(self) -> str:
+        return f"<finding {self.named.code}: {self.codes}>"
+
+    @property
+    def code(self) -> Profile:
+        return self.codes[0]
+
+    @property
+    def sentence(self) -> Sentence:
+        return self.note_text.sentence_at(self.first)
+
+    @property
+    def is_vague(self) -> bool:
+        """A word such as "bleeding" or "pain", which is mostly a detail of another condition."""
+        default = self.named.default
+        return default.vague_about is not None or default.billable is False
+
+    def says(self, text: str) -> bool:
+        return self.scope is not None and self.scope.says(text)
+
+    def says_nearby(self, text: str) -> bool:
+        return self.scope is not None and self.scope.says_nearby(text)
+
+
+def findings_in(text: NoteText, profiles: Profiles) -> list[Finding]:
+    note = text.note
+    firsts, afters = note.reading.wording_tokens()
+    rows = zip(note.reading.wordings.tolist(), firsts.tolist(), afters.tolist(), strict=True)
+    return [
+        Finding(
+            text,
+            Mention(note, start, end, ASSERTIONS[assertion], SECTIONS[section]),
+            profiles.at(position),
+            first,
+            after,
+        )
+        for (position, start, end, assertion, section), first, after in rows
+        if position >= 0
+    ]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from dxlens.api.predictions import Step
 from dxlens.coding.anchors import anchors_in
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.encounter import Encounter, rule
@@ -10,16 +11,20 @@ from dxlens.coding.profiles import Profile
 from dxlens.coding.rules.general_codes import give_way
 
 
-@rule()
+@rule(any_version=True)
 def gather_stated_codes(encounter: Encounter) -> None:
     # A site that bills a heading or an old code gets that code for its subdivisions.
     as_labels = encounter.profiles.labels.billed
     for finding in encounter.findings:
-        for stated in (finding.named, *finding.named.implied):
-            _add(encounter, stated.stands_under if as_labels else stated.default, finding)
+        for stated in (*finding.codes, *finding.named.implied):
+            # A heading that the details have not settled keeps the label that stands for it.
+            settled = stated if stated is not finding.named.default else finding.named
+            candidate = _add(encounter, settled.stands_under if as_labels else stated.default, finding)
+            if finding.scope or not encounter.is_icd10:
+                _add_steps(candidate, finding, stated)
 
 
-@rule()
+@rule(any_version=True)
 def gather_chosen_codes(encounter: Encounter) -> None:
     stated = list(encounter.candidates.values())
     for candidate in _chosen(encounter):
@@ -45,10 +50,22 @@ def gather_labels(encounter: Encounter) -> None:
         candidate.add_evidence(candidate.mentions)
 
 
-def _add(encounter: Encounter, profile: Profile, finding: Finding) -> None:
+def _add_steps(candidate: Candidate, finding: Finding, stated: Profile) -> None:
+    """The words that first name a code, and the details that led to it."""
+    if not candidate.steps:
+        verb = "names" if stated in finding.codes else "also states"
+        named = finding.named if stated in finding.steps else stated
+        text = f"“{finding.mention.text}” {verb} {named.code}."
+        candidate.steps.append(Step("wording", "I.B.1", text))
+        if stated in finding.steps:
+            candidate.steps.append(finding.steps[stated])
+
+
+def _add(encounter: Encounter, profile: Profile, finding: Finding) -> Candidate:
     candidate = encounter.candidate(profile)
     candidate.findings.append(finding)
     candidate.mentions.append(finding.mention)
+    return candidate
 
 
 def _chosen(encounter: Encounter) -> list[Candidate]:

@@ -120,13 +120,13 @@ class Profile:
     def past_code(self) -> Profile | None:
         """The history code for it once it is over."""
         past = self._entry(self._rules.past)
-        return self._profiles[past] if past and past not in (CHRONIC, OVER) else None
+        return self._profiles[past].default if past and past not in (CHRONIC, OVER) else None
 
     @cached_property
     def family_code(self) -> Profile | None:
         """The history code for it in a relative."""
         family = self._entry(self._rules.family)
-        return self._profiles[family] if family and family != ITSELF else None
+        return self._profiles[family].default if family and family != ITSELF else None
 
     @cached_property
     def is_family_history(self) -> bool:

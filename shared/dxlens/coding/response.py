@@ -10,6 +10,7 @@ from dxlens.coding.decision.decider import DECIMALS
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.notes import Mention, ScoredNote
 from dxlens.models.pdd.model import PddModel
+from dxlens.terminology.code_set import CodeSet
 
 MAX_EVIDENCE = 50
 _PATTERNS_QUOTED = 10
@@ -26,6 +27,14 @@ def quote(mentions: Sequence[Mention]) -> list[Evidence]:
         )
         for m in mentions[:MAX_EVIDENCE]
     ]
+
+
+def uncovered_date(code_set: CodeSet) -> Flag:
+    message = (
+        f"No release of {code_set.system} here covers the date, so the codes are those of the "
+        f"nearest, {code_set.version}. Check that they were valid then."
+    )
+    return Flag("date_not_covered", message, ())
 
 
 def excluded_codes(encounter: Encounter) -> list[ExcludedCode]:

@@ -3,8 +3,17 @@
 from dxlens.api.predictions import Flag
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.profiles import Profile
-from dxlens.nlp.reading import Assertion
+from dxlens.nlp.reading import Assertion, Section
 
+_ALONG_THE_WAY = {
+    Section.COMPLAINT,
+    Section.NARRATIVE,
+    Section.EARLIER,
+    Section.COURSE,
+    Section.SYSTEMS,
+    Section.FINDINGS,
+    Section.RESULTS,
+}
 _NOT_COUNTED = {
     Assertion.UNCERTAIN: ("An uncertain diagnosis is not coded for an outpatient.", "IV.H"),
     Assertion.HISTORICAL: ("It is in the past, and not a chronic condition.", "III.A"),
@@ -14,14 +23,14 @@ _NOT_COUNTED = {
 }
 
 
-@rule()
+@rule(any_version=True)
 def withhold_catch_alls(encounter: Encounter) -> None:
     for candidate in encounter.in_play():
         if (about := candidate.profile.vague_about) is not None:
             encounter.withhold(candidate, "catch_all", f"Too vague to bill: {about}.")
 
 
-@rule("I.A.19")
+@rule("I.A.19", any_version=True)
 def count_asserted_mentions(encounter: Encounter) -> None:
     """A code that no mention counts toward is withheld, and shows all its mentions."""
     for candidate in encounter.candidates.values():
@@ -45,7 +54,20 @@ def counts(assertion: Assertion, profile: Profile, inpatient: bool) -> bool:
     )
 
 
-@rule("I.C.21.c.4")
+@rule("III.C", any_version=True)
+def withhold_lapsed_suspicions(encounter: Encounter) -> None:
+    """An uncertain diagnosis counts only if it still stands when the author sums up."""
+    in_play = encounter.in_play()
+    for candidate in in_play if any(each.in_summary for each in in_play) else ():
+        if all(
+            mention.assertion is Assertion.UNCERTAIN and mention.section in _ALONG_THE_WAY
+            for mention in candidate.evidence
+        ):
+            detail = "It was suspected along the way, and is not among the final diagnoses."
+            encounter.withhold(candidate, "uncertain", detail)
+
+
+@rule("I.C.21.c.4", any_version=True)
 def offer_history_codes(encounter: Encounter) -> None:
     stated = [
         (candidate, candidate.withheld.reason if candidate.withheld else "")

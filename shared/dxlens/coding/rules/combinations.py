@@ -19,7 +19,7 @@ class Combination(NamedTuple):
     replaces: CodeGroup
 
 
-@rule("I.B.9")
+@rule("I.B.9", any_version=True)
 def offer_combination_codes(encounter: Encounter) -> None:
     parts = set(encounter.in_play())
     fired: list[Combination] = []
@@ -49,7 +49,7 @@ def offer_combination_codes(encounter: Encounter) -> None:
 def _combinations(profiles: Profiles) -> list[Combination]:
     return [
         Combination(
-            profiles[row.code],
+            profiles[row.code].default,
             [CodeGroup(need) for need in row.needs],
             CodeGroup(chain(*row.needs)),
             CodeGroup(row.replaces),

@@ -4,7 +4,7 @@ from dxlens.coding.candidate import Candidate
 from dxlens.coding.encounter import Encounter, rule
 
 
-@rule("I.B.2")
+@rule("I.B.2", any_version=True)
 def prefer_specific_codes(encounter: Encounter) -> None:
     for candidate in encounter.in_play():
         for other in encounter.suggested(candidate.profile.rivals):

@@ -5,7 +5,7 @@ from dxlens.coding.encounter import Encounter, rule
 from dxlens.nlp.reading import Assertion
 
 
-@rule("I.B.5")
+@rule("I.B.5", any_version=True)
 def withhold_integral_symptoms(encounter: Encounter) -> None:
     for symptom in encounter.in_play():
         if symptom.profile.model_decides:

@@ -1,0 +1,1 @@
+"""What a note says of each condition: its sentences, their words, and whose each word is."""

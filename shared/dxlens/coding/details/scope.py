@@ -1,0 +1,224 @@
+"""Which of the words around a finding are said of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import takewhile
+from typing import TYPE_CHECKING, NamedTuple
+
+from dxlens.coding.details.sentences import Clause, Sentence, Word
+from dxlens.coding.details.thesaurus import Link, Words, thesaurus, words
+from dxlens.coding.notes import Mention
+from dxlens.nlp.reading import Assertion, Section
+
+if TYPE_CHECKING:
+    from dxlens.coding.findings import Finding
+
+# In tokens: how far a word may stand from its phrase and still pick another entry of the Index.
+_CLOSE = 4
+# In tokens: a longer clause or sentence is about something else.
+_LONGEST_ASIDE = 12
+_SENTENCES_AFTER, _SENTENCES_BEFORE = 2, 1
+_CAUSES = (Link.DUE_TO, Link.AFTER)
+# Here a short sentence goes on about the diagnosis before it.
+_LISTING = (Section.NONE, Section.SUMMARY, Section.REASONING, Section.COMPLAINT)
+
+
+class Relation(NamedTuple):
+    """Another finding of the sentence. stated: the note links the two, and not only lists them."""
+
+    finding: Finding
+    stated: bool
+
+
+class Scope:
+    """All that a note says of one finding.
+
+    said: its own words, by stem, the nearest first. `close` are those beside its phrase.
+    denied: what the note denies near it.
+    cause_words: the words after its "due to".
+    causes: the findings that it is due to. not_causes: those that it is said not to be due to.
+    others: the findings that accompany it.
+    """
+
+    def __init__(self, finding: Finding, inpatient: bool) -> None:
+        self.finding = finding
+        self.sentence = finding.sentence
+        self._counted = {Assertion.PRESENT, Assertion.HISTORICAL, finding.mention.assertion}
+        if inpatient:
+            self._counted.add(Assertion.UNCERTAIN)
+        self.close: set[str] = set()
+        self.denied: dict[str, Word] = {}
+        self.cause_words: dict[str, Word] = {}
+        self.causes: list[Finding] = []
+        self.not_causes: list[Finding] = []
+        self.others: list[Relation] = []
+        clauses = self.sentence.clauses
+        self.said: dict[str, Word] = {word.stem: word for word in finding.words}
+        self.phrase: Words = frozenset(self.said)
+        place = next((at for at, each in enumerate(clauses) if finding in each.findings), None)
+        if place is not None:
+            self._read_own_clause(clauses[place])
+            self._read_later_clauses(clauses[place + 1 :])
+            self._read_earlier_clauses(clauses[:place], clauses[place])
+            self._read_next_sentences()
+
+    def says(self, text: str) -> bool:
+        """Whether all these words are said of it."""
+        return self.said.keys() >= words(text)
+
+    def says_nearby(self, text: str) -> bool:
+        """Whether all these words are affirmed in its sentence, or in those next to it."""
+        return self.nearby.keys() >= words(text)
+
+    def denies(self, text: str) -> bool:
+        return self.denied.keys() >= words(text)
+
+    def mentions(self, stems: Iterable[str]) -> list[Mention]:
+        """Where the note says or denies these words of it, outside its own phrase."""
+        found = (self._find(stem) for stem in stems if stem not in self.phrase)
+        spans = sorted({(word.first, word.after) for word in found if word})
+        return [self.sentence.note_text.mention(*span) for span in spans]
+
+    @cached_property
+    def nearby(self) -> dict[str, Word]:
+        sentences = [self.sentence, *self.sentences_after(), *self.sentences_before()]
+        affirmed = [w for each in sentences for w in each.words if w.assertion in self._counted]
+        return {word.stem: word for word in reversed(affirmed)}
+
+    def sentences_after(self) -> Iterator[Sentence]:
+        """The next sentences of the same item."""
+        text, number = self.sentence.note_text, self.sentence.number
+        for later in map(text.sentence, range(number + 1, number + 1 + _SENTENCES_AFTER)):
+            if later is None or later.opens_item:
+                break
+            yield later
+
+    def sentences_before(self) -> Iterator[Sentence]:
+        sentence: Sentence | None = self.sentence
+        for _ in range(_SENTENCES_BEFORE):
+            if sentence is None or sentence.opens_item:
+                break
+            if sentence := sentence.note_text.sentence(sentence.number - 1):
+                yield sentence
+
+    def affirms(self, finding: Finding) -> bool:
+        """Whether another finding is asserted firmly enough to bear on this one."""
+        asserted = finding.mention.assertion
+        if asserted is Assertion.HISTORICAL and self.finding.mention.assertion is not asserted:
+            return finding.code.chronic
+        return asserted in self._counted
+
+    def take(self, said: Iterable[Word], close: bool = False) -> None:
+        """Add words, less those that a nearer word rules out: a second side, a second stage."""
+        rivals, nearer = thesaurus().rivals, self.said.keys()
+        for word in said:
+            stem = word.stem
+            if word.assertion is Assertion.NEGATED:
+                self.denied.setdefault(stem, word)
+            elif word.assertion in self._counted and stem not in self.said:
+                if stem in rivals and not nearer.isdisjoint(rivals[stem]):
+                    continue
+                self.said[stem] = word
+                if close:
+                    self.close.add(stem)
+
+    def _find(self, stem: str) -> Word | None:
+        for known in (self.said, self.denied, self.cause_words):
+            if stem in known:
+                return known[stem]
+        related = (*(other.finding for other in self.others), *self.causes)
+        return next((word for each in related for word in each.words if word.stem == stem), None)
+
+    def _read_own_clause(self, clause: Clause) -> None:
+        finding = self.finding
+        first, after = finding.first - _CLOSE, finding.after + _CLOSE
+        own = [word for word in clause.words if not _is_anothers(word, finding, clause)]
+        self.take((word for word in own if first <= word.first < after), close=True)
+        self.take(own)
+        for other in clause.findings:
+            if other is not finding:
+                self._relate(other, stated=True, as_cause=True)
+
+    def _read_later_clauses(self, clauses: list[Clause]) -> None:
+        """Clauses are its own until one brings in another condition."""
+        own = linked = True
+        for clause in clauses:
+            if clause.link is Link.BUT or (clause.opens_link and not own):
+                linked = clause.link is Link.WITH and linked
+            if clause.link is Link.NOT_DUE_TO:
+                self.not_causes += clause.findings if linked else ()
+                own = False
+                continue
+            is_cause = linked and clause.link in _CAUSES
+            if is_cause:
+                affirmed = (word for word in clause.words if word.assertion in self._counted)
+                self.cause_words |= {word.stem: word for word in affirmed}
+            for other in clause.findings:
+                stated = linked and (is_cause or clause.link is Link.WITH)
+                self._relate(other, stated, is_cause)
+            if any(self.affirms(other) and not other.is_vague for other in clause.findings):
+                own = False
+                linked &= clause.link is Link.WITH
+            if own and not is_cause and _is_aside(clause):
+                self.take(clause.words, close=len(clause.words) <= _CLOSE)
+            else:
+                self.take(word for word in clause.words if word.assertion is Assertion.NEGATED)
+
+    def _read_earlier_clauses(self, clauses: list[Clause], own: Clause) -> None:
+        opening = not any(clause.findings for clause in clauses)
+        effects = next((each for each in reversed(clauses) if each.findings), None)
+        for distance, clause in enumerate(reversed(clauses)):
+            if own.link is Link.NOT_DUE_TO:
+                break
+            for other in clause.findings:
+                linked = clause is effects and own.link in (Link.DUE_TO, Link.WITH)
+                self._relate(other, linked, as_cause=False)
+            if opening and _is_aside(clause):
+                affirmed = (w for w in clause.words if w.assertion is not Assertion.NEGATED)
+                self.take(affirmed, close=not distance and len(clause.words) <= _CLOSE)
+
+    def _read_next_sentences(self) -> None:
+        """Read on in "Gastric ulcer. No bleeding." and "Depression. It is in full remission."."""
+        finding = self.finding
+        if finding.mention.section not in _LISTING:
+            return
+        last = all(each.first <= finding.first or each.is_vague for each in self.sentence.findings)
+        for later in takewhile(_is_short, self.sentences_after()):
+            if any(self.affirms(other) and not other.is_vague for other in later.findings):
+                break
+            for clause in filter(_is_aside, later.clauses):
+                self.take(w for w in clause.words if last or w.assertion is Assertion.NEGATED)
+                for other in clause.findings:
+                    self._relate(other, stated=False, as_cause=False)
+
+    def _relate(self, other: Finding, stated: bool, as_cause: bool) -> None:
+        if other.mention.assertion is Assertion.NEGATED:
+            self.denied |= {word.stem: word for word in other.words if not word.implied}
+        elif self.affirms(other):
+            self.others.append(Relation(other, stated))
+            if as_cause:
+                self.causes.append(other)
+
+
+def _is_anothers(word: Word, finding: Finding, clause: Clause) -> bool:
+    """An adjective or a side belongs to the next finding of its clause, or else to the last."""
+    if len(clause.findings) == 1 or word.stem not in thesaurus().adjectives:
+        return False
+    following = (each for each in clause.findings if each.first > word.first and not each.is_vague)
+    owner = next(following, None)
+    if owner is None or owner is finding:
+        return False
+    # In "left leg MRSA abscess", both take it.
+    return not word.first < finding.first or word.stem not in thesaurus().sides
+
+
+def _is_aside(clause: Clause) -> bool:
+    """Whether a clause with no condition of its own may describe the one beside it."""
+    said = [word for word in clause.words if not word.implied]
+    return len(said) <= _LONGEST_ASIDE and thesaurus().normal.isdisjoint(w.stem for w in said)
+
+
+def _is_short(sentence: Sentence) -> bool:
+    return sentence.after - sentence.first <= _LONGEST_ASIDE

@@ -1,0 +1,215 @@
+"""Puts a note's words and ICD's into one spelling, so that they can be compared.
+
+A word here is a stem, or a fixed expression such as "type2". `details.tsv` says how clinicians put
+ICD's words, on top of the lexicon's `equivalents.tsv`.
+"""
+
+from __future__ import annotations
+
+import csv
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import Stemmer
+
+from dxlens.coding.code_groups import CodeGroup, group
+from dxlens.terminology.fixed_tables import read_fixed
+from dxlens.terminology.tables import read_rows
+from dxlens.terminology.words import words_of
+from dxlens.coding.details.choices import phrases_in
+
+Words = frozenset[str]
+
+_NON = "non"
+
+
+class Link(Enum):
+    """What joins a clause to the one before it."""
+
+    AND = "and"
+    WITH = "with"
+    WITHOUT = "without"
+    DUE_TO = "due"
+    NOT_DUE_TO = "unrelated"
+    AFTER = "after"
+    BUT = "but"
+
+
+_LINKS = {link.value: link for link in Link} | {"or": Link.AND, "before": Link.BUT}
+
+
+class Term(NamedTuple):
+    """What one or more written words come to. `implied` are the words that they also state."""
+
+    words: tuple[str, ...] = ()
+    implied: tuple[str, ...] = ()
+    link: Link | None = None
+
+
+class LocalMeaning(NamedTuple):
+    """For these codes only, saying all of `words` also says `meaning`."""
+
+    codes: CodeGroup
+    words: Words
+    meaning: Words
+
+
+class Thesaurus:
+    """empty: words of ICD's that a note need not say.
+
+    adjectives: everyday words, which describe a condition only where they describe nothing else.
+    rivals: for a word such as "left", the words that rule it out.
+    """
+
+    def __init__(self, rows: list[dict[str, str]]) -> None:
+        by_role: dict[str, list[dict[str, str]]] = defaultdict(list)
+        for row in rows:
+            by_role[row["role"]].append(row)
+        self._stemmer = Stemmer.Stemmer("english", 0)
+        # "Severe", "several" and "severity" share a stem, so such words are left whole.
+        whole = _listed(by_role["adjective"] + by_role["axis"] + by_role["unstemmed"])
+        self._unstemmed = {self._stemmer.stemWord(word) for word in whole}
+        self.stem = lru_cache(maxsize=1 << 16)(self._stem)
+        self._terms: dict[tuple[str, ...], Term] = {}
+        self._longest: dict[str, int] = {}
+        self._implied: dict[str, tuple[str, ...]] = {}
+        self.in_capitals: dict[str, Term] = {}
+        self._single = lru_cache(maxsize=1 << 16)(self._term_of_stem)
+        self._add_equivalents(by_role)
+        self._add_implications([row for row in by_role["implies"] if not row["codes"]])
+
+        self.empty = self._words_in(by_role["empty"])
+        self.sites = self._words_in(by_role["site"])
+        self.normal = self._words_in(by_role["normal"])
+        self.sides = self.words("left right bilateral")
+        self.rivals: dict[str, Words] = defaultdict(frozenset)
+        for axis in (self._words_in([row]) for row in by_role["axis"]):
+            for word in axis:
+                self.rivals[word] |= axis - {word}
+        self.rivals = dict(self.rivals)
+        self.adjectives = self._words_in(by_role["adjective"]).union(self.rivals)
+        self.presumed = [(group(r["codes"]), self._words_in([r])) for r in by_role["presumed"]]
+        self.local_meanings = [
+            LocalMeaning(group(row["codes"]), self.words(phrase), self.words(row["meaning"]))
+            for row in by_role["implies"]
+            for phrase in (phrases_in(row["words"]) if row["codes"] else ())
+        ]
+
+    def read(self, stems: Sequence[str]) -> Iterator[tuple[int, int, Term]]:
+        """Each term, with its first stem and the one after its last. The longest term wins."""
+        at, terms, longest = 0, self._terms, self._longest
+        while at < len(stems):
+            stem = stems[at]
+            for after in range(min(len(stems), at + longest.get(stem, 0)), at + 1, -1):
+                if term := terms.get(tuple(stems[at:after])):
+                    break
+            else:
+                after = at + 1
+                term = self._single(stem)
+                if stem == _NON and after < len(stems):
+                    after += 1
+                    term = self._single(_NON + stems[at + 1])
+            yield at, after, term
+            at = after
+
+    def terms(self, written: Iterable[str]) -> list[Term]:
+        return [term for _, _, term in self.read([self.stem(word) for word in written])]
+
+    def words(self, text: str) -> Words:
+        return frozenset(self._ordered_words(text))
+
+    def with_implied(self, words: Iterable[str]) -> Words:
+        """These words, and all that they imply: a heel is part of a foot."""
+        return frozenset(each for word in words for each in (word, *self._implied.get(word, ())))
+
+    def opposites(self, said: Iterable[str], denied: Iterable[str]) -> tuple[Words, Words]:
+        """ "Not displaced" says "nondisplaced", and that denies "displaced": both further sets."""
+        negatives = (word.removeprefix(_NON) for word in said if word.startswith(_NON))
+        return frozenset(_NON + word for word in denied), frozenset(negatives)
+
+    def _stem(self, written: str) -> str:
+        word = "".join(words_of(written))
+        # British spelling. Both a note and ICD's text pass through here, so "toe" may change too.
+        word = word[:-3].replace("ae", "e").replace("oe", "e") + word[-3:]
+        stem = self._stemmer.stemWord(word)
+        return word if stem in self._unstemmed and word != f"{stem}s" else stem
+
+    def _term_of_stem(self, stem: str) -> Term:
+        term = self._terms.get((stem,)) or Term((stem,))
+        return term._replace(implied=self._implied_by(term.words))
+
+    def _implied_by(self, words: Iterable[str]) -> tuple[str, ...]:
+        return tuple(each for word in words for each in self._implied.get(word, ()))
+
+    def _ordered_words(self, text: str) -> tuple[str, ...]:
+        return tuple(word for term in self.terms(words_of(text)) for word in term.words)
+
+    def _words_in(self, rows: list[dict[str, str]]) -> Words:
+        return frozenset().union(*map(self.words, _listed(rows)))
+
+    def _define(self, phrase: str, term: Term) -> None:
+        stems = tuple(map(self.stem, words_of(phrase)))
+        if phrase.isupper() and len(stems) == 1:
+            self.in_capitals[phrase] = term
+            return
+        self._terms[stems] = term
+        if len(stems) > 1:
+            self._longest[stems[0]] = max(len(stems), self._longest.get(stems[0], 0))
+        self._single.cache_clear()
+
+    def _add_equivalents(self, by_role: dict[str, list[dict[str, str]]]) -> None:
+        rows = [*read_rows("equivalents.tsv"), *by_role["link"], *by_role["filler"]]
+        meanings = {}
+        for row in (*rows, *by_role["same"]):
+            for phrase in phrases_in(row["words"]):
+                if row["role"] == "filler":
+                    self._define(phrase, Term())
+                elif row["role"] == "link":
+                    self._define(phrase, Term(link=_LINKS.get(row["meaning"], Link.AND)))
+                elif row["meaning"]:
+                    meanings[phrase] = row["meaning"]
+        # A meaning may be put in words that have equivalents themselves, so read them twice.
+        for _ in range(2):
+            read = {meaning: self._ordered_words(meaning) for meaning in set(meanings.values())}
+            for phrase, meaning in meanings.items():
+                self._define(phrase, Term(read[meaning]))
+
+    def _add_implications(self, rows: list[dict[str, str]]) -> None:
+        direct: dict[str, set[str]] = defaultdict(set)
+        expressions = []
+        for row in rows:
+            meaning = self._ordered_words(row["meaning"])
+            for phrase in phrases_in(row["words"]):
+                words = self._ordered_words(phrase)
+                if len(words) == len(words_of(phrase)) == 1 and not phrase.isupper():
+                    direct[words[0]].update(meaning)
+                else:
+                    expressions.append((phrase, Term(words + meaning)))
+        for word, implied in direct.items():
+            while further := {each for one in implied for each in direct.get(one, ())} - implied:
+                implied |= further
+            self._implied[word] = tuple(sorted(implied - {word}))
+        for phrase, term in expressions:
+            self._define(phrase, term)
+        for terms in (self._terms, self.in_capitals):
+            for key, term in terms.items():
+                terms[key] = term._replace(implied=self._implied_by(term.words))  # type: ignore[index]
+
+
+def _listed(rows: list[dict[str, str]]) -> list[str]:
+    return [phrase for row in rows for phrase in phrases_in(row["words"])]
+
+
+@cache
+def thesaurus() -> Thesaurus:
+    return Thesaurus(read_fixed("details.tsv"))
+
+
+@cache
+def words(text: str) -> Words:
+    """The words of a rule's own text, in the thesaurus's spelling."""
+    return thesaurus().words(text)

@@ -1,0 +1,112 @@
+"""What a note must say for a code, read from its title or from an entry of the Index."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from dxlens.coding.details.thesaurus import Link, Words, thesaurus
+from dxlens.terminology.wordings import Wording
+from dxlens.terminology.words import words_of
+
+# One of these words is enough. In ICD, "and" means "and/or".
+Choice = frozenset[str]
+
+_BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+_SILENT = re.compile(
+    r"unspecified (?:whether|as)\b[^,]*|not (?:elsewhere classified|otherwise specified|applicable)"
+    r"|\b(?:other|specified) (?:and|or) unspecified|\b(?:in )?(?:other )?diseases classified elsewhere"
+    r"|\bstatus unknown|\bof unspecified duration"
+)
+_EITHER_WAY = re.compile(r"(\w+) or unspecified|unspecified or (\w+)")
+# What "without" and "not" cover: a list, up to the next part of the title.
+_NEXT_PART = r"right|left|bilateral|unspecified|stage|type|trimester|with|without|not|recurrent|in"
+_ABSENT = re.compile(
+    r"\b(?:without|not|except|excluding|other than) (?:specified as |mention of |evidence of )?"
+    r"((?:loss of \w+|(?!\b(?:with|without|of|in)\b)[^,])+"
+    rf"(?:,(?![^,]*\b(?:{_NEXT_PART})\b)[^,]*(?=,|$)(?<=disturbance)|, and anxiety)*)"
+)
+_LISTED = re.compile(r",| or | and ")
+
+
+class Description(NamedTuple):
+    """needs: what must be said of the condition itself.
+
+    accompanied_by, cause: what may also be said by a finding that comes with it, or causes it.
+    absent: what must not be said.
+    words: all that it accounts for, optional and implied words too.
+    """
+
+    needs: tuple[Choice, ...]
+    accompanied_by: tuple[Choice, ...]
+    cause: tuple[Choice, ...]
+    absent: tuple[Words, ...]
+    words: Words
+
+    @property
+    def claims(self) -> tuple[Choice, ...]:
+        return self.needs + self.accompanied_by + self.cause
+
+
+@lru_cache(maxsize=1 << 15)
+def describe_title(title: str) -> Description:
+    known, title = thesaurus(), title.lower()
+    optional = " ".join(_BRACKETS.findall(title))
+    title = _SILENT.sub("", _BRACKETS.sub("", title))
+    optional += " " + " ".join(map("".join, _EITHER_WAY.findall(title)))
+    title = _EITHER_WAY.sub("", title)
+    lacking = (part for listed in _ABSENT.findall(title) for part in _LISTED.split(listed))
+    absent = [known.words(part) - known.empty for part in lacking]
+    title = _ABSENT.sub(",", title)
+    both = "both " in title
+
+    parts: dict[Link, list[Choice]] = {Link.AND: [], Link.WITH: [], Link.DUE_TO: []}
+    choices, either = parts[Link.AND], False
+    for term in known.terms(words_of(title.replace("both ", ""))):
+        if term.link is Link.AND:
+            either = bool(choices) and not both
+        elif term.link:
+            choices, either = parts[Link.WITH if term.link is Link.WITH else Link.DUE_TO], False
+        for word in term.words:
+            if word not in known.empty:
+                choices.append(choices.pop() | {word} if either else frozenset([word]))
+            either = False
+    return _description(*parts.values(), absent, known.words(optional))
+
+
+def describe_wording(wording: Wording) -> Description:
+    known = thesaurus()
+
+    def stems(written: Iterable[str]) -> Words:
+        return frozenset(w for term in known.terms(written) for w in term.words) - known.empty
+
+    def choices(said: Words) -> list[Choice]:
+        return list(map(_only, said))
+
+    return _description(
+        choices(stems(wording.head) | stems(wording.words)),
+        choices(stems(wording.accompanied_by)),
+        choices(stems(wording.cause)),
+        [stems(wording.absent)],
+        stems(wording.optional),
+    )
+
+
+def _description(
+    needs: list[Choice],
+    accompanied_by: list[Choice],
+    cause: list[Choice],
+    absent: list[Words],
+    optional: Words,
+) -> Description:
+    claimed = thesaurus().with_implied(frozenset().union(*needs, *accompanied_by, *cause))
+    lacking = tuple(filter(None, absent))
+    return Description(
+        tuple(needs), tuple(accompanied_by), tuple(cause), lacking, claimed | optional
+    )
+
+
+@lru_cache(maxsize=1 << 16)
+def _only(word: str) -> Choice:
+    """Shared, as the Index repeats its words many thousand times."""
+    return frozenset([word])

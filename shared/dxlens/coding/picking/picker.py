@@ -1,0 +1,138 @@
+"""From a code or heading and a statement to the billable codes, as a coder uses the two books."""
+
+from __future__ import annotations
+
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from dxlens.coding.code_groups import CATEGORY_LENGTH
+from dxlens.coding.details.thesaurus import Words, thesaurus, words
+from dxlens.coding.picking.descriptions import describe_title
+from dxlens.coding.picking.episodes import INITIAL, episode_of, with_episode
+from dxlens.coding.picking.index import Entries
+from dxlens.coding.picking.statement import NO_WORDS, Statement
+from dxlens.coding.picking.tabular import Category, Node, Pick
+from dxlens.coding.profiles import Profile, Profiles
+
+_ENTRIES_TRIED = 4
+
+
+class Picked(NamedTuple):
+    """used: the statement's words that led to it. covers: all that it accounts for.
+
+    manifestation: the second code that its entry in the Index requires, or "".
+    """
+
+    profile: Profile
+    used: Words
+    covers: Words
+    manifestation: str = ""
+
+
+class Picker:
+    """For one release of ICD-10-CM. Threads may share it."""
+
+    def __init__(self, profiles: Profiles) -> None:
+        self.profiles = profiles
+        self._category = cache(lambda code: Category(profiles.code_set, code))
+        self.entries = lru_cache(maxsize=1 << 14)(self._entries)
+        self.node = cache(self._node)
+
+    def category(self, code: str) -> Category:
+        return self._category(code[:CATEGORY_LENGTH])
+
+    def pick(
+        self,
+        named: Profile,
+        statement: Statement,
+        for_index: Statement | None = None,
+        episode: str = "",
+    ) -> list[Picked]:
+        """The codes for what `named` stands for, given all that is said of it.
+
+        for_index: the part of the statement that may lead to another category, if any may.
+        episode: the seventh characters that would fit, the best first.
+        """
+        start = self.node(named)
+        if start is None:
+            return [Picked(named.default, NO_WORDS, NO_WORDS)]
+        picks, manifestation = self.category(start.code).pick(start, statement), ""
+        entries = self.entries(named, statement.phrase).matching(for_index) if for_index else []
+        for entry in entries[:_ENTRIES_TRIED]:
+            listed = self.profiles.find(entry.code)
+            if (other := listed and self.node(listed)) is None:
+                continue
+            by_entry = NO_WORDS.union(*entry.description.claims) & (
+                statement.said | statement.accompanying | statement.causes
+            )
+            found = [
+                Pick(pick.node, pick.used | by_entry, pick.covers | entry.description.words)
+                for pick in self.category(entry.code).pick(other, statement)
+            ]
+            if _is_better(found[0], picks[0], statement):
+                start, picks, manifestation = other, found, entry.manifestation
+        episode += episode_of(named.code) + INITIAL
+        return [
+            Picked(profile, pick.used, pick.covers, manifestation)
+            for found in picks
+            for pick in self._one_for_each_side(found, statement)
+            if (profile := self.in_episode(pick.node.code, episode))
+        ] or [Picked(named.default, NO_WORDS, NO_WORDS)]
+
+    def under(self, code: str, text: str = "", said: Words = NO_WORDS, episode: str = "") -> Profile:
+        """The code under a heading that these words pick: "O99.28" and "third trimester"."""
+        statement = Statement(said=thesaurus().with_implied(said | words(text)))
+        return self.pick(self.profiles[code], statement, episode=episode)[0].profile
+
+    def in_episode(self, stem: str, characters: str) -> Profile | None:
+        """The code with the first of these seventh characters that it can take, if it takes any."""
+        own = self.profiles.find(stem)
+        if own is None or own.billable:
+            return own
+        extended = (self.profiles.find(with_episode(stem, each)) for each in characters)
+        return next((each for each in extended if each and each.billable), own)
+
+    def contradicts(self, statement: Statement, profile: Profile) -> bool:
+        return statement.contradicts(describe_title(profile.title))
+
+    def unstated(self, statement: Statement, profile: Profile) -> list[str]:
+        """The words of a code's title that the statement does not support."""
+        known = statement.said | statement.accompanying | statement.causes
+        choices = describe_title(profile.title).claims
+        lacking = NO_WORDS.union(*(choice for choice in choices if choice.isdisjoint(known)))
+        return [word for word in profile.title.split() if thesaurus().words(word) & lacking]
+
+    def _node(self, profile: Profile) -> Node | None:
+        """A retired code stands for its default, as the release no longer lists it."""
+        listed = profile if self.profiles.code_set.listed(profile.position) else profile.default
+        return self.category(listed.code).node_for(listed.code)
+
+    def _entries(self, named: Profile, phrase: Words) -> Entries:
+        start = self.node(named)
+        claims = NO_WORDS.union(*start.title.claims) if start else NO_WORDS
+        return Entries(named.code[:CATEGORY_LENGTH], phrase, claims)
+
+    def _one_for_each_side(self, pick: Pick, statement: Statement) -> list[Pick]:
+        """Where ICD has no code for both sides, each side gets its own (I.B.13)."""
+        both = words("bilateral")
+        if not both <= statement.said or both <= pick.covers:
+            return [pick]
+        category, others = self.category(pick.node.code), statement.said - thesaurus().sides
+        sided = [
+            category.pick(pick.node, statement._replace(said=others | words(side)))[0]
+            for side in ("right", "left")
+        ]
+        if sided[0].node is sided[1].node:
+            return [pick]
+        return [Pick(each.node, pick.used | both, pick.covers | each.covers) for each in sided]
+
+
+def _is_better(found: Pick, best: Pick, statement: Statement) -> bool:
+    """Whether it accounts for more. Both account for the nouns of the phrase."""
+    if statement.contradicts(found.node.title):
+        return False
+    named = statement.phrase - thesaurus().adjectives - thesaurus().sites
+    merits = [
+        (not statement.contradicts(pick.node.title), len(pick.used - named)) for pick in (found, best)
+    ]
+    return merits[0] > merits[1] and (found.node.is_leaf or not best.node.is_leaf)

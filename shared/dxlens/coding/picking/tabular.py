@@ -1,0 +1,221 @@
+"""Picks within a category: the code that a statement supports most and contradicts nowhere."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from os.path import commonprefix
+from typing import NamedTuple
+
+from dxlens.coding.code_groups import CATEGORY_LENGTH, group
+from dxlens.coding.details.thesaurus import Words, thesaurus
+from dxlens.coding.picking.descriptions import Description, describe_title, describe_wording
+from dxlens.coding.picking.episodes import without_episode
+from dxlens.coding.picking.statement import NO_WORDS, Statement
+from dxlens.terminology.code_set import CodeSet
+from dxlens.terminology.wordings import wordings_of
+
+# In these categories, each complication has a code of its own.
+_A_CODE_FOR_EACH = "E08-E13 F10-F19 I69 J44 J96 K50 K51"
+_MEMOISED = 512
+
+
+class Node:
+    """A code or a heading, short of any seventh character for the episode of care.
+
+    firm: the words that it and its headings claim outright, and not as one of several choices.
+    """
+
+    __slots__ = (
+        "code",
+        "default",
+        "firm",
+        "is_leaf",
+        "is_other",
+        "parent",
+        "routes",
+        "title",
+        "vague",
+    )
+
+    def __init__(self, code: str, title: str, parent: Node | None) -> None:
+        self.code, self.parent = code, parent
+        self.title = describe_title(title)
+        self.routes: list[Description] = []
+        self.default, self.is_leaf = self, True
+        self.vague = "unspecified" in title.lower()
+        self.is_other = "other" in title.lower().replace("other and unspecified", "").split()
+        self.firm = NO_WORDS.union(*(choice for choice in self.title.claims if len(choice) == 1))
+        if parent:
+            self.firm |= parent.firm
+            parent.is_leaf = False
+
+    def __repr__(self) -> str:
+        return f"<{self.code}>"
+
+
+class Pick(NamedTuple):
+    """used: the statement's words that it accounts for. covers: all the words that it does."""
+
+    node: Node
+    used: Words
+    covers: Words
+
+
+class _Reach(NamedTuple):
+    """What is known on arriving at a node, and what the entries on the way there accounted for."""
+
+    given: Words
+    covers: Words
+    reached: bool
+
+
+class Category:
+    """vocabulary: every word that can make a difference among its codes."""
+
+    def __init__(self, code_set: CodeSet, category: str) -> None:
+        known = thesaurus()
+        self.code = category
+        self.nodes: dict[str, Node] = {}
+        self._add_nodes(code_set)
+        for wording in wordings_of(category) if len(self.nodes) > 1 else ():
+            if node := self.node_for(wording.code):
+                node.routes.append(describe_wording(wording))
+        self._presumed = NO_WORDS.union(*(ws for codes, ws in known.presumed if category in codes))
+        self.meanings = [each for each in known.local_meanings if category in each.codes]
+        every = [each for node in self.nodes.values() for each in (node.title, *node.routes)]
+        self.words = NO_WORDS.union(
+            *(each.words for each in every),
+            *(lacking for each in every for lacking in each.absent),
+            *(each.words for each in self.meanings),
+        )
+        self.vocabulary = self.words.union(*(known.rivals.get(word, ()) for word in self.words))
+        self._pick = lru_cache(maxsize=_MEMOISED)(self._pick_all)
+
+    def node_for(self, code: str) -> Node | None:
+        """The code's own node, or that of its nearest heading."""
+        code = without_episode(code)
+        prefixes = (code[:end] for end in range(len(code), CATEGORY_LENGTH - 1, -1))
+        return next((self.nodes[prefix] for prefix in prefixes if prefix in self.nodes), None)
+
+    def pick(self, start: Node, statement: Statement) -> list[Pick]:
+        """The best code for a condition that `start` names, then one for each further complication."""
+        return self._pick(start, statement.within(self.vocabulary))
+
+    def _add_nodes(self, code_set: CodeSet) -> None:
+        defaults = {}
+        for position in code_set.starting_with(self.code):
+            code = code_set.code(position)
+            if code_set.listed(position) and without_episode(code) == code:
+                self.nodes[code] = Node(code, code_set.title(position), self.node_for(code))
+                defaults[code] = code_set.code(code_set.default(position))
+        for code, default in defaults.items():
+            self.nodes[code].default = self.node_for(default) or self.nodes[code]
+
+    def _pick_all(self, start: Node, statement: Statement) -> list[Pick]:
+        statement = self._with_local_meanings(statement)
+        eligible = sorted(self._eligible(start, statement), key=lambda each: each[0], reverse=True)
+        picks = [pick for _, pick in eligible]
+        if not picks:
+            return [Pick(start.default, NO_WORDS, start.default.title.words)]
+        chosen = picks[:1]
+        for pick in picks[1:] if self.code in group(_A_CODE_FOR_EACH) else ():
+            if _adds_a_complication(pick, chosen):
+                chosen.append(pick)
+        return chosen
+
+    def _with_local_meanings(self, statement: Statement) -> Statement:
+        said = statement.said
+        for meaning in self.meanings:
+            if meaning.words <= said | statement.accompanying:
+                rivals = (thesaurus().rivals.get(word, ()) for word in meaning.meaning)
+                said = said.difference(*rivals) | thesaurus().with_implied(meaning.meaning)
+        return statement._replace(said=said)
+
+    def _eligible(
+        self, start: Node, statement: Statement
+    ) -> Iterator[tuple[tuple[int, ...], Pick]]:
+        """Each code that the statement supports and that keeps what `start` says, with its merit."""
+        known = thesaurus()
+        implied = statement.presuming(start.firm | start.default.firm)
+        kept = self._claims_to_keep(start, statement)
+        # The words that named a code cannot also argue for its sibling.
+        spent = statement.phrase - known.adjectives if start.default.is_leaf else NO_WORDS
+        spent &= start.default.title.words.union(*(each.words for each in start.default.routes))
+        for node, reach in self._walk(start, statement, implied):
+            covers = reach.covers | node.firm
+            if not node.is_leaf or any(choice.isdisjoint(covers) for choice in kept):
+                continue
+            used = _used(node, covers, statement)
+            gained = used - spent
+            is_start = node is start.default
+            # "Other" is for a named kind that has no code. A side is no such kind.
+            is_other = node.is_other and not start.default.is_other
+            if not is_start and (not gained or (is_other and gained <= known.sides)):
+                if start.default.is_leaf and not statement.contradicts(start.default.title):
+                    continue
+            unsaid = sum(choice.isdisjoint(used | implied) for choice in node.title.claims)
+            unsaid += sum(len(choice - used) for choice in node.title.claims if len(choice) > 1)
+            nearness = len(commonprefix([node.code, start.default.code]))
+            merit = len(gained), is_start, not is_other, -unsaid, nearness, node.vague
+            yield merit, Pick(node, used, covers)
+
+    def _claims_to_keep(self, start: Node, statement: Statement) -> list[Words]:
+        """A vague code's site may give way to a more exact one, and a presumed word to its rival."""
+        known = thesaurus()
+        return [
+            choice
+            for choice in start.title.claims
+            if statement.presuming(choice)
+            and not (choice <= known.adjectives and choice.isdisjoint(statement.phrase))
+            and not (start.vague and choice <= known.sites and choice.isdisjoint(statement.phrase))
+        ]
+
+    def _walk(
+        self, start: Node, statement: Statement, implied: Words
+    ) -> Iterator[tuple[Node, _Reach]]:
+        """The nodes that are reached and not contradicted. A heading passes its words down."""
+        claimed = statement.presuming(NO_WORDS.union(*start.title.claims, self._presumed))
+        top = _Reach(statement.said | implied | claimed, NO_WORDS, False)
+        reaches: dict[Node | None, _Reach] = {None: top}
+        defaults = {start, start.default}
+        for node in self.nodes.values():
+            given, covers, _ = reaches[node.parent]
+            routes = [
+                route
+                for route in node.routes
+                if statement.supports(route, top.given) and not statement.contradicts(route)
+            ]
+            reached = bool(routes) or node in defaults or statement.supports(node.title, given)
+            reached = reached and not statement.contradicts(node.title)
+            if reached:
+                covers = covers.union(*(route.words for route in routes))
+                if not node.is_leaf and (routes or node.parent):
+                    defaults.add(node.default)
+                    given |= statement.presuming(node.firm | node.default.firm)
+                yield node, _Reach(given, covers | node.title.words, True)
+            reaches[node] = _Reach(given, covers, reached)
+
+
+def _used(node: Node, covers: Words, statement: Statement) -> Words:
+    """The words that are said and that the code accounts for, and the denials that it repeats."""
+    confirmed = (lacking for lacking in node.title.absent if lacking <= statement.denied)
+    related = statement.accompanying | statement.causes
+    complications = NO_WORDS.union(*node.title.accompanied_by, *node.title.cause)
+    if node.routes:
+        routes = (each for each in node.routes if each.words <= covers)
+        complications = complications.union(
+            *(c for r in routes for c in r.accompanied_by + r.cause)
+        )
+    used = (statement.said & covers) | (related & complications)
+    return used.union(*confirmed)
+
+
+def _adds_a_complication(pick: Pick, chosen: list[Pick]) -> bool:
+    known = thesaurus()
+    own = NO_WORDS.union(*pick.node.title.accompanied_by) & pick.used
+    covered = NO_WORDS.union(*(each.covers for each in chosen))
+    first = chosen[0]
+    same_kind = first.node.title.needs == pick.node.title.needs
+    new = own - covered - known.adjectives - known.sites
+    return bool(same_kind and new and first.node.title.accompanied_by and not pick.node.is_other)

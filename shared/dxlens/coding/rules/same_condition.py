@@ -1,0 +1,95 @@
+"""One condition gets one code, however many mentions and phrases describe it."""
+
+from collections import defaultdict
+from itertools import combinations
+
+from dxlens.coding.candidate import Candidate
+from dxlens.coding.code_groups import CATEGORY_LENGTH
+from dxlens.coding.details.thesaurus import thesaurus
+from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.findings import Finding
+from dxlens.coding.picking.descriptions import describe_title
+from dxlens.coding.picking.episodes import episode_of
+from dxlens.coding.picking.statement import NO_WORDS, Statement
+from dxlens.coding.profiles import Profile
+from dxlens.coding.rules.general_codes import give_way
+from dxlens.terminology.notes import notes_of
+
+# More codes than this in one category are a list of different conditions.
+_MOST_MERGED = 6
+
+
+@rule("I.B.2")
+def merge_details(encounter: Encounter) -> None:
+    """ "Systolic heart failure" here and "acute heart failure" there are one diagnosis."""
+    by_category: dict[str, list[Candidate]] = defaultdict(list)
+    for candidate in encounter.in_play():
+        if candidate.findings:
+            by_category[candidate.code[:CATEGORY_LENGTH]].append(candidate)
+    for siblings in by_category.values():
+        for one, other in combinations(siblings if len(siblings) <= _MOST_MERGED else (), 2):
+            one, other = one.successor, other.successor
+            if one is not other and (merged := _code_for_both(encounter, one, other)):
+                _merge(encounter, one, other, merged)
+
+
+def _code_for_both(encounter: Encounter, one: Candidate, other: Candidate) -> Profile | None:
+    both = _stated(one) | _stated(other)
+    # "Initial" is only presumed, so any later episode that a mention states comes first.
+    episode = "".join(sorted({episode_of(one.code), episode_of(other.code)}, reverse=True))
+    picks = [
+        encounter.picker.pick(each.profile, both._replace(phrase=_stated(each).phrase), None, episode)
+        for each in (one, other)
+    ]
+    codes = {picked.profile for found in picks for picked in found}
+    return codes.pop() if len(codes) == 1 else None
+
+
+def _stated(candidate: Candidate) -> Statement:
+    """What the note says of it that its code says too."""
+    title = describe_title(candidate.profile.title).words
+    phrase = said = NO_WORDS
+    for finding in candidate.findings:
+        if statement := finding.statement:
+            phrase |= statement.phrase & title
+            said |= (statement.said | statement.accompanying | statement.causes) & title
+    return Statement(phrase, said)
+
+
+def _merge(encounter: Encounter, one: Candidate, other: Candidate, merged: Profile) -> None:
+    for less, more in ((one, other), (other, one)):
+        if merged is more.profile:
+            give_way(encounter, less, more)
+            return
+    why = f"The record describes one condition as both {one.code} and {other.code}."
+    encounter.recode(one, merged, why)
+    encounter.recode(other, merged, why)
+
+
+@rule("I.B.9")
+def withhold_included_conditions(encounter: Encounter) -> None:
+    """The code for an ulcer with hemorrhage needs no second code for the hemorrhage."""
+    for candidate in encounter.in_play():
+        for included in (each for finding in candidate.findings for each in finding.includes):
+            part = encounter.candidates.get(included.code.code)
+            if candidate.withheld or part is None or part.withheld or part is candidate:
+                continue
+            if _is_included(part.profile, included, candidate.profile):
+                candidate.rests_on.append(part)
+                candidate.add_evidence([included.mention])
+                encounter.withhold(part, "combined", f"{candidate.code} includes it.", by=candidate)
+
+
+def _is_included(part: Profile, finding: Finding, whole: Profile) -> bool:
+    notes = notes_of(whole.code)
+    asked_for = (*notes.use_additional, *notes.code_first, *notes.code_also)
+    if any(part.code.startswith(line.prefixes) for line in asked_for):
+        return False
+    if part.code in whole.excludes1 or whole.code in part.excludes1:
+        return True
+    known, title = thesaurus(), describe_title(whole.title).words
+    nouns = {word.stem for word in finding.words if not word.implied} - known.empty
+    claims = describe_title(part.title).claims
+    if part.code[:CATEGORY_LENGTH] == whole.code[:CATEGORY_LENGTH]:
+        return all(not choice.isdisjoint(title) for choice in claims)
+    return nouns - known.adjectives <= title or all(not c.isdisjoint(title) for c in claims)
