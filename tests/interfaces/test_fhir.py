@@ -10,14 +10,18 @@ from fhir.resources.R4B.operationoutcome import OperationOutcome
 from msgspec.structs import replace
 
 from dxlens.api import limits
-from dxlens.api.documents import Document as Content
+from dxlens.api.documents import Document
 from dxlens.api.notes import Patient
 from dxlens_services.gateway.protocols.fhir.coder import CodedEncounter, Suggestion
 from dxlens_services.gateway.protocols.fhir.conditions import condition
 from dxlens_services.gateway.protocols.fhir.documents import select_documents
-from dxlens_services.gateway.protocols.fhir.encounters import SettingChoice, encounter_request
-from dxlens_services.gateway.protocols.fhir.record import Record, entries_of
-from dxlens_services.gateway.protocols.fhir.sources import Source
+from dxlens_services.gateway.protocols.fhir.encounters import (
+    SettingChoice,
+    encounter_request,
+    read_patient,
+)
+from dxlens_services.gateway.protocols.fhir.record import PatientRecord, entries_of
+from dxlens_services.gateway.protocols.fhir.sources import SourceText
 from tests.support.documents import NOTE, SUGGEST, attachment, bundle, document, pdf
 
 MODIFIER = {"modifierExtension": [{"url": "https://ehr.test/retracted", "valueBoolean": True}]}
@@ -185,11 +189,14 @@ def request_of():
     """What the core is asked for a Bundle of one encounter."""
 
     def build(*held):
-        record = Record(entries_of(msgspec.Raw(json.dumps(bundle(*held)).encode())))
+        record = PatientRecord(entries_of(msgspec.Raw(json.dumps(bundle(*held)).encode())))
         sources = [
-            Source(each, "", Content(each.entry.head.id)) for each in select_documents(record, [])
+            SourceText(each, "", Document(each.entry.head.id))
+            for each in select_documents(record, [])
         ]
-        return encounter_request(sources, SettingChoice(), [])
+        return encounter_request(
+            sources, read_patient((s.document for s in sources), []), SettingChoice(), []
+        )
 
     return build
 

@@ -16,7 +16,7 @@ from dxlens_services.gateway.protocols.cds_hooks.services import (
 )
 from dxlens_services.gateway.protocols.cds_hooks.trust import EhrTrust
 from dxlens_services.gateway.protocols.fhir.coder import CodedRecord, DocumentCoder
-from dxlens_services.gateway.protocols.fhir.record import Record
+from dxlens_services.gateway.protocols.fhir.record import PatientRecord
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.http import Request, Route, json_response
 from dxlens_services.runtime.offloading import runner_for
@@ -56,7 +56,7 @@ def cds_routes(gateway: Gateway, coder: DocumentCoder) -> list[Route]:
     return found
 
 
-def _answer(coded: CodedRecord, record: Record) -> Response:
+def _answer(coded: CodedRecord, record: PatientRecord) -> Response:
     recorded = recorded_codes(record)
     shown = [
         cards.code_card(each)

@@ -7,9 +7,9 @@ from dxlens_services.gateway.protocols.fhir import resources as r4
 from dxlens_services.gateway.protocols.fhir.documents import DOCUMENT_KINDS
 from dxlens_services.gateway.protocols.fhir.encounters import SettingChoice
 from dxlens_services.gateway.protocols.fhir.record import (
-    Entry,
     Notice,
-    Record,
+    PatientRecord,
+    ResourceEntry,
     entries_of,
     failure_in,
     other_pages_of,
@@ -83,7 +83,7 @@ class _HookRequest(msgspec.Struct, rename="camel"):
     prefetch: dict[str, msgspec.Raw] | None = None
 
 
-def read_request(body: bytes, service: CdsService) -> Record:
+def read_request(body: bytes, service: CdsService) -> PatientRecord:
     """Everything that was prefetched, under whichever key, for the patient in the context."""
     check_values(body)
     request = decode(body, _HookRequest)
@@ -104,7 +104,7 @@ def read_request(body: bytes, service: CdsService) -> Record:
     if not _has_documents(entries):
         _check_that_there_are_no_notes(prefetch, gaps)
     patient, encounter = request.context.patient_id, request.context.encounter_id
-    return Record(
+    return PatientRecord(
         entries,
         gaps,
         patient=f"Patient/{patient.removeprefix('Patient/')}",
@@ -113,7 +113,7 @@ def read_request(body: bytes, service: CdsService) -> Record:
     )
 
 
-def recorded_codes(record: Record) -> set[tuple[str, str]]:
+def recorded_codes(record: PatientRecord) -> set[tuple[str, str]]:
     """The encounter and the code of each Condition that the EHR has already."""
     return {
         (record.target(known.encounter, entry).name if known.encounter else "", coding.code)
@@ -126,7 +126,7 @@ def recorded_codes(record: Record) -> set[tuple[str, str]]:
     }
 
 
-def _has_documents(entries: list[Entry]) -> bool:
+def _has_documents(entries: list[ResourceEntry]) -> bool:
     return any(entry.kind in DOCUMENT_KINDS for entry in entries)
 
 

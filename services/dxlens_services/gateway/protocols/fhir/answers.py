@@ -17,7 +17,7 @@ from dxlens_services.gateway.protocols.fhir.conditions import (
     question,
 )
 from dxlens_services.gateway.protocols.fhir.record import Notice
-from dxlens_services.gateway.protocols.fhir.sources import Source
+from dxlens_services.gateway.protocols.fhir.sources import SourceText
 
 _ISSUE_TYPES = {
     "invalid_input": "invalid",
@@ -121,7 +121,7 @@ def _provenance(urls: list[str], coded: CodedRecord, now: datetime) -> Json:
     }
 
 
-def _binary(source: Source) -> Json:
+def _binary(source: SourceText) -> Json:
     return {
         "resourceType": "Binary",
         "contentType": "text/plain; charset=utf-8",

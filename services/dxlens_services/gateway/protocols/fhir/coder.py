@@ -10,12 +10,16 @@ from dxlens.api.predictions import Code, Evidence, Prediction
 from dxlens_services.gateway.core import Gateway
 from dxlens_services.gateway.protocols.fhir.documents import (
     DOCUMENT_KINDS,
-    Document,
+    SelectedDocument,
     select_documents,
 )
-from dxlens_services.gateway.protocols.fhir.encounters import SettingChoice, encounter_request
-from dxlens_services.gateway.protocols.fhir.record import Notice, Record
-from dxlens_services.gateway.protocols.fhir.sources import Source, SourceReader
+from dxlens_services.gateway.protocols.fhir.encounters import (
+    SettingChoice,
+    encounter_request,
+    read_patient,
+)
+from dxlens_services.gateway.protocols.fhir.record import Notice, PatientRecord
+from dxlens_services.gateway.protocols.fhir.sources import SourceReader, SourceText
 from dxlens_services.runtime.calls import Call
 from dxlens_services.runtime.offloading import runner_for
 
@@ -23,16 +27,16 @@ from dxlens_services.runtime.offloading import runner_for
 class CodedEncounter(NamedTuple):
     """`incomplete`: the request was one page of a search, or the search failed in part."""
 
-    sources: list[Source]
+    sources: list[SourceText]
     answer: Prediction
     incomplete: bool = False
 
     @property
-    def document(self) -> Document:
+    def document(self) -> SelectedDocument:
         """One of its documents, for the references to the patient and the encounter."""
         return self.sources[0].document
 
-    def source_of(self, mention: Evidence) -> Source:
+    def source_of(self, mention: Evidence) -> SourceText:
         return self.sources[int(mention.note)]
 
 
@@ -53,7 +57,7 @@ class CodedRecord:
     warnings: list[Notice] = field(default_factory=list)
 
     @property
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[SourceText]:
         return [source for encounter in self.encounters for source in encounter.sources]
 
     @property
@@ -75,7 +79,7 @@ class DocumentCoder:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
 
-    async def code(self, call: Call, record: Record, setting: SettingChoice) -> CodedRecord:
+    async def code(self, call: Call, record: PatientRecord, setting: SettingChoice) -> CodedRecord:
         coded = CodedRecord(skipped=list(record.gaps))
         run = runner_for(sum(len(entry.json) for entry in record.entries))
         try:
@@ -90,17 +94,20 @@ class DocumentCoder:
 
 
 def _requests(
-    sources: list[Source], setting: SettingChoice, warnings: list[Notice]
-) -> list[tuple[list[Source], EncounterRequest]]:
-    by_encounter: dict[str, list[Source]] = {}
+    sources: list[SourceText], setting: SettingChoice, warnings: list[Notice]
+) -> list[tuple[list[SourceText], EncounterRequest]]:
+    by_encounter: dict[str, list[SourceText]] = {}
     for source in sources:
         by_encounter.setdefault(source.document.encounter_key, []).append(source)
-    requests = [(own, encounter_request(own, setting, warnings)) for own in by_encounter.values()]
+    patient = read_patient((source.document for source in sources), warnings)
+    requests = [
+        (own, encounter_request(own, patient, setting, warnings)) for own in by_encounter.values()
+    ]
     warnings[:] = dict.fromkeys(warnings)
     return requests
 
 
-def _name_documents(call: Call, record: Record, coded: CodedRecord) -> None:
+def _name_documents(call: Call, record: PatientRecord, coded: CodedRecord) -> None:
     """The audit log names documents, refused ones too, and not the texts that they held."""
     documents = [entry for entry in record.entries if entry.kind in DOCUMENT_KINDS]
     del documents[limits.MAX_BATCH_NOTES :]

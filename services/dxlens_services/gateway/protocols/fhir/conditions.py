@@ -5,7 +5,7 @@ from typing import Any
 
 from dxlens.api.predictions import Code, Evidence, Prediction, Query
 from dxlens_services.gateway.protocols.fhir.coder import Suggestion
-from dxlens_services.gateway.protocols.fhir.sources import Source
+from dxlens_services.gateway.protocols.fhir.sources import SourceText
 
 Json = dict[str, Any]
 
@@ -32,7 +32,7 @@ def extension(name: str, **value: Any) -> Json:
     return {"url": f"{CANONICAL}/StructureDefinition/{name}", **value}
 
 
-def condition(suggestion: Suggestion, text_urls: Mapping[Source, str]) -> Json:
+def condition(suggestion: Suggestion, text_urls: Mapping[SourceText, str]) -> Json:
     """`text_urls` says where the caller finds each text that was converted."""
     code, _, encounter = suggestion
     answer, document = encounter.answer, encounter.document
@@ -111,7 +111,7 @@ def _scores(code: Code, answer: Prediction) -> list[Json]:
     return scores
 
 
-def _evidence(source: Source, mention: Evidence, text_urls: Mapping[Source, str]) -> Json:
+def _evidence(source: SourceText, mention: Evidence, text_urls: Mapping[SourceText, str]) -> Json:
     parts = [
         {"url": "element", "valueString": source.element},
         {"url": "start", "valueInteger": mention.start},

@@ -8,11 +8,18 @@ import msgspec
 from dxlens.api import limits
 from dxlens.errors import InvalidInputError, TooLargeError
 from dxlens_services.gateway.protocols.fhir import resources as r4
-from dxlens_services.gateway.protocols.fhir.record import Entry, Notice, Record, identifiers_of
+from dxlens_services.gateway.protocols.fhir.record import (
+    Notice,
+    PatientRecord,
+    ResourceEntry,
+    identifiers_of,
+)
 from dxlens_services.gateway.protocols.json_requests import decode
 
 DOCUMENT_KINDS = ("DocumentReference", "DiagnosticReport", "Composition")
 _WITHDRAWN = ("entered-in-error", "cancelled")
+# Following a reference can cost as much as reading the resource that it names.
+_MOST_LINKS = 10
 _NOT_PATIENTS = ("Device", "Location", "Organization", "Practitioner")
 
 
@@ -21,7 +28,7 @@ class _Link(NamedTuple):
 
     reference: r4.Reference | None = None
     key: str = ""
-    entry: Entry | None = None
+    entry: ResourceEntry | None = None
 
     @property
     def kind(self) -> str:
@@ -30,21 +37,21 @@ class _Link(NamedTuple):
         declared = self.reference.type.rpartition("/")[2] if self.reference else ""
         return declared or (self.key.partition("/")[0] if "/" in self.key else "")
 
-    def entry_if(self, kind: str) -> Entry | None:
+    def entry_if(self, kind: str) -> ResourceEntry | None:
         return self.entry if self.kind == kind else None
 
 
 @dataclass(eq=False)
-class Document:
-    entry: Entry
+class SelectedDocument:
+    entry: ResourceEntry
     fields: r4.Document
     subject: r4.Reference
     encounter: r4.Reference | None
     # The same whichever way the encounter's reference is written; empty with no encounter.
     encounter_key: str
     # The resources themselves, where the request holds them.
-    patient_entry: Entry | None
-    encounter_entry: Entry | None
+    patient_entry: ResourceEntry | None
+    encounter_entry: ResourceEntry | None
 
     @property
     def identifiers(self) -> list[r4.Identifier]:
@@ -63,7 +70,7 @@ class Document:
         return r4.Reference("", self.entry.kind, identifier, self.entry.place)
 
 
-def select_documents(record: Record, skipped: list[Notice]) -> list[Document]:
+def select_documents(record: PatientRecord, skipped: list[Notice]) -> list[SelectedDocument]:
     """The documents to code. Those passed over are added to `skipped`."""
     if sum(entry.kind in DOCUMENT_KINDS for entry in record.entries) > limits.MAX_BATCH_NOTES:
         raise TooLargeError(f"The request has more than {limits.MAX_BATCH_NOTES:,} documents.")
@@ -84,7 +91,7 @@ def select_documents(record: Record, skipped: list[Notice]) -> list[Document]:
     return [document for document in documents if document not in replaced]
 
 
-def _document(record: Record, entry: Entry) -> Document:
+def _document(record: PatientRecord, entry: ResourceEntry) -> SelectedDocument:
     fields = decode(entry.json, r4.Document)
     for status in _WITHDRAWN:
         if status in (fields.status, fields.doc_status):
@@ -97,11 +104,11 @@ def _document(record: Record, entry: Entry) -> Document:
         raise InvalidInputError("The document has no subject that names a patient.")
     if subject.kind.startswith(_NOT_PATIENTS):
         raise InvalidInputError("The document's subject is not a patient.")
-    named = [fields.encounter] if fields.encounter else fields.context.encounter
+    named = [fields.encounter] if fields.encounter else fields.context.encounter[:_MOST_LINKS]
     encounter = _encounter(
         [_follow(each, record, entry, contained) for each in named], record, entry
     )
-    return Document(
+    return SelectedDocument(
         entry,
         fields,
         subject.reference,
@@ -112,7 +119,7 @@ def _document(record: Record, entry: Entry) -> Document:
     )
 
 
-def _encounter(named: list[_Link], record: Record, entry: Entry) -> _Link:
+def _encounter(named: list[_Link], record: PatientRecord, entry: ResourceEntry) -> _Link:
     """A DocumentReference may name an EpisodeOfCare there too, which a Condition may not."""
     links = [link for link in named if link.key and link.kind != "EpisodeOfCare"]
     if record.encounter is None:
@@ -128,17 +135,20 @@ def _encounter(named: list[_Link], record: Record, entry: Entry) -> _Link:
     return current
 
 
-def _contained(entry: Entry, fields: r4.Document) -> dict[str, Entry]:
+def _contained(entry: ResourceEntry, fields: r4.Document) -> dict[str, ResourceEntry]:
     held = enumerate(decode(fields.contained, list[msgspec.Raw]))
     entries = (
-        Entry(f"{entry.place}.contained[{at}]", "", decode(json, r4.Resource), json)
+        ResourceEntry(f"{entry.place}.contained[{at}]", "", decode(json, r4.Resource), json)
         for at, json in held
     )
     return {f"#{each.head.id}": each for each in entries}
 
 
 def _follow(
-    reference: r4.Reference | None, record: Record, entry: Entry, contained: dict[str, Entry]
+    reference: r4.Reference | None,
+    record: PatientRecord,
+    entry: ResourceEntry,
+    contained: dict[str, ResourceEntry],
 ) -> _Link:
     if reference is None:
         return _Link()
@@ -155,9 +165,9 @@ def _follow(
     return _Link(reference, key, held or record.resolve(reference, entry))
 
 
-def _replaced(record: Record, documents: list[Document]) -> set[Document]:
+def _replaced(record: PatientRecord, documents: list[SelectedDocument]) -> set[SelectedDocument]:
     """Those that another names as replaced, or superseded beside a current one of their kind."""
-    named: dict[str | r4.Identifier | None, Document] = {}
+    named: dict[str | r4.Identifier | None, SelectedDocument] = {}
     for document in documents:
         for relation in document.fields.relates_to:
             if relation.code == "replaces":
@@ -170,7 +180,7 @@ def _replaced(record: Record, documents: list[Document]) -> set[Document]:
         if each.fields.status == "current"
     }
 
-    def is_replaced(document: Document) -> bool:
+    def is_replaced(document: SelectedDocument) -> bool:
         keys: list[str | r4.Identifier] = [record.target_of(document.entry).name]
         keys += document.identifiers
         if any(named.get(key, document) is not document for key in keys):
@@ -181,5 +191,5 @@ def _replaced(record: Record, documents: list[Document]) -> set[Document]:
     return set(filter(is_replaced, documents))
 
 
-def _type_of(document: Document) -> tuple[tuple[str, str], ...]:
+def _type_of(document: SelectedDocument) -> tuple[tuple[str, str], ...]:
     return document.fields.type.codes if document.fields.type else ()

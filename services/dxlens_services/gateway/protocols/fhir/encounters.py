@@ -12,8 +12,9 @@ from dxlens.api.facts import MAX_AGE, Patient, Setting, check_stay, service_date
 from dxlens.errors import InvalidInputError
 from dxlens.io.note_types import note_type_of
 from dxlens_services.gateway.protocols.fhir import resources as r4
-from dxlens_services.gateway.protocols.fhir.record import Entry, Notice
-from dxlens_services.gateway.protocols.fhir.sources import Source
+from dxlens_services.gateway.protocols.fhir.documents import SelectedDocument
+from dxlens_services.gateway.protocols.fhir.record import Notice, ResourceEntry
+from dxlens_services.gateway.protocols.fhir.sources import SourceText
 from dxlens_services.gateway.protocols.json_requests import decode
 
 R = TypeVar("R", r4.Encounter, r4.Patient)
@@ -36,11 +37,10 @@ class SettingChoice:
 
 
 def encounter_request(
-    sources: list[Source], choice: SettingChoice, warnings: list[Notice]
+    sources: list[SourceText], person: r4.Patient, choice: SettingChoice, warnings: list[Notice]
 ) -> EncounterRequest:
     """A note's id is its place in `sources`. What is assumed or left out is added to `warnings`."""
     encounter_entry = next(filter(None, (s.document.encounter_entry for s in sources)), None)
-    patient_entry = next(filter(None, (s.document.patient_entry for s in sources)), None)
     encounter = _read(encounter_entry, r4.Encounter, warnings)
     known = choice.asked or SETTING_OF_CLASS.get(encounter.kind.code)
     known = known or next(filter(None, (source.content.setting for source in sources)), None)
@@ -52,7 +52,7 @@ def encounter_request(
         warnings.append(Notice(encounter_entry.place, message, "unknown_code"))
 
     admitted, date = _period(encounter, sources, setting)
-    patient = _patient(_read(patient_entry, r4.Patient, warnings), sources, admitted or date)
+    patient = _patient(person, sources, admitted or date)
     try:
         check_stay(patient, admitted, date)
     except InvalidInputError as error:
@@ -75,19 +75,27 @@ def encounter_request(
     return request
 
 
-def _read(entry: Entry | None, kind: type[R], warnings: list[Notice]) -> R:
+def read_patient(documents: Iterable[SelectedDocument], warnings: list[Notice]) -> r4.Patient:
+    """A request is about one patient, so any document's will do."""
+    entry = next(filter(None, (document.patient_entry for document in documents)), None)
+    return _read(entry, r4.Patient, warnings)
+
+
+def _read(entry: ResourceEntry | None, kind: type[R], warnings: list[Notice]) -> R:
     """The resource's fields, or empty ones if it is missing or cannot be taken at its word."""
     if entry is None:
         return kind()
-    if entry.head.is_modified or entry.head.status == "entered-in-error":
-        why = r4.MODIFIED if entry.head.is_modified else "was entered in error"
+    fields = decode(entry.json, kind)
+    mistaken = isinstance(fields, r4.Encounter) and fields.status == "entered-in-error"
+    if entry.head.is_modified or mistaken:
+        why = "was entered in error" if mistaken else r4.MODIFIED
         warnings.append(Notice(entry.place, f"The {entry.kind} {why}, so it was not read."))
         return kind()
-    return decode(entry.json, kind)
+    return fields
 
 
 def _period(
-    encounter: r4.Encounter, sources: list[Source], setting: Setting
+    encounter: r4.Encounter, sources: list[SourceText], setting: Setting
 ) -> tuple[str | None, str | None]:
     """The days of admission, and of discharge or service. An open stay ends with its last note."""
     admissions = _given(source.content.admitted for source in sources)
@@ -102,7 +110,7 @@ def _period(
     return start, end or max(_given([start, *served]), default=None)
 
 
-def _patient(resource: r4.Patient, sources: list[Source], day: str | None) -> Patient | None:
+def _patient(resource: r4.Patient, sources: list[SourceText], day: str | None) -> Patient | None:
     attached = next(filter(None, (source.content.patient for source in sources)), Patient())
     patient = msgspec.structs.replace(attached, id="")
     patient.sex = resource.gender or patient.sex
@@ -114,7 +122,7 @@ def _patient(resource: r4.Patient, sources: list[Source], day: str | None) -> Pa
     return None if patient == Patient() else patient
 
 
-def _note_type(source: Source) -> NoteType:
+def _note_type(source: SourceText) -> NoteType:
     fields = source.document.fields
     concepts = [each for each in (fields.type, fields.code, *fields.categories) if each]
     names = [name for concept in concepts for name in concept.names]
@@ -125,7 +133,7 @@ def _note_type(source: Source) -> NoteType:
     return source.content.type if named == "other" else named
 
 
-def _written(source: Source) -> str:
+def _written(source: SourceText) -> str:
     fields = source.document.fields
     times = (
         source.created,
@@ -139,7 +147,7 @@ def _written(source: Source) -> str:
     return next(filter(None, times), "")
 
 
-def _earliest_first(sources: list[Source]) -> list[int]:
+def _earliest_first(sources: list[SourceText]) -> list[int]:
     """Notes of one day count in this order. An undated one stays behind the one sent before it."""
     instants, latest = [], datetime.datetime.min.replace(tzinfo=datetime.UTC)
     for source in sources:

@@ -15,7 +15,7 @@ _CONSEQUENCE = "The record is incomplete, and the missing notes could change the
 _RESTFUL = re.compile(r"(?:(.*)/)?([A-Z][A-Za-z]+/[^/?]+?)(?:/_history/[^/]+)?")
 
 
-class Entry(NamedTuple):
+class ResourceEntry(NamedTuple):
     """`place` is where the resource stands in the request, as FHIRPath."""
 
     place: str
@@ -53,21 +53,23 @@ class Target(NamedTuple):
         return self.name == other.name and len({self.server, other.server} - {""}) < 2
 
 
-def entries_of(json: msgspec.Raw) -> Iterator[Entry]:
+def entries_of(json: msgspec.Raw) -> Iterator[ResourceEntry]:
     """The resource itself, or what it holds if it is a Bundle."""
     head = decode(json, r4.Resource)
     if head.resource_type != "Bundle":
-        yield Entry(head.resource_type, "", head, json)
+        yield ResourceEntry(head.resource_type, "", head, json)
         return
     for index, entry in enumerate(decode(json, r4.Bundle).entry):
         if len(entry.resource):
             head = decode(entry.resource, r4.Resource)
             if entry.is_modified:
                 head = msgspec.structs.replace(head, modifier_extension=(r4.Element(),))
-            yield Entry(f"Bundle.entry[{index}].resource", entry.full_url, head, entry.resource)
+            yield ResourceEntry(
+                f"Bundle.entry[{index}].resource", entry.full_url, head, entry.resource
+            )
 
 
-def failure_in(json: msgspec.Raw, entries: Iterable[Entry]) -> Notice | None:
+def failure_in(json: msgspec.Raw, entries: Iterable[ResourceEntry]) -> Notice | None:
     """Says so if this answer to a search, with these entries, reports an error."""
     outcomes = (entry for entry in entries if entry.kind == "OperationOutcome")
     statuses = (entry.response.status for entry in _as_bundle(json).entry)
@@ -93,7 +95,7 @@ def _as_bundle(json: msgspec.Raw) -> r4.Bundle:
     return decode(json, r4.Bundle) if is_bundle else r4.Bundle()
 
 
-class Record:
+class PatientRecord:
     """gaps: the signs that the request holds only some of the documents.
 
     patient, encounter: what a hook's context says that it is about, as Patient/ID and Encounter/ID.
@@ -102,7 +104,7 @@ class Record:
 
     def __init__(
         self,
-        entries: Iterable[Entry],
+        entries: Iterable[ResourceEntry],
         gaps: Iterable[Notice | None] = (),
         *,
         patient: str | None = None,
@@ -126,11 +128,11 @@ class Record:
             if identifier.system
         }
 
-    def target_of(self, entry: Entry) -> Target:
+    def target_of(self, entry: ResourceEntry) -> Target:
         server, name = _split(entry.url)
         return Target(server, name if server else entry.path or entry.url or entry.place)
 
-    def target(self, reference: r4.Reference, source: Entry) -> Target:
+    def target(self, reference: r4.Reference, source: ResourceEntry) -> Target:
         if not reference.reference:
             if reference.identifier and (entry := self._by_identifier.get(reference.identifier)):
                 return self.target_of(entry)
@@ -140,7 +142,7 @@ class Record:
         server, name = _split(reference.reference)
         return Target(server or _split(source.url).server, name)
 
-    def resolve(self, reference: r4.Reference, source: Entry) -> Entry | None:
+    def resolve(self, reference: r4.Reference, source: ResourceEntry) -> ResourceEntry | None:
         target = self.target(reference, source)
         entry = self._by_target.get(target) or self._by_name.get(target.name)
         return entry if entry and self.target_of(entry).matches(target) else None

@@ -87,7 +87,6 @@ class Resource(Modifiable, frozen=True):
 
     resource_type: Id
     id: Id = ""
-    status: str | Element = ""
     subject: Reference | tuple[Reference, ...] | None = None
     patient: Reference | None = None
 
@@ -154,6 +153,7 @@ class Document(Modifiable, frozen=True):
 
 
 class Encounter(Element, frozen=True):
+    status: str = ""
     kind: Coding = msgspec.field(name="class", default=Coding())
     period: Period = Period()
 

@@ -14,7 +14,7 @@ from dxlens_services.gateway.protocols.fhir.coder import CodedRecord, DocumentCo
 from dxlens_services.gateway.protocols.fhir.documents import DOCUMENT_KINDS
 from dxlens_services.gateway.protocols.fhir.encounters import SettingChoice
 from dxlens_services.gateway.protocols.fhir.record import (
-    Record,
+    PatientRecord,
     entries_of,
     failure_in,
     other_pages_of,
@@ -61,7 +61,7 @@ def fhir_routes(coder: DocumentCoder) -> list[Route]:
     return [route._replace(render_error=_render_error) for route in found]
 
 
-def _read(body: bytes, setting: str | None) -> tuple[Record, Setting | None]:
+def _read(body: bytes, setting: str | None) -> tuple[PatientRecord, Setting | None]:
     check_values(body)
     json = msgspec.Raw(body)
     if decode(json, r4.Resource).resource_type == "Parameters":
@@ -79,7 +79,7 @@ def _read(body: bytes, setting: str | None) -> tuple[Record, Setting | None]:
     if setting not in (None, *SETTINGS):
         raise InvalidInputError("setting must be inpatient or outpatient.")
     entries = list(entries_of(json))
-    record = Record(entries, (other_pages_of(json), failure_in(json, entries)))
+    record = PatientRecord(entries, (other_pages_of(json), failure_in(json, entries)))
     if not any(entry.kind in DOCUMENT_KINDS for entry in record.entries):
         raise InvalidInputError(
             f"The request holds no {', '.join(DOCUMENT_KINDS[:-1])} or {DOCUMENT_KINDS[-1]}."

@@ -9,24 +9,24 @@ from dataclasses import dataclass
 import msgspec
 
 from dxlens.api import limits
-from dxlens.api.documents import Document as Content
+from dxlens.api.documents import Document
 from dxlens.api.notes import check_text
 from dxlens.documents.formats import PLAIN_FORMATS
 from dxlens.documents.reader_process import READERS
 from dxlens.errors import DxlensError, InvalidInputError, PreconditionError, TooLargeError
 from dxlens_services.gateway.protocols.fhir import resources as r4
-from dxlens_services.gateway.protocols.fhir.documents import Document
-from dxlens_services.gateway.protocols.fhir.record import Notice, Record
+from dxlens_services.gateway.protocols.fhir.documents import SelectedDocument
+from dxlens_services.gateway.protocols.fhir.record import Notice, PatientRecord
 from dxlens_services.gateway.protocols.json_requests import decode
 
 
 @dataclass(eq=False)
-class Source:
+class SourceText:
     """One text to code. Offsets count in `text`, which the caller lacks if it was `converted`."""
 
-    document: Document
+    document: SelectedDocument
     element: str
-    content: Content
+    content: Document
     # When the attachment was made, if it says.
     created: str = ""
 
@@ -46,13 +46,13 @@ class Source:
 class SourceReader:
     """Reads one request's texts. What cannot be read is added to `skipped`."""
 
-    def __init__(self, record: Record, skipped: list[Notice]) -> None:
+    def __init__(self, record: PatientRecord, skipped: list[Notice]) -> None:
         self._record = record
         self._skipped = skipped
         # Documents can share a Binary and a PDF can inflate, so the body's size is no bound.
         self._bytes_left = limits.MAX_REQUEST_BYTES
 
-    async def read(self, documents: list[Document]) -> list[Source]:
+    async def read(self, documents: list[SelectedDocument]) -> list[SourceText]:
         parts = [(document, *part) for document in documents for part in self._parts(document)]
         if len(parts) > limits.MAX_BATCH_NOTES:
             raise TooLargeError(f"The request has more than {limits.MAX_BATCH_NOTES:,} texts.")
@@ -70,10 +70,12 @@ class SourceReader:
             if extract.warning:
                 self._skipped.append(Notice(place, extract.warning))
             created = content.creation if isinstance(content, r4.Attachment) else ""
-            sources.append(Source(document, element, extract, created))
+            sources.append(SourceText(document, element, extract, created))
         return sources
 
-    def _parts(self, document: Document) -> list[tuple[str, r4.Attachment | r4.Narrative | str]]:
+    def _parts(
+        self, document: SelectedDocument
+    ) -> list[tuple[str, r4.Attachment | r4.Narrative | str]]:
         fields = document.fields
         parts: list[tuple[str, r4.Attachment | r4.Narrative | str]] = []
         parts += ((f"content[{i}].attachment", c.attachment) for i, c in enumerate(fields.content))
@@ -90,10 +92,10 @@ class SourceReader:
         return parts
 
     async def _extract(
-        self, document: Document, content: r4.Attachment | r4.Narrative | str
-    ) -> Content:
+        self, document: SelectedDocument, content: r4.Attachment | r4.Narrative | str
+    ) -> Document:
         if isinstance(content, str):
-            return Content(content)
+            return Document(content)
         if isinstance(content, r4.Narrative):
             data, content_type = content.div.encode(), "text/html; charset=utf-8"
         else:
@@ -106,7 +108,7 @@ class SourceReader:
         self._spend(max(0, len(extract.text) - len(data)))
         return extract
 
-    def _data(self, document: Document, attachment: r4.Attachment) -> tuple[bytes, str]:
+    def _data(self, document: SelectedDocument, attachment: r4.Attachment) -> tuple[bytes, str]:
         content_type = attachment.content_type
         if not attachment.data and attachment.url:
             binary = self._binary(document, attachment.url)
@@ -123,7 +125,7 @@ class SourceReader:
         except binascii.Error:
             raise InvalidInputError("The attachment's data is not base64.") from None
 
-    def _binary(self, document: Document, url: str) -> msgspec.Raw:
+    def _binary(self, document: SelectedDocument, url: str) -> msgspec.Raw:
         if url.startswith("#"):
             self._spend(len(document.fields.contained) // 8)
             held = decode(document.fields.contained, tuple[r4.Identified, ...])
