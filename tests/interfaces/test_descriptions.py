@@ -21,6 +21,8 @@ checks.positive_data_acceptance.expected-statuses = ["2xx", "400", "415"]
 def test_schemathesis_finds_no_failure(single, tmp_path):
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{single.url}/openapi.json"]
     options = ["--checks=all", "--max-examples=8", "--generation-deterministic", "--no-color"]
+    # Without the review scope, each of those routes only answers 403.
+    options.append("--exclude-path-regex=^/v1/reviews")
     (tmp_path / "schemathesis.toml").write_text(CONFIGURATION)
     run = subprocess.run(command + options, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr

@@ -24,6 +24,7 @@ STRUCTS = {
     for name, kind in vars(import_module(f"dxlens.api.{module}")).items()
     if isinstance(kind, type) and issubclass(kind, msgspec.Struct)
 }
+PUBLIC_ERRORS = [kind for kind in vars(errors).values() if isinstance(kind, type)]
 MESSAGES = {
     name: message
     for file in service_pb2.DESCRIPTOR.dependencies
@@ -41,7 +42,7 @@ def test_each_type_has_the_fields_of_its_message(name):
     assert fields == set(MESSAGES[name].fields_by_name)
 
 
-@pytest.mark.parametrize("error", errors.DxlensError.__subclasses__())
+@pytest.mark.parametrize("error", PUBLIC_ERRORS)
 def test_each_error_has_a_status_and_survives_the_wire(error):
     assert error in STATUSES
     assert type(error_of(error.kind, "why")) is error
