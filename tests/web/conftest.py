@@ -1,6 +1,7 @@
+import httpx
 import pytest
 
-from tests.support.browser import PATIENCE_MS, chromium, find_chromium
+from tests.support.browser import PATIENCE_MS, chromium, find_chromium, link_token, private_link
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +29,26 @@ def tab(browser):
 
 
 @pytest.fixture
-def page(tab, single):
+def api(single):
+    """The worklist's API, which is left empty."""
+    headers = {"authorization": f"Bearer {link_token(single)}"}
+    with httpx.Client(base_url=single.url, headers=headers, timeout=120, trust_env=False) as api:
+        yield api
+        for review in api.get("/v1/reviews?limit=1000").json()["reviews"]:
+            api.delete(f"/v1/reviews/{review['id']}")
+
+
+@pytest.fixture
+def page(api, tab, single):
+    """The page as the private link opens it, saving on the server."""
+    tab.goto(private_link(single))
+    tab.get_by_label("Clinical note").wait_for()
+    return tab
+
+
+@pytest.fixture
+def guest(api, tab, single):
+    """The page without the link, keeping its reviews in the tab."""
     tab.goto(single.url)
     tab.get_by_label("Clinical note").wait_for()
     return tab

@@ -1,11 +1,20 @@
-"""A coder's work on the review page, in Chromium against a real server."""
-
-import json
+"""A coder's work on a claim, in Chromium against a real server."""
 
 from playwright.sync_api import expect
 
-from dxlens_training.corpora import load_corpus
-from tests.support.browser import button, choose, lit_spans, open_file, paste, row
+from tests.support.browser import (
+    add_code,
+    button,
+    choose,
+    claim,
+    drop_file,
+    lit_spans,
+    open_files,
+    paste,
+    row,
+    until_coded,
+    until_saved,
+)
 
 NOTE = (
     "Assessment: Asthma. Gout. Possible pneumonia. Narcolepsy with cataplexy.\n"
@@ -17,150 +26,210 @@ AWKWARD = (
 )
 
 
+def found(prediction, code):
+    return next(each for each in [*prediction.codes, *prediction.excluded] if each.code == code)
+
+
 def spans_of(prediction, code):
-    evidence = next(each.evidence for each in prediction.codes if each.code == code)
-    return sorted([mention.start, mention.end] for mention in evidence)
+    return sorted([mention.start, mention.end] for mention in found(prediction, code).evidence)
 
 
-def suggested(page):
-    rows = page.get_by_label("Suggested codes").locator("li")
-    return rows.evaluate_all("rows => rows.map(row => row.dataset.code)")
+def chosen(page):
+    return page.locator(".subject .code")
 
 
-def test_a_code_shows_its_evidence_patterns_and_scores(page, coder):
-    paste(page, NOTE)
-    prediction = coder.predict(NOTE)
-    assert suggested(page) == [code.code for code in prediction.codes if code.suggested]
+def stored_claim(api):
+    [summary] = api.get("/v1/reviews").json()["reviews"]
+    codes = api.get(f"/v1/reviews/{summary['id']}").json()["codes"]
+    return [(line["code"], line["poa"]) for line in codes if line["verdict"] == "accepted"]
 
-    asthma = next(code for code in prediction.codes if code.code == "J45.909")
+
+def test_the_reasons_lead_with_the_steps_and_fold_away_the_log_odds(page, coder):
+    note = f"{NOTE}\nAssessment: hypertension. CKD stage 3a."
+    paste(page, note)
+    prediction = coder.predict(note)
+    assert list(claim(page)) == [code.code for code in prediction.codes if code.suggested]
+
+    combined = found(prediction, "I12.9")
+    choose(page, combined.code)
+    expect(page.locator(".reasons section").first.locator("li")).to_contain_text(
+        [step.text for step in combined.steps]
+    )
+    guideline = next(step.guideline for step in combined.steps if step.guideline)
+    expect(page.locator(".steps")).to_contain_text(f"Guideline {guideline}")
+
+    asthma = found(prediction, "J45.909")
     choose(page, asthma.code)
     assert lit_spans(page) == spans_of(prediction, asthma.code)
-    expect(row(page, asthma.code)).to_contain_text(asthma.title)
     expect(row(page, asthma.code)).to_contain_text(f"{min(asthma.probability, 0.99):.0%}")
-    patterns = page.locator(".pattern")
-    assert patterns.locator(".number").all_text_contents() == [
-        f"{pattern.weight:+.2f}".replace("-", "−") for pattern in asthma.patterns
+    expect(page.locator(".pattern").first).to_be_hidden()
+    page.get_by_text("Log-odds and model scores").click()
+    weights = [*(asthma.decision.patterns if asthma.decision else ()), *asthma.patterns]
+    shown = page.locator(".pattern .number").all_text_contents()
+    assert [float(text.replace("−", "-")) for text in shown] == [
+        float(f"{pattern.weight:.2f}") for pattern in weights
     ]
-    expect(patterns.filter(has_text="Has “asthma”").first).to_contain_text("training note")
-    scores = (asthma.scores.pdd, asthma.scores.multirescnn, asthma.probability)
-    expect(page.locator(".scores b")).to_have_text([f"{min(s, 0.99):.0%}" for s in scores])
-
-    choose(page, "G47.411")
-    expect(row(page, "G47.411")).to_contain_text("By wording")
-    expect(page.locator(".reasons")).to_contain_text("the network cannot explain it")
-    expect(button(page, "Explain")).to_have_count(0)
 
     line = "mark => getComputedStyle(mark).textDecoration.replace(/rgb.*\\)/, '')"
     kinds = ["present", "uncertain", "negated", "family"]
     assert len({page.locator(f".note-text .{kind}").first.evaluate(line) for kind in kinds}) == 4
-
     page.locator(".note-text .negated").first.click()
-    withheld = next(each for each in prediction.excluded if each.code == "R07.9")
-    expect(page.locator(".reasons")).to_contain_text(withheld.detail)
+    expect(page.locator(".reasons")).to_contain_text(found(prediction, "R07.9").detail)
 
 
-def test_a_code_that_the_models_score_low_does_not_lead_with_a_percentage(page, coder):
-    note = "Assessment: hypertension. CKD stage 3a."
-    combined = next(code for code in coder.predict(note).codes if code.code == "I12.9")
-    assert "below_threshold" in {flag.kind for flag in combined.flags}
-    paste(page, note)
-    expect(row(page, "I12.9").locator(".strength")).to_have_text("By rule")
-
-
-def test_reviews_are_copied_and_downloaded_as_training_data(page, tmp_path):
+def test_keys_act_on_the_code_that_is_shown(page):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    paste(page, NOTE)
-    button(page, "Accept J45.909").click()
-    button(page, "Reject J18.9").click()
-    page.get_by_text("Denied or ruled out").click()
-    choose(page, "R07.9")
-    button(page, "Accept anyway").click()
-    expect(page.get_by_label("Added codes")).to_contain_text("R07.9")
-
-    search = page.get_by_role("combobox", name="Add a missing code")
-    search.fill("E11.99")
-    expect(page.get_by_text("No ICD-10-CM code matches")).to_be_visible()
-    search.press("Enter")
-    search.fill("diabetes kidney complications type 2")
-    page.get_by_role("option", name="Not billable").first.click()
-    page.get_by_role("option", name="E11.22").click()
-
-    button(page, "Copy codes").click()
-    expect(page.get_by_text("Copied 3 codes")).to_be_visible()
-    copied = page.evaluate("navigator.clipboard.readText()").split("\n")
-    assert [line.split("\t")[0] for line in copied] == ["J45.909", "R07.9", "E11.22"]
-
-    button(page, "New note").click()
-    open_file(page, AWKWARD.encode())
-    button(page, "Accept the rest").click()
-    second = suggested(page)
-    button(page, "Download reviews").click()
-    with page.expect_download() as download:
-        button(page, "Download 2 notes").click()
-    file = tmp_path / download.value.suggested_filename
-    download.value.save_as(file)
-
-    corpus = load_corpus(file)
-    assert (corpus.icd_version, dict(corpus.skipped)) == (10, {})
-    assert {record.text: set(record.labels) for record in corpus.records} == {
-        NOTE: {"J45.909", "R07.9", "E11.22"},
-        AWKWARD: set(second),
-    }
-    assert json.loads(file.read_bytes().split(b"\n")[0])["rejected"] == ["J18.9"]
-
-
-def test_the_whole_review_works_by_keyboard(page):
     press = page.keyboard.press
     page.keyboard.insert_text(NOTE)
     press("Control+Enter")
     page.locator(".code-row .choice:focus").wait_for()
-    codes = suggested(page)
-    for key in ["a", "r", "a", "ArrowUp", "u", "/"]:
+    first, second, third, *_ = claim(page)
+
+    for key in "arauu":
         press(key)
+    expect(chosen(page)).to_have_text(second)
+    assert list(claim(page).values())[:3] == ["accepted", "undecided", "undecided"]
+
+    for _ in range(7):
+        press("Tab")
+    shown = chosen(page).inner_text()
+    press("r")
+    assert [code for code, verdict in claim(page).items() if verdict == "rejected"] == [shown]
+    row(page, third).get_by_role("button", name=f"Reject {third}").focus()
+    expect(chosen(page)).to_have_text(third)
+    press("a")
+
+    press("/")
     page.keyboard.type("chf")
     page.get_by_role("option", name="I50.9", selected=True).wait_for()
     press("Enter")
     expect(row(page, "I50.9").locator(".choice")).to_be_focused()
-    verdicts = [row(page, code).get_attribute("data-verdict") for code in [*codes[:3], "I50.9"]]
-    assert verdicts == ["accepted", "rejected", "undecided", "accepted"]
-
-    press("Tab")
-    expect(button(page, "Accept I50.9")).to_be_focused()
-    press("Space")
-    expect(row(page, "I50.9")).to_have_count(0)
-    expect(page.locator(".code-row :focus")).to_have_count(1)
+    press("c")
+    expect(page.get_by_text("Copied 3 codes")).to_be_visible()
+    copied = page.evaluate("navigator.clipboard.readText()").split("\n")
+    assert [line.split("\t")[0] for line in copied] == [first, third, "I50.9"]
 
 
-def test_a_change_of_setting_keeps_only_the_verdicts_that_still_apply(page):
-    paste(page, NOTE)
+def test_the_claim_is_ordered_and_its_drg_and_edits_follow(page, api):
+    page.get_by_label("Age", exact=True).fill("71")
+    page.get_by_label("Sex").select_option("male")
+    paste(page, "Discharge diagnoses: 1. Pneumonia. 2. Gout. 3. Asthma.")
+    summary = page.locator(".claim-summary")
     button(page, "Accept the rest").click()
-    button(page, "Outpatient").click()
-    expect(page.get_by_label("Suggested codes")).not_to_contain_text("J18.9")
-    assert row(page, "J18.9").get_attribute("data-verdict") == "undecided"
-    assert row(page, "J45.909").get_attribute("data-verdict") == "accepted"
+    choose(page, "J18.9")
+    page.keyboard.press("p")
+    expect(summary).to_contain_text("DRG 195")
+
+    add_code(page, "J96.01", "J96.01")
+    expect(row(page, "J96.01")).to_contain_text("MCC")
+    expect(summary).to_contain_text("DRG 193")
+    page.get_by_label("Present on admission: J96.01").select_option("N")
+    row(page, "J96.01").locator(".place").drag_to(
+        row(page, "J18.9"), target_position={"x": 50, "y": 4}
+    )
+    expect(row(page, "J96.01")).to_contain_text("Principal")
+    expect(summary).to_contain_text("DRG 189")
+    page.keyboard.press("Shift+ArrowDown")
+    expect(summary).to_contain_text("DRG 193")
+
+    add_code(page, "N83.201", "N83.201")
+    expect(row(page, "N83.201")).to_contain_text("Sex conflict")
+    expect(summary).to_contain_text("1 edit")
+    button(page, "Remove N83.201").click()
+    expect(summary).to_contain_text("No edits")
+    until_saved(page)
+    assert [code for code, _ in stored_claim(api)] == list(claim(page))
+    assert stored_claim(api)[1] == ("J96.01", "N")
+
+
+def test_a_code_is_swapped_for_a_sibling_by_side_stage_or_type(page):
+    paste(
+        page, "Assessment: 1. Osteoarthritis of the left knee. 2. CKD stage 4. 3. Type 2 diabetes."
+    )
+    add_code(page, "M17.12", "M17.12")
+    add_code(page, "N18.4", "N18.4")
+    add_code(page, "E11.65", "E11.65")
+    for old, group, words, new in [
+        ("M17.12", "Side", "right", "M17.11"),
+        ("N18.4", "Stage or severity", "3b", "N18.32"),
+        ("E11.65", "Type", "E10", "E10.65"),
+    ]:
+        place = list(claim(page)).index(old)
+        choose(page, old)
+        page.keyboard.press("s")
+        page.get_by_label("Filter the siblings").fill(words)
+        expect(page.locator(".swap [aria-selected=true]")).to_contain_text(new)
+        expect(page.locator(".swap .eyebrow").first).to_have_text(group)
+        page.keyboard.press("Enter")
+        expect(chosen(page)).to_have_text(new)
+        assert list(claim(page)).index(new) == place and claim(page).get(old) != "accepted"
+    page.keyboard.press("Control+z")
+    assert "E10.65" not in claim(page) and claim(page)["E11.65"] == "accepted"
+
+
+def test_the_search_pages_and_adds_only_billable_codes(page):
+    paste(page, "Lorem ipsum.")
+    expect(page.get_by_text("No code is suggested")).to_be_visible()
+    search = page.get_by_role("combobox", name="Add a code")
+    search.fill("zzzz")
+    expect(page.get_by_text("No ICD-10-CM code matches")).to_be_visible()
+    search.press("Enter")
+    search.fill("fracture")
+    page.get_by_role("option", name="Show more").click()
+    expect(page.locator(".popup p")).to_contain_text("60 of")
+    assert len(set(page.locator(".popup .code").all_text_contents())) == 60
+    search.fill("E11.2")
+    page.get_by_role("option", name="Not billable").first.click()
+    page.get_by_role("option", name="E11.22").click()
+    assert claim(page) == {"E11.22": "accepted"}
+
+
+def test_a_code_that_is_not_billable_does_not_leave_unnoticed(page, api, single):
+    new = {"encounter": {"notes": [{"text": "Lorem."}]}, "codes": [{"code": "E11.2", "poa": "Y"}]}
+    review = api.post("/v1/reviews", json=new).json()
+    page.goto(f"{single.url}/#review/{review['id']}")
+    expect(row(page, "E11.2")).to_contain_text("Not billable")
+    for leave in ("Copy codes", "Finish"):
+        button(page, leave).click()
+        expect(page.get_by_role("dialog")).to_contain_text("E11.2 Not billable")
+        button(page, "Go back").click()
+    assert api.get("/v1/reviews?status=done").json()["total"] == 0
+    button(page, "Finish").click()
+    button(page, "Finish anyway").click()
+    expect(page.get_by_text("All done")).to_be_visible()
+
+
+def test_evidence_leads_to_its_note_and_stays_in_sight_on_a_phone(page):
+    page.set_viewport_size({"width": 390, "height": 760})
+    filler = "She slept well.\n" * 60
+    notes = {"a.txt": f"{filler}Assessment: asthma.", "b.txt": f"{filler}Assessment: gout. COPD."}
+    open_files(page, {name: text.encode() for name, text in notes.items()})
+    expect(page.get_by_text("Added 2 notes")).to_be_visible()
+    page.get_by_label("Type of note").select_option("discharge")
+    button(page, "Suggest codes").click()
+    until_coded(page)
+    for code, words, tab in [("M10.9", "gout", "Discharge"), ("J45.909", "asthma", "Note 1")]:
+        choose(page, code)
+        lit = page.locator(".note-text .lit")
+        expect(lit).to_have_text(words)
+        expect(lit).to_be_in_viewport()
+        expect(page.locator(".note-panel [aria-pressed=true]")).to_have_text(tab)
+    button(page, "Why").click()
+    expect(page.locator(".reasons .quote")).to_contain_text("Note 1")
 
 
 def test_a_dropped_note_stays_text_and_its_highlights_stay_exact(page, coder):
-    files = page.evaluate_handle(
-        """text => {
-            const dropped = new DataTransfer();
-            dropped.items.add(new File([text], "note.txt"));
-            return dropped;
-        }""",
-        AWKWARD,
-    )
-    page.dispatch_event("textarea", "drop", {"dataTransfer": files})
+    drop_file(page, "note.txt", AWKWARD.encode())
     choose(page, "J45.909")
     assert page.locator(".note-text").text_content() == AWKWARD
-    assert [r.post_data_json["text"] for r in page.requests if r.method == "POST"] == [AWKWARD]
     assert lit_spans(page) == spans_of(coder.predict(AWKWARD), "J45.909")
     assert page.locator("main img, main script, .note-text b, [style]").count() == 0
 
     # Typing makes the textarea's LF the note's line end.
     button(page, "Edit").click()
-    page.keyboard.type(" ")
+    page.get_by_label("Clinical note").press(" ")
     edited = page.get_by_label("Clinical note").input_value()
-    button(page, "Suggest codes").click()
+    button(page, "Apply and code again").click()
     choose(page, "J45.909")
     assert "\r" not in edited
     assert page.locator(".note-text").text_content() == edited
@@ -169,7 +238,7 @@ def test_a_dropped_note_stays_text_and_its_highlights_stay_exact(page, coder):
 
 def test_a_200_kb_note_is_laid_out_only_where_it_shows(page, coder):
     note = "😀 The patient has asthma and denies fever. She slept well.\r\n" * 3400 + "Gout."
-    open_file(page, note.encode())
+    open_files(page, {"long.txt": note.encode()})
     choose(page, "M10.9")
     expect(page.locator(".note-text .lit").last).to_be_in_viewport()
     assert page.locator(".note-text").text_content() == note
@@ -178,22 +247,3 @@ def test_a_200_kb_note_is_laid_out_only_where_it_shows(page, coder):
         "marks => marks.filter(m => m.checkVisibility({contentVisibilityAuto: true})).length"
     )
     assert drawn < 1000
-
-
-def test_failures_say_why_and_keep_the_note(page):
-    alert, note = page.get_by_role("alert"), page.get_by_label("Clinical note")
-    button(page, "Suggest codes").click()
-    expect(alert).to_contain_text("The note is empty")
-    open_file(page, b"%PDF-1.7 \xff\xfe")
-    expect(alert).to_contain_text("not plain text")
-    open_file(page, b"Asthma\0")
-    expect(alert).to_contain_text("it holds NUL")
-
-    page.context.set_offline(True)
-    note.fill("Lorem ipsum.")
-    button(page, "Suggest codes").click()
-    expect(alert).to_contain_text("did not answer")
-    page.context.set_offline(False)
-    button(page, "Suggest codes").click()
-    expect(page.get_by_text("No code is suggested")).to_be_visible()
-    assert page.locator(".note-text").text_content() == "Lorem ipsum."

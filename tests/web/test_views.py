@@ -6,22 +6,25 @@ import sys
 from playwright.sync_api import expect
 
 from dxlens.api.explanations import METHOD_TITLES
-from tests.support.browser import button, choose, open_file, paste
-from tests.support.servers import Server
+from tests.support.browser import (
+    button,
+    choose,
+    go,
+    new_encounter,
+    open_files,
+    paste,
+    private_link,
+    until_saved,
+)
 
 NOTE = "😀 </script><img src=x onerror=alert(1)><!--\r\nAssessment: asthma and gout. No fever.\r\n"
-KEY = "a-key-for-the-browser-tests"
-
-
-def go(page, view):
-    page.get_by_role("link", name=view).click()
 
 
 def test_an_explanation_shows_the_jobs_result_and_the_offline_page_the_same(page, single, tmp_path):
     (tmp_path / "note.txt").write_bytes(NOTE.encode())
     command = ["explain", "note.txt", "--code", "J45.909", "--html", "note.html"]
     with subprocess.Popen([sys.executable, "-m", "dxlens", *command], cwd=tmp_path):
-        open_file(page, NOTE.encode())
+        open_files(page, {"note.txt": NOTE.encode()})
         choose(page, "J45.909")
         with page.expect_response(lambda response: response.request.method == "DELETE") as deleted:
             button(page, "Explain").click()
@@ -45,9 +48,10 @@ def test_an_explanation_shows_the_jobs_result_and_the_offline_page_the_same(page
     served = page.locator(".explanation").inner_html()
 
     go(page, "Review")
-    button(page, "New note").click()
+    choose(page, "M10.9")
     go(page, "Explain")
-    expect(page.get_by_text("Nothing to explain yet")).to_be_visible()
+    expect(button(page, "Explain M10.9")).to_be_visible()
+    expect(page.locator(".explanation")).to_have_count(0)
 
     page.requests.clear()
     page.context.set_offline(True)
@@ -56,6 +60,31 @@ def test_an_explanation_shows_the_jobs_result_and_the_offline_page_the_same(page
     expect(page.locator(".columns").first).to_have_css("display", "grid")
     expect(page.get_by_text("Demo model")).to_be_visible()
     assert {request.url.split(":")[0] for request in page.requests} <= {"file", "data"}
+
+
+def test_back_never_shows_another_encounters_explanation(page):
+    paste(page, "Assessment: asthma.")
+    go(page, "Explain")
+    new_encounter(page)
+    paste(page, "Assessment: gout.")
+    button(page, "Explain").click()
+    expect(page.locator(".explanation")).to_contain_text("M10.9")
+    page.evaluate("history.go(-4)")
+    expect(button(page, "Explain J45.909")).to_be_visible()
+    expect(page.locator(".explanation")).to_have_count(0)
+
+
+def test_it_saves_and_explains_with_split_services_on_redis(tab, split):
+    tab.goto(private_link(split))
+    paste(tab, "Assessment: asthma.")
+    button(tab, "Accept J45.909").click()
+    until_saved(tab)
+    button(tab, "Explain").click()
+    expect(tab.locator(".counterfactual del")).to_have_text(["asthma"])
+    go(tab, "Worklist")
+    tab.get_by_role("button", name="Delete #").click()
+    button(tab, "Delete").click()
+    expect(tab.get_by_text("Nothing to code yet")).to_be_visible()
 
 
 def test_a_cancelled_job_is_deleted(page):
@@ -87,6 +116,8 @@ def test_the_knowledge_base_is_searched_by_code_or_word(page, coder):
         )
     button(page, "Next").click()
     expect(ids.first).to_contain_text(f"#{coder.patterns(q='pain', offset=50).patterns[0].id} ")
+    search.fill("CHF")
+    expect(page.locator(".chip").first).to_have_text("I50.9")
     search.fill("zzzz")
     expect(page.get_by_text("No pattern matches")).to_be_visible()
 
@@ -100,13 +131,14 @@ def test_the_model_view_has_the_card_and_the_codes_and_marks_the_demo(page, code
     page.locator(".known thead").get_by_text("F1").click()
     best = max(code.f1 or 0 for code in model.codes)
     expect(page.locator(".known tbody tr").first.locator("td").last).to_have_text(f"{best:.2f}")
-    page.get_by_label("Filter by code or title").fill("primary) hypert")
-    known = next(code for code in model.codes if code.code == "I10")
-    expect(page.locator(".known tbody tr")).to_have_count(1)
-    expect(page.locator(".known td").last).to_have_text(f"{known.f1:.2f}")
+    page.get_by_label("Filter by code or term").fill("COPD")
+    known = next(code for code in model.codes if code.code == "J44.9")
+    expect(page.locator(".known tbody")).not_to_contain_text("I10")
+    cells = page.locator(".known tbody tr", has_text=known.title).locator("td")
+    expect(cells.nth(1)).to_have_text("?" if known.held_out is None else str(known.held_out))
 
 
-def test_every_view_fits_a_laptop_and_a_tablet_and_names_its_controls(page):
+def test_every_view_fits_a_laptop_a_tablet_and_a_phone_and_names_its_controls(page):
     devtools = page.context.new_cdp_session(page)
 
     def check(shown):
@@ -116,16 +148,23 @@ def test_every_view_fits_a_laptop_and_a_tablet_and_names_its_controls(page):
         controls = [node for node in nodes if node.get("role", {}).get("value") in roles]
         assert controls and all(node["name"]["value"] for node in controls)
         too_wide = "all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.className)"
-        for width in (1280, 768):
+        for width in (390, 768, 1280):
             page.set_viewport_size({"width": width, "height": 900})
-            assert page.locator("html, main, .panel-body").evaluate_all(too_wide) == []
+            assert (
+                page.locator(
+                    "html, main" if width < 700 else "html, main, .panel-body"
+                ).evaluate_all(too_wide)
+                == []
+            )
 
     check(".sample")
-    button(page, "Discharge summary").click()
+    page.get_by_role("button", name="Discharge summary").click()
     check(".code-row")
     choose(page, "I48.91")
     page.keyboard.press("e")
     check(".explanation")
+    go(page, "Worklist")
+    check(".encounters")
     go(page, "Knowledge base")
     check(".patterns")
     go(page, "Model")
@@ -137,40 +176,6 @@ def test_every_view_fits_a_laptop_and_a_tablet_and_names_its_controls(page):
     assert not page.locator("body").evaluate(is_light)
     button(page, "Switch between light and dark").click()
     assert page.locator("body").evaluate(is_light)
-
-
-def test_with_a_key_and_plain_labels_it_works_and_keeps_nothing(tab, tmp_path, topic_bundle):
-    options = ["--api-key", KEY, "--model", topic_bundle, "--processes", 1]
-    with Server(tmp_path, "gateway", *options) as server:
-        tab.goto(server.url)
-        for key in ("not-the-key", KEY):
-            tab.get_by_label("API key").fill(key)
-            tab.keyboard.press("Enter")
-            if key != KEY:
-                expect(tab.get_by_role("alert")).to_contain_text("refused")
-        field = tab.get_by_label("Clinical note")
-        assert field.evaluate("f => [f.spellcheck, f.autocomplete, f.translate]") == [
-            False,
-            "off",
-            False,
-        ]
-        paste(tab, "Zebulon: cornea, lens and retina.")
-        expect(tab.locator(".subject")).to_have_text("Eye")
-        expect(tab.get_by_text("Demo model")).to_have_count(0)
-        button(tab, "Explain").click()
-        expect(tab.get_by_role("alert")).to_contain_text("no explainer")
-
-        assert tab.context.storage_state(indexed_db=True) == {"cookies": [], "origins": []}
-        kept = "async () => [sessionStorage.length, history.state, await caches.keys()]"
-        assert tab.evaluate(kept) == [0, None, []]
-        for text in [tab.url, tab.title(), *(request.url for request in tab.requests)]:
-            assert "Zebulon" not in text and KEY not in text
-        assert all(request.url.startswith(server.url) for request in tab.requests)
-
-        button(tab, "Forget the key").click()
-        expect(tab.get_by_label("API key")).to_be_visible()
-        assert "Zebulon" not in tab.content()
-        assert server.http.get("/v1/codes?q=gout").status_code == 401
 
 
 def test_files_come_under_a_strict_policy_and_only_from_the_page(single):

@@ -56,6 +56,28 @@ class Database:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
+    def note_erasure(self, connection: sa.Connection) -> None:
+        """Record, in the transaction that erases a note, that the file needs `scrub`."""
+        if self._file:
+            connection.exec_driver_sql("PRAGMA user_version = 1")
+
+    def scrub(self) -> None:
+        """Rewrite SQLite's file, if a note was erased since the last time.
+
+        `secure_delete` zeroes a row, but not a copy that was left when the row changed pages.
+        """
+        if not (self._file and self.exists):
+            return
+        with self._transaction() as connection:
+            if connection.exec_driver_sql("PRAGMA user_version").scalar():
+                # Cleared first, so that an erasure just after the rewrite is not forgotten.
+                connection.exec_driver_sql("PRAGMA user_version = 0")
+                try:
+                    connection.exec_driver_sql("VACUUM")
+                except DBAPIError:
+                    self.note_erasure(connection)
+                    raise
+
     def close(self) -> None:
         self._engine.dispose()
 

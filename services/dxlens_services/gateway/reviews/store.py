@@ -78,6 +78,11 @@ class Store:
             if review.encounter != old.encounter:
                 own = encounters.update().where(encounters.c.review_id == review_id)
                 connection.execute(own, {"json": _json(review.encounter)})
+                if (review.encounter.notes, review.patient_id) != (
+                    old.encounter.notes,
+                    old.patient_id,
+                ):
+                    self._database.note_erasure(connection)
             connection.execute(codes.delete().where(codes.c.review_id == review_id))
             _add_codes(connection, review)
             _add_events(connection, [(review_id, event) for event in history])
@@ -145,6 +150,7 @@ class Store:
         with self._database.writing() as connection:
             if not connection.execute(reviews.delete().where(reviews.c.id == review_id)).rowcount:
                 raise NotFoundError(_MISSING)
+            self._database.note_erasure(connection)
 
     def expire(self, exported_before: datetime) -> list[str]:
         """Delete some of the reviews that are due, and give their ids."""
@@ -152,7 +158,9 @@ class Store:
         some = sa.select(reviews.c.id).where(is_due).limit(_EXPIRED_AT_ONCE)
         deleting = reviews.delete().where(is_due, reviews.c.id.in_(some)).returning(reviews.c.id)
         with self._database.writing() as connection:
-            return list(connection.scalars(deleting))
+            if expired := list(connection.scalars(deleting)):
+                self._database.note_erasure(connection)
+        return expired
 
 
 def _order(query: ReviewQuery) -> list[sa.ColumnElement[Any]]:
@@ -205,7 +213,12 @@ def _find_repeated(connection: sa.Connection, new: Review) -> Review | None:
 
 
 def summary_row(review: Review, idempotency_key: str) -> dict[str, Any]:
-    words = [review.encounter_id, review.patient_id, review.preview, review.updated_by]
+    words = [
+        review.encounter_id or f"#{review.id[:6]}",
+        review.patient_id,
+        review.preview,
+        review.updated_by,
+    ]
     words += [*review.claim, *(code.replace(".", "") for code in review.claim if "." in code)]
     return {
         **{name: getattr(review, name) for name in ReviewSummary.__struct_fields__},

@@ -2,11 +2,10 @@
 
 import asyncio
 import contextlib
-import logging
 import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
@@ -31,18 +30,16 @@ from dxlens_services.gateway.reviews.database import CONNECTIONS, Database
 from dxlens_services.gateway.reviews.exports import export
 from dxlens_services.gateway.reviews.imports import read_reviews
 from dxlens_services.gateway.reviews.store import Store
+from dxlens_services.gateway.reviews.upkeep import expire_for_ever, scrub_for_ever
 from dxlens_services.runtime.calls import Call
 
 T = TypeVar("T")
-log = logging.getLogger(__name__)
 
 _REVIEW_ID = re.compile("[0-9a-f]{32}")
 _EXPORT_PAGE_CHARACTERS = 16_000_000
 # An import commits this many at a time, so that coders' verdicts do not wait for all of it.
 _IMPORTED_AT_ONCE = 200
 _PROBLEMS_TOLD = 20
-_LONGEST_EXPIRY_PAUSE = timedelta(minutes=10)
-_SHORTEST_EXPIRY_PAUSE = timedelta(seconds=1)
 
 
 class ExportPage(NamedTuple):
@@ -65,10 +62,15 @@ class Worklist:
         self._threads = ThreadPoolExecutor(CONNECTIONS, "worklist")
 
     def start(self) -> None:
-        self._expiring = asyncio.create_task(self._expire_for_ever())
+        self._upkeep = asyncio.gather(
+            expire_for_ever(self._database, timedelta(days=self._keep_days), self._run),
+            scrub_for_ever(self._database, self._run),
+        )
 
     async def stop(self) -> None:
-        self._expiring.cancel()
+        self._upkeep.cancel()
+        with contextlib.suppress(asyncio.CancelledError):
+            await self._upkeep
         await asyncio.to_thread(self._threads.shutdown, cancel_futures=True)
         self._database.close()
 
@@ -172,18 +174,6 @@ class Worklist:
                 f"The claim has codes that cannot be billed: {', '.join(codes)}. "
                 "Replace them, or send allow_unbillable."
             )
-
-    async def _expire_for_ever(self) -> None:
-        kept = timedelta(days=self._keep_days)
-        pause = max(_SHORTEST_EXPIRY_PAUSE, min(kept, _LONGEST_EXPIRY_PAUSE))
-        while kept:
-            # A database that is down is in the log already, and is tried again.
-            with contextlib.suppress(DxlensError):
-                while self._database.exists and (
-                    expired := await self._run(self._store.expire, datetime.now(UTC) - kept)
-                ):
-                    log.info("Exported reviews expired.", extra={"reviews": expired})
-            await asyncio.sleep(pause.total_seconds())
 
     async def _run(self, work: Callable[..., T], *arguments: Any) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)

@@ -1,10 +1,12 @@
-// The explain view: starts a job for one code of the note under review, and shows how it goes.
+// The explain view: starts a job for the chosen code of a review, and shows how it goes.
 import { Latest, explain } from "../api.js";
 import { button } from "../parts/controls.js";
 import { fill, h } from "../parts/dom.js";
 import { titleOf } from "../parts/format.js";
 import { announce } from "../parts/messages.js";
+import { NoteText } from "../parts/note_text.js";
 import { empty, failed, loading } from "../parts/states.js";
+import { suggestCodes } from "../review/review.js";
 import { explanationOf } from "./explanation.js";
 
 const STATES = {
@@ -12,13 +14,24 @@ const STATES = {
   running: "Running the three methods and measuring their faithfulness…",
 };
 
-export function explainView(app) {
-  const latest = new Latest();
+/** A job explains one text, so it gets the notes that hold the code's evidence. */
+function textFor(review, code) {
+  const places = new Set(review.entry(code).evidence.map((span) => review.placeOf(span)));
+  const notes = review.encounter.notes.filter((_, place) => !places.size || places.has(place));
+  return notes.map(({ text }) => text).join("\n\n");
+}
+
+export function explainView(session, app) {
+  const [opening, job] = [new Latest(), new Latest()];
   const picker = h("select", {
     "aria-label": "Code to explain",
-    onchange: () => start(shown.review, picker.value),
+    onchange() {
+      shown.review.selected = picker.value;
+      start();
+    },
   });
   const body = h("div");
+  const back = () => app.go("review", shown.review?.id);
   const node = h(
     "div.view.page",
     h(
@@ -26,10 +39,11 @@ export function explainView(app) {
       h("h1", "Explain"),
       picker,
       h("span.spacer"),
-      button("Back to the review", app.backToReview),
+      button("Back to the review", back),
     ),
     body,
   );
+  // What the body is about. It is replaced before it could be taken for anything else.
   let shown = {};
 
   function show(content) {
@@ -39,13 +53,38 @@ export function explainView(app) {
 
   const showState = (state) => show(h("div.panel", state));
 
-  function offer(review, code) {
-    const scored = review?.where((entry) => entry.scores) ?? [];
-    latest.abort();
-    shown = { review, setting: review?.setting };
+  function clear(state) {
+    job.abort();
+    shown = {};
+    picker.hidden = true;
+    showState(state);
+  }
+
+  function offer(review) {
+    const code = review.selected ?? review.lines[0]?.code;
+    const entries = ["suggested", "withheld", "runner-up"].flatMap((origin) =>
+      review.where(origin),
+    );
+    const canExplain = review.entries.has(code);
+    clear(
+      canExplain
+        ? empty(
+            "bars",
+            "See what the code rests on",
+            "Its steps, the words that it depends on, and what the network leans on.",
+            button(`Explain ${code}`, start, { kind: "primary" }),
+          )
+        : empty(
+            "bars",
+            code ? `${code} cannot be explained` : "Nothing to explain",
+            "Only a code that dxlens found in the notes can be.",
+          ),
+    );
+    shown = { review, encounter: review.encounter, code };
     fill(
       picker,
-      scored.map((entry) =>
+      !canExplain && h("option", { hidden: true, selected: true }, "Choose another code"),
+      entries.map((entry) =>
         h(
           "option",
           { value: entry.code, selected: entry.code === code },
@@ -53,59 +92,58 @@ export function explainView(app) {
         ),
       ),
     );
-    picker.hidden = !scored.length;
-    showState(
-      scored.length
-        ? empty(
-            "bars",
-            "See what the network leans on",
-            "Three methods rank the note’s words for one code, and each is tested against a random ranking.",
-            button(`Explain ${picker.value}`, () => start(review, picker.value), {
-              kind: "primary",
-            }),
-          )
-        : empty(
-            "bars",
-            "Nothing to explain yet",
-            "Code a note first. Any code that the network scores can then be explained.",
-            button("Go to the review", app.backToReview, { kind: "primary" }),
-          ),
-    );
+    picker.hidden = !entries.length;
   }
 
-  function start(review, code) {
-    offer(review, code);
+  function start() {
+    const { review } = shown;
+    offer(review);
+    const { code } = shown;
+    const request = { text: textFor(review, code), setting: review.encounter.setting, code };
     const progress = loading(
       "Starting the job…",
-      button("Cancel", () => offer(review, code)),
+      button("Cancel", () => offer(review)),
     );
     showState(progress);
-    latest.run(
+    job.run(
       (signal) =>
-        explain({ text: review.text, setting: review.setting, code }, signal, (state) =>
-          fill(progress.querySelector("p"), STATES[state]),
-        ),
+        explain(request, signal, (state) => fill(progress.querySelector("p"), STATES[state])),
       (explanation) => {
-        show(explanationOf(review.note, explanation));
+        show(explanationOf(new NoteText(request.text), explanation));
         announce(`The explanation of ${code} is ready.`);
       },
       (error) =>
         showState(
-          failed(
-            `Could not explain ${code}`,
-            error,
-            error.retryable && (() => start(review, code)),
-          ),
+          failed(`Could not explain ${code}`, error, (error.retryable || error.remedy) && start),
         ),
     );
   }
 
-  // An explanation must not outlive the note that it is of.
-  function onShow() {
-    const review = app.currentReview();
-    if (review !== shown.review || review?.setting !== shown.setting)
-      offer(review, review?.selected?.code);
+  async function open(id, signal) {
+    const review = await session.open(id, signal);
+    if (!review.answer) review.setAnswer(await suggestCodes(review.encounter, signal));
+    return review;
   }
 
-  return { node, start, onShow };
+  function onShow(id) {
+    const review = session.current;
+    opening.abort();
+    if (!id)
+      return clear(
+        empty("bars", "Nothing to explain yet", "Open an encounter, and choose a code."),
+      );
+    if (review?.id !== id || !review.answer) {
+      clear(loading("Opening the encounter…"));
+      const onError = (error) =>
+        clear(failed("Could not open the review", error, () => onShow(id)));
+      return opening.run((signal) => open(id, signal), offer, onError);
+    }
+    const isCurrent =
+      shown.review === review &&
+      shown.encounter === review.encounter &&
+      shown.code === review.selected;
+    if (!isCurrent) offer(review);
+  }
+
+  return { node, start, onShow, onHide: () => opening.abort() };
 }

@@ -1,5 +1,6 @@
 // The knowledge base: PDD's units, each unit's group of codes, and its patterns.
 import { Latest, getPatterns } from "../api.js";
+import { findLearned } from "../model/learned.js";
 import { button, scroller, searchField } from "../parts/controls.js";
 import { fill, h } from "../parts/dom.js";
 import { count, number } from "../parts/format.js";
@@ -8,6 +9,7 @@ import { empty, failed, loading } from "../parts/states.js";
 import { patternTable } from "./pattern_table.js";
 
 const PAGE = 50;
+const CODES_OFFERED = 12;
 const nameOf = ({ unit }) => unit.join(".");
 const bare = (code) => code.replaceAll(".", "").toLowerCase();
 
@@ -47,6 +49,8 @@ export function knowledgeView(model) {
     ),
   );
   let filter = null;
+  // The learned codes that the words of the search name.
+  let named = [];
 
   function load(task, onAnswer) {
     patterns.ariaBusy = "true";
@@ -68,13 +72,21 @@ export function knowledgeView(model) {
     );
   }
 
-  /** A whole code gives that code's patterns, heaviest first. */
-  function find(q) {
+  /** A whole code gives its patterns, heaviest first. So does a name that no pattern holds. */
+  async function lookUp(q, signal) {
     const code = [...titles.keys()].find((known) => bare(known) === bare(q));
-    filter = code ? { code } : { q };
+    const learned = q && !code ? await findLearned(model, q, signal) : [];
+    const unitsOf = (wanted) => getPatterns({ ...(filter = wanted), limit: 0 }, signal);
+    named = learned.slice(0, CODES_OFFERED).map((known) => known.code);
+    const found = await unitsOf(code ? { code } : { q });
+    return found.total || !named.length ? found : unitsOf({ code: named[0] });
+  }
+
+  function find(q) {
+    filter ??= {};
     fill(header, h("h2", "Patterns"));
     load(
-      (signal) => getPatterns({ ...filter, limit: 0 }, signal),
+      (signal) => lookUp(q, signal),
       (found) => {
         unitCount.textContent = number(found.units.length);
         fill(
@@ -129,7 +141,10 @@ export function knowledgeView(model) {
           button(label, () => (patterns.focus(), showPage(choice, unit, to)), { disabled });
         fill(
           header,
-          h("h2", unit ? `Unit ${nameOf(unit)}` : "Patterns"),
+          h(
+            "h2",
+            unit ? `Unit ${nameOf(unit)}` : ["Patterns", filter.code && ` of ${filter.code}`],
+          ),
           unit &&
             h(
               "span.muted",
@@ -138,7 +153,9 @@ export function knowledgeView(model) {
         );
         fill(
           patterns,
-          unit?.codes.length > 0 && codeGroup(unit),
+          unit
+            ? codeGroup("Its group of codes", unit.codes)
+            : codeGroup("Codes of that name", named),
           patternTable(page.patterns, filter.code),
         );
         fill(
@@ -156,10 +173,11 @@ export function knowledgeView(model) {
     );
   }
 
-  const codeGroup = ({ codes }) =>
+  const codeGroup = (title, codes) =>
+    codes.length > 0 &&
     h(
       "div.code-group",
-      h("h3.eyebrow", "Its group of codes"),
+      h("h3.eyebrow", title),
       codes.map((code) =>
         h(
           "button.chip",

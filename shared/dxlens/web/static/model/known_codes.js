@@ -1,25 +1,29 @@
 // The codes that the models score, in a table to filter and sort.
+import { Latest } from "../api.js";
 import { button, scroller, searchField } from "../parts/controls.js";
 import { fill, h } from "../parts/dom.js";
 import { count, decimal, number, titleOf } from "../parts/format.js";
-import { empty } from "../parts/states.js";
+import { empty, failed } from "../parts/states.js";
+import { findLearned } from "./learned.js";
 
 const PAGE = 100;
+// A score on fewer held-out notes than this is mostly chance.
+const FEW_NOTES = 10;
 const COLUMNS = {
   code: "Code",
-  support: "Notes",
+  support: "Trained on",
+  held_out: "Held out",
   threshold: "Threshold",
   precision: "Precision",
   recall: "Recall",
   f1: "F1",
 };
 
-export function knownCodes(codes, showPatterns) {
-  const state = { q: "", column: "support", descending: true, limit: PAGE };
+export function knownCodes(model, showPatterns) {
+  const latest = new Latest();
+  const state = { found: model.codes, column: "support", descending: true, limit: PAGE };
   const [rows, nothing, footer] = [h("tbody"), h("div"), h("footer.pager")];
-  const field = searchField("Filter by code or title", (q) =>
-    update({ q: q.toLowerCase(), limit: PAGE }),
-  );
+  const field = searchField("Filter by code or term", filter);
   const headings = Object.entries(COLUMNS).map(([column, name]) => {
     const onclick = () =>
       update({
@@ -41,7 +45,7 @@ export function knownCodes(codes, showPatterns) {
 
   const row = (code) =>
     h(
-      "tr",
+      (code.held_out ?? Infinity) < FEW_NOTES ? "tr.few" : "tr",
       h(
         "th",
         { scope: "row" },
@@ -53,8 +57,10 @@ export function knownCodes(codes, showPatterns) {
         h("small", titleOf(code), code.billable === false && " (not billable)"),
       ),
       h("td.number", number(code.support)),
-      ["threshold", "precision", "recall", "f1"].map((score) =>
-        h("td.number", code[score] == null ? "–" : decimal(code[score])),
+      h("td.number", code.held_out == null ? "?" : number(code.held_out)),
+      h("td.number", decimal(code.threshold)),
+      ["precision", "recall", "f1"].map((score) =>
+        h("td.number.score", code[score] == null ? "–" : decimal(code[score])),
       ),
     );
 
@@ -64,16 +70,31 @@ export function knownCodes(codes, showPatterns) {
     return (a == null) - (b == null) || ((a > b) - (a < b)) * (state.descending ? -1 : 1);
   }
 
-  function update(change) {
-    const { q, column, descending, limit } = Object.assign(state, change);
-    const found = codes.filter(({ code, title }) =>
-      `${code} ${code.replace(".", "")} ${title}`.toLowerCase().includes(q),
+  /** The search knows names such as COPD, but gives only its best thousand for a common word. */
+  function filter(q) {
+    const spelled = model.codes.filter(({ code, title }) =>
+      `${code} ${code.replace(".", "")} ${title}`.toLowerCase().includes(q.toLowerCase()),
     );
+    latest.run(
+      async (signal) => (q ? findLearned(model, q, signal) : []),
+      (named) => update({ found: [...new Set([...named, ...spelled])], limit: PAGE }),
+      (error) => {
+        update({ found: [] });
+        fill(
+          nothing,
+          failed("Could not search the codes", error, () => filter(q)),
+        );
+      },
+    );
+  }
+
+  function update(change) {
+    const { found, column, descending, limit } = Object.assign(state, change);
     for (const heading of headings) {
       heading.ariaSort =
         heading.dataset.column !== column ? null : descending ? "descending" : "ascending";
     }
-    fill(rows, found.sort(compare).slice(0, limit).map(row));
+    fill(rows, found.toSorted(compare).slice(0, limit).map(row));
     fill(
       nothing,
       !found.length &&
@@ -85,13 +106,14 @@ export function knownCodes(codes, showPatterns) {
     );
     fill(
       footer,
-      h(
-        "span.muted",
-        `${number(Math.min(limit, found.length))} of ${count(found.length, "code")}. A dash: no held-out note to score on.`,
-      ),
+      h("span.muted", `${number(Math.min(limit, found.length))} of ${count(found.length, "code")}`),
       h("span.spacer"),
       found.length > limit &&
         button("Show more", () => (viewport.focus(), update({ limit: limit + PAGE }))),
+      h(
+        "p.footnote",
+        `Scores in italics rest on fewer than ${FEW_NOTES} held-out notes. A dash: no held-out note has the code, or only the final fit on all notes learned it.`,
+      ),
     );
   }
 

@@ -6,6 +6,9 @@ import { knownCodes } from "./known_codes.js";
 import { markdown } from "./markdown.js";
 
 const HEADLINES = {
+  all_codes_micro_f1: "Micro-F1, all codes",
+  all_codes_precision: "Precision",
+  all_codes_recall: "Recall",
   blended_accuracy: "Accuracy",
   blended_balanced_accuracy: "Balanced accuracy",
   blended_micro_f1: "Micro-F1",
@@ -43,7 +46,7 @@ export function modelView(model, app) {
         h("header", h("h2", "Model card")),
         scroller("div.panel-body.prose", "Model card", markdown(model.card)),
       ),
-      knownCodes(model.codes, app.showPatterns),
+      knownCodes(model, app.showPatterns),
     ),
   );
   return { node };

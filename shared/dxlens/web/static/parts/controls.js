@@ -64,3 +64,58 @@ export function openDialog(title, ...content) {
   dialog.showModal();
   return dialog;
 }
+
+/** `choices` maps a value to its button's label, the safest first. Closing gives "". */
+export function askToChoose(title, content, choices) {
+  const buttons = Object.entries(choices).map(([value, label], place) =>
+    h(`button.button.${place ? "plain" : "primary"}`, { value, autofocus: !place }, label),
+  );
+  const dialog = openDialog(
+    title,
+    h("form.stack", { method: "dialog" }, content, h("div.buttons", buttons)),
+  );
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => resolve(dialog.returnValue)),
+  );
+}
+
+/** A row of buttons of which one is pressed. `labels` maps a value to its label. */
+export function segmented(name, labels, onChoose) {
+  const buttons = Object.entries(labels).map(([value, label]) =>
+    h("button", { type: "button", value, onclick: () => onChoose(value) }, label),
+  );
+  return {
+    node: h("div.segmented", { role: "group", "aria-label": name }, buttons),
+    show: (value) => buttons.forEach((each) => (each.ariaPressed = each.value === value)),
+  };
+}
+
+export const select = (labels, attributes) =>
+  h(
+    "select",
+    attributes,
+    Object.entries(labels).map(([value, label]) => h("option", { value }, label)),
+  );
+
+/** A button that opens the browser's file dialog. */
+export function filePicker(label, onFiles, { accept, ...options }) {
+  const input = h("input", {
+    type: "file",
+    accept,
+    multiple: true,
+    hidden: true,
+    onchange() {
+      const files = [...input.files];
+      input.value = "";
+      if (files.length) onFiles(files);
+    },
+  });
+  return [button(label, () => input.click(), options), input];
+}
+
+/** A list whose items after the first `shown` are folded away. */
+export const firstAndRest = (items, shown) => [
+  h("ul", items.slice(0, shown)),
+  items.length > shown &&
+    h("details.more", h("summary", `${items.length - shown} more`), h("ul", items.slice(shown))),
+];

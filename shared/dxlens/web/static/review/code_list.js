@@ -1,155 +1,140 @@
-// The codes of a review: suggestions first, and the rest folded away by reason.
-import { bar } from "../parts/bar.js";
-import { badge, iconButton } from "../parts/controls.js";
+// The claim in its order, and under it the codes that were not suggested, folded away by reason.
 import { fill, h } from "../parts/dom.js";
-import { number, percent, sentenceCase, titleOf } from "../parts/format.js";
+import { number } from "../parts/format.js";
 import { empty } from "../parts/states.js";
-import { backingOf, flagsOf, reasonName } from "./terms.js";
+import { same } from "../parts/values.js";
+import { codeRow } from "./code_row.js";
+import { reasonName } from "./terms.js";
 
-const STEPS = { arrowdown: 1, j: 1, arrowup: -1, k: -1 };
-const VERDICT_KEYS = { a: "accepted", r: "rejected" };
+const codesOf = (entries) => entries.map(({ code }) => code);
 
-function strength(entry) {
-  const backing = backingOf(entry);
-  if (backing) return h("span.strength.muted", backing);
-  if (entry.probability == null) return null;
-  return h("span.strength", bar(entry.probability), h("b", percent(entry.probability)));
-}
-
-const assertionBadge = ({ origin, assertion }) =>
-  origin === "suggested" && assertion !== "present" && badge(sentenceCase(assertion));
-
-const warningBadges = (entry) =>
-  flagsOf(entry).map(({ warning }) => warning && badge(warning, "warning", "alert"));
-
-/** `actions` has choose(entry), decide(entry, verdict), explain(entry) and search(). */
 export function codeList(actions) {
-  const node = h("div.panel-body.code-list", { onkeydown });
+  const claim = h("ul.claim", { "aria-label": "Claim" });
+  const rest = h("div.rest");
+  const node = h("div.panel-body.code-list", { onfocusin }, claim, rest);
   const unfolded = new Set();
-  let review;
+  let [review, answer, layout] = [null, null, null];
   let rows = new Map();
 
-  function row(entry) {
-    const toggle = (verdict, label, symbol) => {
-      const onclick = () =>
-        actions.decide(entry, review.verdictOf(entry) === verdict ? null : verdict);
-      return iconButton(`${label} ${entry.code}`, symbol, onclick, { "data-part": verdict });
-    };
-    const item = h(
-      "li.code-row",
-      { "data-code": entry.code },
-      h(
-        "button.choice",
-        { type: "button", "data-part": "choice", onclick: () => actions.choose(entry) },
-        h("span.line", h("b.code", entry.code), assertionBadge(entry), strength(entry)),
-        h("span.title", titleOf(entry)),
-        warningBadges(entry),
-      ),
-      toggle("accepted", "Accept", "check"),
-      entry.origin === "suggested" && toggle("rejected", "Reject", "cross"),
-    );
-    rows.set(entry.code, item);
-    markVerdict(entry);
-    return item;
+  const codeAt = (target) => target.closest?.(".code-row")?.dataset.code;
+
+  // The code with the focus is always the code on show, so no key acts on one unseen.
+  function onfocusin({ target }) {
+    const code = codeAt(target);
+    if (code && code !== review.selected) actions.choose(code);
   }
 
-  function markVerdict(entry) {
-    const [item, verdict] = [rows.get(entry.code), review.verdictOf(entry)];
-    item.dataset.verdict = verdict ?? "undecided";
-    for (const toggle of item.querySelectorAll(".button"))
-      toggle.ariaPressed = toggle.dataset.part === verdict;
+  function rowOf(code) {
+    if (!rows.has(code)) rows.set(code, codeRow(review, code, actions));
+    return rows.get(code);
   }
 
-  const heading = (title, entries) => h("h3.eyebrow", `${title} · ${number(entries.length)}`);
+  const nodesOf = (codes) => codes.map((code) => rowOf(code).node);
 
-  function fold(name, entries) {
+  function fold([name, codes]) {
     const ontoggle = ({ target }) => unfolded[target.open ? "add" : "delete"](name);
     return h(
       "details.fold",
       { open: unfolded.has(name), ontoggle },
-      h(
-        "summary",
-        h("span", name),
-        h("span.preview", entries.map((entry) => entry.code).join(", ")),
-      ),
-      h("ul", entries.map(row)),
+      h("summary", h("span", name), h("span.preview", codes.join(", "))),
+      h("ul", nodesOf(codes)),
     );
+  }
+
+  function arrange({ listed, withheld, runnersUp }) {
+    const { activeElement } = document;
+    const hadFocus = node.contains(activeElement);
+    const { scrollTop } = node;
+    const byReason = Map.groupBy(withheld, (code) => reasonName(review.entry(code).reason));
+    const heading = (title, codes) => h("h3.eyebrow", `${title} · ${number(codes.length)}`);
+    fill(claim, nodesOf(listed));
+    fill(
+      rest,
+      !listed.length &&
+        answer &&
+        empty(
+          "search",
+          "No code is suggested",
+          "The notes state nothing that this model can code. You can still add a code.",
+        ),
+      withheld.length > 0 && [heading("Withheld", withheld), [...byReason].map(fold)],
+      runnersUp.length > 0 && [heading("Not suggested", runnersUp), fold(["Next best", runnersUp])],
+    );
+    node.scrollTop = scrollTop;
+    if (hadFocus) focus();
   }
 
   function show(shown) {
-    const focused = node.contains(document.activeElement) && document.activeElement;
-    const { scrollTop } = node;
     if (shown !== review) unfolded.clear();
-    [review, rows] = [shown, new Map()];
-    const { suggested, added } = review;
-    const unaccepted = (origin) =>
-      review.where((entry) => entry.origin === origin && !review.verdictOf(entry));
-    const [withheld, runnersUp] = [unaccepted("withheld"), unaccepted("runner-up")];
-    const byReason = Map.groupBy(withheld, (entry) => reasonName(entry.reason));
-    fill(
-      node,
-      suggested.length
-        ? h("ul", { "aria-label": "Suggested codes" }, suggested.map(row))
-        : empty(
-            "search",
-            "No code is suggested",
-            "The note states nothing that this model can code. You can still add a code.",
-          ),
-      added.length > 0 && [
-        heading("Added by you", added),
-        h("ul", { "aria-label": "Added codes" }, added.map(row)),
-      ],
-      withheld.length > 0 && [
-        heading("Withheld", withheld),
-        [...byReason].map((group) => fold(...group)),
-      ],
-      runnersUp.length > 0 && [heading("Not suggested", runnersUp), fold("Next best", runnersUp)],
-    );
-    node.scrollTop = scrollTop;
+    if (shown !== review || shown.answer !== answer) [rows, layout] = [new Map(), null];
+    [review, answer] = [shown, shown.answer];
+    const lines = new Map(review.lines.map((line) => [line.code, line]));
+    const unlisted = (origin) => codesOf(review.where(origin)).filter((code) => !lines.has(code));
+    const wanted = {
+      listed: [...lines.keys()],
+      withheld: unlisted("withheld"),
+      runnersUp: unlisted("runner-up"),
+    };
+    const [working, queried] = [codesOf(review.working), codesOf(review.queries)];
+    const all = Object.values(wanted).flat();
+    for (const code of rows.keys()) if (!all.includes(code)) rows.delete(code);
+    for (const code of all)
+      rowOf(code).update(lines.get(code), working.indexOf(code) + 1, queried.includes(code));
     markChosen();
-    if (focused) focus(focused.closest("li")?.dataset.code, focused.dataset.part);
+    if (!same(wanted, layout)) arrange((layout = wanted));
   }
 
   function markChosen() {
-    for (const [code, item] of rows)
-      item.firstChild.ariaCurrent = code === review.selected?.code ? "true" : null;
+    for (const [code, row] of rows) row.setChosen(code === review.selected);
   }
 
-  function focus(code, part = "choice") {
-    const item = rows.get(code) ?? rows.get(review.selected?.code);
-    item?.closest("details")?.toggleAttribute("open", true);
-    item?.querySelector(`[data-part=${part}]`)?.focus();
+  function focus() {
+    const row = rows.get(review.selected);
+    row?.node.closest("details")?.toggleAttribute("open", true);
+    row?.choice.focus();
+    return Boolean(row);
   }
 
-  function move(from, step) {
-    const visible = [...rows.values()].filter((item) => !item.closest("details:not([open])"));
-    const code = visible[visible.indexOf(rows.get(from.code)) + step]?.dataset.code;
-    if (!code) return;
-    actions.choose(review.entries.get(code));
-    focus(code);
+  /** The code that is `step` rows from the chosen one, among those that are not folded away. */
+  function neighbour(step) {
+    const visible = [...node.querySelectorAll(".claim .code-row, [open] .code-row")].map(codeAt);
+    return visible[visible.indexOf(review.selected) + step];
   }
 
-  // Single keys act only while the focus is on a code, so they never get in the way of typing.
-  function onkeydown(event) {
-    const entry = review.entries.get(event.target.closest("li")?.dataset.code);
-    const key = event.key.toLowerCase();
-    if (!entry || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (key in STEPS) move(entry, STEPS[key]);
-    else if (key in VERDICT_KEYS) decideAndGoOn(entry, VERDICT_KEYS[key], event.repeat);
-    else if (key === "u") actions.decide(entry, null);
-    else if (key === "e") actions.explain(entry);
-    else if (key === "/") actions.search();
-    else return;
+  allowDragging(claim, codeAt, (code, target, isAfter) => {
+    const others = codesOf(review.lines).filter((other) => other !== code);
+    actions.move(code, others.indexOf(target) + isAfter);
+  });
+  return { node, show, markChosen, focus, neighbour };
+}
+
+function allowDragging(list, codeAt, onDrop) {
+  let dragged = null;
+  const unmark = () => list.querySelector("[data-drop]")?.removeAttribute("data-drop");
+  const targetOf = (event) => {
+    const row = event.target.closest?.(".code-row");
+    if (!dragged || !row || codeAt(row) === dragged) return {};
+    const { top, height } = row.getBoundingClientRect();
     event.preventDefault();
-  }
-
-  function decideAndGoOn(entry, verdict, keyIsHeld) {
-    if (keyIsHeld) return;
-    if (entry.origin !== "suggested")
-      return actions.decide(entry, verdict === "accepted" ? verdict : null);
-    actions.decide(entry, verdict);
-    move(entry, 1);
-  }
-
-  return { node, show, markChosen, markVerdict, focus };
+    return { row, isAfter: event.clientY > top + height / 2 };
+  };
+  list.addEventListener("dragstart", (event) => {
+    dragged = codeAt(event.target);
+    event.dataTransfer.setData("text/plain", dragged);
+    event.dataTransfer.effectAllowed = "move";
+  });
+  list.addEventListener("dragover", (event) => {
+    const { row, isAfter } = targetOf(event);
+    unmark();
+    if (row) row.dataset.drop = isAfter ? "after" : "before";
+  });
+  list.addEventListener("drop", (event) => {
+    const { row, isAfter } = targetOf(event);
+    unmark();
+    if (row) onDrop(dragged, codeAt(row), isAfter);
+  });
+  list.addEventListener("dragend", () => {
+    dragged = null;
+    unmark();
+  });
 }

@@ -1,122 +1,97 @@
-// Adds a missing code. Only what the code set lists can be added.
+// Adds a missing code. Only what the code set lists as billable can be added.
 import { Latest, searchCodes } from "../api.js";
 import { searchField } from "../parts/controls.js";
 import { fill, h } from "../parts/dom.js";
 import { count, number, titleOf } from "../parts/format.js";
-import { billingFlags } from "./terms.js";
+import { listbox, option } from "../parts/listbox.js";
+import { billingProblem } from "./terms.js";
 
-const SHOWN = 30;
+const PAGE = 30;
 
-export function codeSearch(onAdd) {
+/** `date()` gives the encounter's date, which picks the release of the code set. */
+export function codeSearch(onAdd, date) {
   const latest = new Latest();
-  const options = h("ul", {
-    id: "found-codes",
-    role: "listbox",
-    "aria-label": "Matching codes",
-    tabindex: -1,
-  });
+  const list = listbox("Matching codes");
   const status = h("p", { role: "status" });
   // A press on the list must not take the focus from the field, which would close the list.
   const popup = h(
     "div.popup",
     { hidden: true, onmousedown: (event) => event.preventDefault() },
-    options,
+    list.node,
     status,
   );
-  const field = searchField("Add a missing code", search, {
-    role: "combobox",
-    "aria-controls": options.id,
+  const field = searchField("Add a code: a term, a drug or a code", search, {
+    ...list.fieldAttributes,
     "aria-expanded": false,
-    "aria-autocomplete": "list",
     onkeydown,
     onblur: close,
   });
-  let [query, found, active] = ["", [], 0];
+  let [query, found] = ["", []];
 
   function search(q) {
     if (!q || document.activeElement !== field.input) return close();
     if (q === query) return Promise.resolve();
-    if (popup.hidden) show("", [], "Searching…");
-    return latest.run(
-      (signal) => searchCodes({ q, limit: SHOWN }, signal),
-      ({ codes, total, system }) => {
-        const some =
-          total > codes.length
-            ? `The first ${SHOWN} of ${number(total)} codes`
-            : count(total, "code");
-        show(
-          q,
-          codes,
-          total ? some : `No ${system ?? "known"} code matches. Try a code, or words of its title.`,
-        );
-      },
-      (error) => show("", [], error.message),
-    );
+    if (popup.hidden) show("", [], 0, "Searching…");
+    return load(q, []);
   }
 
-  function show(q, codes, message) {
+  const load = (q, before) =>
+    latest.run(
+      (signal) => searchCodes({ q, limit: PAGE, offset: before.length, date: date() }, signal),
+      ({ codes, total, system }) => {
+        const all = [...before, ...codes];
+        const none = `No ${system ?? "known"} code matches. Try the condition's main term, or fewer words.`;
+        const some = `${number(all.length)} of ${count(total, "code")}`;
+        show(q, all, total, total ? some : none);
+        list.activate(before.length);
+      },
+      (error) => show("", [], 0, error.message),
+    );
+
+  function show(q, codes, total, message) {
     [query, found] = [q, codes];
-    fill(
-      options,
-      codes.map((listed, place) =>
+    const item = (listed) =>
+      option(
+        () => pick(listed),
+        h("b.code", listed.code),
         h(
-          "li",
-          { id: `found-${place}`, role: "option", onclick: () => pick(listed) },
-          h("b.code", listed.code),
-          h(
-            "span",
-            titleOf(listed),
-            billingFlags(listed).map((flag) => h("small", flag.message)),
-          ),
+          "span",
+          titleOf(listed),
+          listed.matched && h("small", listed.matched),
+          billingProblem(listed) && h("small.problem", billingProblem(listed)),
         ),
-      ),
+      );
+    fill(
+      list.node,
+      codes.map(item),
+      total > codes.length && option(() => load(q, codes), h("span.more-options", "Show more")),
     );
     status.textContent = message;
     popup.hidden = !message;
     field.input.ariaExpanded = Boolean(message);
-    activate(0);
   }
 
   function close() {
     latest.abort();
-    show("", [], "");
-  }
-
-  function activate(place) {
-    active = place;
-    [...options.children].forEach((option, at) => (option.ariaSelected = at === place));
-    options.children[place]?.scrollIntoView({ block: "nearest" });
-    field.input.setAttribute("aria-activedescendant", options.children[place]?.id ?? "");
+    show("", [], 0, "");
   }
 
   /** A code that cannot be billed leads to the codes under it. */
-  function pick(listed) {
-    if (listed.billable === false) {
-      const under = listed.replacements.length === 1 ? listed.replacements[0] : listed.code;
-      field.input.value = under;
-      return search(under).then(() =>
-        activate(
-          Math.max(
-            0,
-            found.findIndex((each) => each.billable),
-          ),
-        ),
-      );
+  async function pick(listed) {
+    if (listed.billable !== false) {
+      clear();
+      return onAdd(listed);
     }
-    clear();
-    onAdd(listed);
+    field.input.value = listed.replacements.length === 1 ? listed.replacements[0] : listed.code;
+    await search(field.input.value);
+    list.activate(found.findIndex((each) => each.billable));
   }
 
   function onkeydown(event) {
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     const typed = field.input.value.trim();
-    if (event.key === "Escape") close();
-    if (!step && event.key !== "Enter") return;
-    event.preventDefault();
     // The list may be for an earlier text, and Enter must never add a code that was not seen.
-    if (typed !== query) search(typed);
-    else if (found.length && step) activate((active + step + found.length) % found.length);
-    else if (found.length) pick(found[active]);
+    if (typed === query) list.onKey(event);
+    else if (event.key === "Enter" || event.key === "ArrowDown") search(typed);
   }
 
   function clear() {

@@ -1,112 +1,105 @@
-// Why a code is where it is: its evidence, its patterns and both models' scores.
-import { bar, scaleOf } from "../parts/bar.js";
-import { badge, button, callout } from "../parts/controls.js";
+// Why the chosen code is where it is: its steps and guidelines, its evidence, and its queries.
+import { badge, button, callout, firstAndRest, iconButton } from "../parts/controls.js";
 import { h } from "../parts/dom.js";
-import { number, percent, sentenceCase, signed, titleOf } from "../parts/format.js";
-import { patternWords, supportWords } from "../parts/pattern_words.js";
+import { number, percent, sentenceCase, titleOf } from "../parts/format.js";
 import { empty } from "../parts/states.js";
+import { habitList, stepList } from "../parts/steps.js";
+import { noteName } from "../parts/terms.js";
+import { copyQuery } from "./clipboard.js";
 import { mention } from "./note_panel.js";
-import { flagsOf } from "./terms.js";
+import { scores } from "./scores.js";
+import { firstCodeName, flagsOf } from "./terms.js";
 
-const SHOWN = { mentions: 3, patterns: 5 };
+const MENTIONS_SHOWN = 3;
 const MOST_MENTIONS = 100;
-const UNSCORED =
-  "Neither model scores it, so it has no probability and the network cannot explain it.";
 const ACCOUNTS = {
-  wording: `The note states this code in ICD’s wording. ${UNSCORED}`,
-  rule: `A coding rule gives this code. ${UNSCORED}`,
-  search: "You added this code. The service did not suggest it.",
-  "runner-up": "Not suggested: the models score it too low, or nothing in the note names it.",
+  added: "dxlens does not suggest this code, and found no words for it in the notes.",
+  "runner-up": "Not suggested: a coder is unlikely to bill it.",
 };
 
 const section = (title, ...content) => h("section", h("h3.eyebrow", title), content);
 
-const firstAndRest = (items, shown) => [
-  h("ul", items.slice(0, shown)),
-  items.length > shown &&
-    h(
-      "details.more",
-      h("summary", `${number(items.length - shown)} more`),
-      h("ul", items.slice(shown)),
-    ),
-];
-
-function evidence(note, spans, goTo) {
-  const quote = (span) =>
-    h(
+function quotes(review, spans, goTo) {
+  const { notes } = review.encounter;
+  const quote = (span) => {
+    const place = review.placeOf(span);
+    return h(
       "li",
       h(
         "button.quote",
         { type: "button", title: "Show in the note", onclick: () => goTo(span) },
-        note.quote(span, (text) => mention(text, `${span.assertion}.lit`)),
+        notes.length > 1 && h("small.source", noteName(notes[place], place)),
+        review.notes[place].quote(span, (text) => mention(text, `${span.assertion}.lit`)),
         span.assertion !== "present" && [" ", badge(sentenceCase(span.assertion))],
       ),
     );
-  const title =
-    spans.length > MOST_MENTIONS
-      ? `Evidence · first ${MOST_MENTIONS} of ${number(spans.length)}`
-      : "Evidence";
-  return section(title, firstAndRest(spans.slice(0, MOST_MENTIONS).map(quote), SHOWN.mentions));
+  };
+  return firstAndRest(spans.slice(0, MOST_MENTIONS).map(quote), MENTIONS_SHOWN);
 }
 
-function patterns(entry) {
-  const scale = scaleOf(entry.patterns.map((pattern) => pattern.weight));
-  const item = (pattern) =>
-    h(
-      "li.pattern",
-      patternWords(pattern),
-      h("b.number", signed(pattern.weight)),
-      h("small", supportWords(pattern)),
-      bar(pattern.weight, scale),
-    );
-  const sum = `The code starts at ${signed(entry.pdd_bias)} in log-odds. These weights bring it to ${signed(entry.pdd_logit)}.`;
-  return section(
-    "Patterns and their weights",
-    firstAndRest(entry.patterns.map(item), SHOWN.patterns),
-    h("p.footnote", entry.patterns.length ? sum : "The note holds none of this code’s patterns."),
-  );
+function evidence(review, spans, goTo) {
+  const some =
+    spans.length > MOST_MENTIONS && ` · first ${MOST_MENTIONS} of ${number(spans.length)}`;
+  return section(["Evidence", some], quotes(review, spans, goTo));
 }
 
-function scores(entry) {
-  const score = (name, value, tone) => [
-    h("dt", name),
-    h("dd", bar(value, { tone }), h("b.number", percent(value))),
-  ];
-  return section(
-    "Model scores",
+export const queryCard = (review, query, goTo) =>
+  h(
+    "div.query",
+    h("p", query.question),
+    goTo && quotes(review, query.evidence, goTo),
     h(
-      "dl.scores",
-      score("Patterns (PDD)", entry.scores.pdd, "faint"),
-      score("Network (MultiResCNN)", entry.scores.multirescnn, "faint"),
-      score("Together", entry.probability, "for"),
+      "ul.points",
+      query.options.map((text) => h("li", text)),
     ),
+    button("Copy the query", () => copyQuery(review, query), { kind: "quiet", symbol: "copy" }),
   );
+
+function tools(review, code, actions) {
+  const line = review.line(code);
+  const isBilled = line && line.verdict !== "rejected";
+  const first = firstCodeName(review.encounter).toLowerCase();
+  return [
+    !line && button("Accept anyway", () => actions.toggle(code, "accepted"), { symbol: "check" }),
+    review.system && button("Swap", actions.swap, { symbol: "swap", title: "For a sibling (S)" }),
+    isBilled &&
+      review.working[0].code !== code &&
+      button(`Make ${first}`, actions.makePrincipal, { title: "P" }),
+    review.entries.has(code) && button("Explain", actions.explain, { symbol: "bars", title: "E" }),
+    line && [
+      h("span.spacer"),
+      iconButton(`Move ${code} up`, "up", () => actions.shift(-1)),
+      iconButton(`Move ${code} down`, "down", () => actions.shift(1)),
+    ],
+  ];
 }
 
 /** The body and the footer of the panel. */
 export function reasons(review, actions) {
-  const entry = review.selected;
-  if (!entry) return [empty("info", "Nothing chosen", "Choose a code to see its evidence.")];
-  const account = ACCOUNTS[entry.origin] ?? ACCOUNTS[entry.basis];
-  const overrule = entry.origin !== "suggested" && !review.verdictOf(entry);
+  const code = review.selected;
+  if (!code) return [empty("info", "Nothing chosen", "Choose a code to see its evidence.")];
+  const entry = review.entry(code);
+  const queries = review.queries.filter((query) => query.code === code);
+  const account = review.answer && ACCOUNTS[entry.origin];
   const body = [
-    h("div.subject", h("b.code", entry.code), h("p", titleOf(entry))),
-    entry.reason && callout("neutral", h("b", "Withheld. "), entry.detail),
-    flagsOf(entry).map((flag) => callout(flag.warning ? "warning" : "neutral", flag.message)),
-    entry.evidence.length > 0 && evidence(review.note, entry.evidence, actions.goTo),
+    h("div.subject", h("b.code", code), h("p", titleOf(entry))),
+    flagsOf(review, code).map((flag) =>
+      callout(flag.warning ? "warning" : "neutral", flag.message),
+    ),
     account && h("p.account", account),
-    entry.scores && [patterns(entry), scores(entry)],
+    entry.steps.length > 0 && section("How it was coded", stepList(entry.steps)),
+    entry.evidence.length > 0 && evidence(review, entry.evidence, actions.goTo),
+    queries.length > 0 &&
+      section(
+        "Query for the clinician",
+        queries.map((query) => queryCard(review, query, !entry.evidence.length && actions.goTo)),
+      ),
+    entry.decision?.patterns.length > 0 &&
+      section(
+        `How coders bill it · ${percent(entry.probability)} likely`,
+        habitList(entry.decision),
+      ),
+    scores(entry, actions.showPatterns),
   ];
-  const footer = [
-    overrule &&
-      button("Accept anyway", () => actions.decide(entry, "accepted"), { symbol: "check" }),
-    entry.scores &&
-      button("Explain", () => actions.explain(entry), {
-        symbol: "bars",
-        title: "Explain the network’s score",
-      }),
-    entry.scores &&
-      button("All its patterns", () => actions.showPatterns(entry.code), { kind: "quiet" }),
-  ];
-  return [body, footer];
+  return [body, tools(review, code, actions)];
 }

@@ -1,85 +1,242 @@
-// One note under review: the service's answer, and what the coder made of it.
+// One encounter under review: what the coder has made of it, and what the service says of that.
+import { checkClaim, predict } from "../api.js";
 import { NoteText } from "../parts/note_text.js";
+import { codesWith, same } from "../parts/values.js";
 
-const randomId = () =>
-  Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte) =>
-    byte.toString(16).padStart(2, "0"),
-  ).join("");
+// Suggestions count toward top_k, so this leaves most encounters a few runners-up.
+const TOP_K = 25;
+const UNDO_DEPTH = 200;
+
+export const suggestCodes = (encounter, signal) => predict({ ...encounter, top_k: TOP_K }, signal);
 
 /**
- * Each code is an entry, whose `origin` is "suggested", "withheld", "runner-up" or "search".
- * Accepting one that was not suggested adds it.
+ * `content` is what is stored: the encounter, the codes with their verdicts, and the status. It is
+ * replaced and never changed in place, and each replacement fires "edit".
+ *
+ * `entries` has what the service says of each code. Its `origin` is "suggested", "withheld",
+ * "runner-up" or "added". A verdict outlives any change to the answer.
  */
-export class Review {
-  id = randomId();
+export class Review extends EventTarget {
+  /** The service's answer for `content.encounter`, or null while there is none. */
+  answer = null;
+  /** The latest check of the working claim. */
+  check = null;
   entries = new Map();
-  verdicts = new Map();
+  /** The code that the panels show and the keys act on. */
   selected = null;
+  /** The editor's changes to the encounter, until they are applied. */
+  draft = null;
+  allowsUnbillable = false;
+  #lines = null;
+  #past = [];
+  #titles = new Map();
 
-  constructor(text) {
-    this.text = text;
-    this.note = new NoteText(text);
+  constructor({ id, encounter, codes, status }, system) {
+    super();
+    Object.assign(this, { id, system, content: { encounter, codes, status } });
+    this.#readNotes();
   }
 
-  /** Take a new answer. A suggestion that it no longer makes loses its verdict. */
-  update(prediction, setting) {
-    const added = this.added;
-    const entries = [
-      ...prediction.codes.filter((code) => code.suggested).map((code) => entry(code, "suggested")),
-      ...prediction.excluded.map((code) => entry(code, "withheld")),
-      ...prediction.codes.filter((code) => !code.suggested).map((code) => entry(code, "runner-up")),
-    ];
-    this.entries = new Map(entries.map((each) => [each.code, each]));
-    this.verdicts = new Map(
-      [...this.verdicts].filter(([code]) => this.entries.get(code)?.origin === "suggested"),
+  get encounter() {
+    return this.content.encounter;
+  }
+
+  /** Every code of the claim in order: the stored ones, and new suggestions among them. */
+  get lines() {
+    return (this.#lines ??= this.#mergeLines());
+  }
+
+  #mergeLines() {
+    const suggested = this.where("suggested").map(({ code }) => code);
+    const lines = this.content.codes.filter(
+      ({ code, verdict }) => verdict !== "undecided" || !this.answer || suggested.includes(code),
     );
-    added.forEach((each) => this.add(each.listed));
-    this.setting = setting;
-    this.modelVersion = prediction.model_version;
-    this.selected = this.entries.get(this.selected?.code) ?? this.suggested[0] ?? null;
+    // A new suggestion never takes the place of a principal diagnosis that was accepted.
+    let place = lines.findIndex(({ verdict }) => verdict === "accepted") + 1;
+    const earliest = place;
+    for (const code of suggested) {
+      const found = lines.findIndex((line) => line.code === code);
+      if (found < 0) lines.splice(place, 0, { code, verdict: "undecided", poa: null });
+      place = Math.max(earliest, (found < 0 ? place : found) + 1);
+    }
+    return lines;
   }
 
-  /** Accept a code as the code set lists it. */
-  add(listed) {
-    if (!this.entries.has(listed.code)) this.entries.set(listed.code, entry(listed, "search"));
-    const added = Object.assign(this.entries.get(listed.code), { listed });
-    this.verdicts.set(added.code, "accepted");
-    return added;
+  /** The claim as it will be if every open suggestion is accepted. */
+  get working() {
+    return this.lines.filter(({ verdict }) => verdict !== "rejected");
   }
 
-  /** `verdict` is "accepted", "rejected", or null to take a verdict back. */
-  decide({ code, origin }, verdict) {
-    if (verdict) this.verdicts.set(code, verdict);
-    else this.verdicts.delete(code);
-    if (!verdict && origin === "search") {
-      this.entries.delete(code);
-      if (this.selected?.code === code) this.selected = this.suggested[0] ?? null;
+  codes(verdict) {
+    return codesWith(verdict, this.lines);
+  }
+
+  line(code) {
+    return this.lines.find((line) => line.code === code);
+  }
+
+  where(origin) {
+    return [...this.entries.values()].filter((entry) => entry.origin === origin);
+  }
+
+  entry(code) {
+    const title = this.#titles.get(code) ?? code;
+    return this.entries.get(code) ?? toEntry({ code, title }, "added");
+  }
+
+  checked(code) {
+    return this.check?.codes.find((each) => each.code === code);
+  }
+
+  /** The service's queries, but for those about a code that the coder has rejected. */
+  get queries() {
+    const rejected = this.codes("rejected");
+    return (this.answer?.queries ?? []).filter(({ code }) => !rejected.includes(code));
+  }
+
+  /** The coder's indicator, or else the service's. */
+  poaOf({ code, poa }) {
+    if (this.checked(code)?.poa_exempt) return "exempt";
+    return poa ?? this.entries.get(code)?.poa ?? null;
+  }
+
+  /** The note that a span of evidence is in, by its place. */
+  placeOf({ note }) {
+    return Math.max(
+      0,
+      this.encounter.notes.findIndex(({ id }, at) => (id || `notes[${at}]`) === note),
+    );
+  }
+
+  setAnswer(answer) {
+    [this.answer, this.#lines] = [answer, null];
+    const ranked = answer?.codes ?? [];
+    const entries = [
+      ...ranked.filter((code) => !code.suggested).map((code) => toEntry(code, "runner-up")),
+      ...(answer?.excluded ?? []).map((code) => toEntry(code, "withheld")),
+      ...ranked.filter((code) => code.suggested).map((code) => toEntry(code, "suggested")),
+    ];
+    // Where a code is in two lists, the later one counts.
+    this.entries = new Map();
+    for (const entry of entries) {
+      this.entries.delete(entry.code);
+      this.entries.set(entry.code, entry);
+      this.#titles.set(entry.code, entry.title);
     }
   }
 
-  verdictOf({ code }) {
-    return this.verdicts.get(code) ?? null;
+  claimRequest(lines) {
+    const { setting, patient, admitted, date, procedures, discharge_status } = this.encounter;
+    const poa = (line) =>
+      setting === "inpatient" ? (line.poa ?? this.entry(line.code).poa) : null;
+    const codes = lines.map((line) => ({ code: line.code, poa: poa(line) }));
+    return { codes, setting, patient, admitted, date, procedures, discharge_status };
   }
 
-  where(test) {
-    return [...this.entries.values()].filter(test);
+  /** The edits and the DRG of some lines. Plain labels have none. */
+  async checkLines(lines, signal) {
+    if (!this.system) return { codes: [], flags: [] };
+    const check = await checkClaim(this.claimRequest(lines), signal);
+    for (const { code, title } of check.codes) if (title) this.#titles.set(code, title);
+    return check;
   }
 
-  get suggested() {
-    return this.where((each) => each.origin === "suggested");
+  decide(codes, verdict) {
+    const decided = (line) => {
+      // What is accepted is what was on screen, whatever a later model says.
+      const stamp = verdict === "accepted" && this.encounter.setting === "inpatient";
+      return { ...line, verdict, poa: stamp ? this.poaOf(line) : line.poa };
+    };
+    const lines = this.lines;
+    const added = codes.filter((code) => !lines.some((line) => line.code === code));
+    this.#setLines(
+      [...lines, ...added.map((code) => ({ code, poa: null }))].map((line) =>
+        codes.includes(line.code) ? decided(line) : line,
+      ),
+    );
   }
 
-  get accepted() {
-    return this.where((each) => this.verdictOf(each) === "accepted");
+  add({ code, title }) {
+    this.#titles.set(code, title);
+    this.decide([code], "accepted");
   }
 
-  get added() {
-    return this.accepted.filter((each) => each.origin !== "suggested");
+  /** Another code takes this one's place and POA. A suggestion that is replaced is rejected. */
+  swap(old, { code, title }) {
+    this.#titles.set(code, title);
+    const swapped = (line) => {
+      const poa = this.poaOf(line);
+      return [
+        { code, verdict: "accepted", poa: poa === "exempt" ? null : poa },
+        { ...line, verdict: this.entry(old).origin === "suggested" ? "rejected" : "undecided" },
+      ];
+    };
+    const others = this.lines.filter((line) => line.code !== code);
+    if (!this.line(old)) others.push({ code: old, poa: null });
+    this.#setLines(others.flatMap((line) => (line.code === old ? swapped(line) : line)));
   }
 
-  get undecided() {
-    return this.suggested.filter((each) => !this.verdictOf(each));
+  setPoa(code, poa) {
+    this.#setLines(this.lines.map((line) => (line.code === code ? { ...line, poa } : line)));
+  }
+
+  move(code, place) {
+    const others = this.lines.filter((line) => line.code !== code);
+    if (place >= 0) this.#setLines(others.toSpliced(place, 0, this.line(code)));
+  }
+
+  setEncounter(encounter) {
+    this.#edit({ encounter });
+  }
+
+  setStatus(status) {
+    this.#replace({ ...this.content, status });
+  }
+
+  get canUndo() {
+    return this.#past.length > 0;
+  }
+
+  undo() {
+    if (!this.canUndo) return;
+    const { selected, ...earlier } = this.#past.pop();
+    this.selected = selected;
+    this.#replace({ ...earlier, status: this.#statusWhileWorking });
+  }
+
+  /** Take content from elsewhere. Undoing past it would overwrite another's work. */
+  reset({ encounter, codes, status }) {
+    this.#past = [];
+    this.#replace({ encounter, codes, status });
+  }
+
+  get #statusWhileWorking() {
+    return this.content.status === "waiting" ? "waiting" : "in_progress";
+  }
+
+  #setLines(lines) {
+    if (!same(lines, this.lines)) this.#edit({ codes: lines });
+  }
+
+  #edit(change) {
+    if (same({ ...this.content, ...change }, this.content)) return;
+    this.#past = [...this.#past.slice(-UNDO_DEPTH), { ...this.content, selected: this.selected }];
+    this.#replace({ ...this.content, ...change, status: this.#statusWhileWorking });
+  }
+
+  #replace(content) {
+    const isRecoded = !same(content.encounter, this.encounter);
+    [this.content, this.#lines] = [content, null];
+    if (isRecoded) {
+      this.#readNotes();
+      this.setAnswer(null);
+    }
+    this.dispatchEvent(new Event("edit"));
+  }
+
+  #readNotes() {
+    this.notes = this.encounter.notes.map(({ text }) => new NoteText(text));
   }
 }
 
-const entry = (code, origin) => ({ evidence: [], patterns: [], flags: [], ...code, origin });
+const toEntry = (code, origin) => ({ evidence: [], flags: [], steps: [], ...code, origin });

@@ -1,133 +1,149 @@
-// The three panels of a review, kept in step: the note, its codes, and the chosen code's reasons.
-import { searchCodes } from "../api.js";
-import { button, scroller } from "../parts/controls.js";
+// The three panels of a review, kept in step: the notes, the claim, and the chosen code's reasons.
+import { Latest } from "../api.js";
+import { button, scroller, segmented } from "../parts/controls.js";
 import { fill, h } from "../parts/dom.js";
 import { number } from "../parts/format.js";
-import { announce, toast } from "../parts/messages.js";
+import { toast } from "../parts/messages.js";
+import { same } from "../parts/values.js";
+import { claimActions } from "./claim_actions.js";
+import { claimSummary } from "./claim_summary.js";
 import { codeList } from "./code_list.js";
 import { codeSearch } from "./code_search.js";
+import { showKeys } from "./keys.js";
 import { notePanel } from "./note_panel.js";
 import { reasons } from "./reasons.js";
 
-const KEYS = [
-  ["A", "accept"],
-  ["R", "reject"],
-  ["U", "undo"],
-  ["E", "explain"],
-  ["/", "add"],
-];
+const HINTS = { A: "accept", R: "reject", U: "undo", S: "swap" };
 
-export function workspace(noteTools, app, onChange) {
-  let review;
+export function workspace(noteTools, app) {
+  const checking = new Latest();
+  let [review, checked, checkError] = [null, null, null];
+
   const actions = {
+    ...claimActions({ current: () => review, choose, neighbour: (step) => list.neighbour(step) }),
     choose,
-    decide,
-    explain: (entry) =>
-      entry.scores
-        ? app.explain(review, entry.code)
-        : toast(`${entry.code} has no network score to explain.`),
-    search: () => search.focus(),
-    goTo: (span) => note.goTo(span),
-    showPatterns: app.showPatterns,
-  };
-  const note = notePanel(noteTools, (entry) => {
-    choose(entry, { scroll: false });
-    list.focus(entry.code);
-  });
-  const list = codeList(actions);
-  const search = codeSearch(add);
-  const progress = h("span.muted.progress");
-  const acceptRest = button(
-    "Accept the rest",
-    () => {
-      review.undecided.forEach((entry) => review.decide(entry, "accepted"));
-      review.suggested.forEach(list.markVerdict);
-      changed("Accepted the rest");
-      list.focus();
+    explain: () =>
+      review.entries.has(review.selected)
+        ? app.explain(review)
+        : toast("Only a code that dxlens found in the notes can be explained."),
+    undo() {
+      review.undo();
+      choose(review.selected, { focus: true });
     },
-    { kind: "quiet" },
-  );
-  const [why, whyFooter] = [
-    scroller("div.panel-body.reasons", "Reasons for the chosen code"),
-    h("footer"),
-  ];
+    search: () => (showPane("codes"), search.focus()),
+    leaveSearch: () => (search.clear(), focus()),
+    goTo: (span) => notes.goTo(span),
+    showPatterns: app.showPatterns,
+    help: showKeys,
+  };
+  const notes = notePanel(noteTools, (code) => choose(code, { focus: true, scroll: false }));
+  const list = codeList(actions);
+  const search = codeSearch(actions.add, () => review.encounter.date);
+  const progress = h("span.muted.progress");
+  const acceptRest = button("Accept the rest", actions.acceptRest, { kind: "quiet" });
+  const summary = h("div.claim-summary", { "aria-live": "polite" });
+  const why = scroller("div.panel-body.reasons", "Reasons for the chosen code");
+  const whyTools = h("footer");
+  const panes = segmented("Panel", { codes: "Claim", reasons: "Why" }, showPane);
 
-  function choose(entry, { scroll = true } = {}) {
-    review.selected = entry;
+  /** A narrow screen has room for the notes and one other panel. */
+  function showPane(name) {
+    node.dataset.pane = name;
+    panes.show(name);
+  }
+
+  function choose(code, { focus: takeFocus = false, scroll = true } = {}) {
+    review.selected = code;
+    actions.forgetTrail();
     list.markChosen();
-    note.light(entry, { scroll });
+    notes.light();
+    if (scroll) notes.goTo();
     showReasons();
     why.scrollTop = 0;
+    if (takeFocus) focus();
+  }
+
+  function focus() {
+    if (!list.focus()) search.focus();
+    // The list may be behind another pane, and the keys must go on working.
+    if (!node.contains(document.activeElement)) why.focus();
   }
 
   function showReasons() {
-    const hadFocus = whyFooter.contains(document.activeElement);
-    const [body, footer] = reasons(review, actions);
+    const hadFocus = why.parentNode.contains(document.activeElement);
+    const { scrollTop } = why;
+    const [body, tools] = reasons(review, actions);
     fill(why, body);
-    fill(whyFooter, footer);
-    if (hadFocus) list.focus();
+    fill(whyTools, tools);
+    why.scrollTop = scrollTop;
+    if (hadFocus && document.activeElement !== why) focus();
   }
 
-  function decide(entry, verdict) {
-    if (verdict && entry.origin !== "suggested") return overrule(entry);
-    review.decide(entry, verdict);
-    if (entry.origin === "suggested") list.markVerdict(entry);
-    else list.show(review);
-    changed(`${entry.code} ${verdict ?? "undecided"}`);
-    choose(review.entries.get(entry.code) ?? review.selected);
+  /** The edits, the DRG and the queries follow every change to the working claim. */
+  function check() {
+    const [asked, request] = [review, review.claimRequest(review.working)];
+    if (checked?.review === review && same(checked.request, request)) return;
+    checked = { review, request };
+    summary.ariaBusy = "true";
+    const settle = (result, error) => {
+      [asked.check, checkError, summary.ariaBusy] = [result, error, null];
+      render();
+    };
+    checking.run(
+      (signal) => asked.checkLines(asked.working, signal),
+      (result) => settle(result, null),
+      (error) => settle(null, error),
+    );
   }
 
-  /** The code set says whether a code that was not suggested can be billed. */
-  async function overrule(entry) {
-    const asked = review;
-    try {
-      const { codes } = await searchCodes({ q: entry.code, limit: 1000 });
-      if (asked === review) add(codes.find((listed) => listed.code === entry.code));
-    } catch (error) {
-      toast(`${entry.code} was not added. ${error.message}`);
-    }
-  }
-
-  function add(listed) {
-    const entry = review.add(listed);
-    list.show(review);
-    changed(`${entry.code} accepted`);
-    choose(entry);
-    list.focus(entry.code);
-  }
-
-  function changed(news) {
-    const [all, open] = [review.suggested.length, review.undecided.length];
-    progress.textContent = all ? `${number(all - open)} of ${number(all)} decided` : "";
+  function render() {
+    const { lines } = review;
+    if (!review.entries.has(review.selected) && !review.line(review.selected))
+      review.selected = lines[0]?.code ?? null;
+    const open = review.codes("undecided").length;
+    progress.textContent = lines.length
+      ? `${number(lines.length - open)} of ${number(lines.length)} decided`
+      : "";
     acceptRest.hidden = !open;
-    announce(`${news}. ${progress.textContent}`);
-    onChange(review);
+    notes.show(review);
+    notes.light();
+    list.show(review);
+    fill(
+      summary,
+      claimSummary(review, checkError, () => ((checked = null), check())),
+    );
+    showReasons();
   }
 
   function show(shown) {
+    const isAnother = shown !== review;
     review = shown;
-    search.clear();
-    note.show(review);
-    list.show(review);
-    changed("The note is coded");
-    list.node.scrollTop = 0;
-    choose(review.selected);
+    if (isAnother) {
+      search.clear();
+      actions.forgetTrail();
+      showPane("codes");
+      [checkError, list.node.scrollTop] = [null, 0];
+    }
+    render();
+    check();
   }
 
   const node = h(
     "div.workspace",
-    note.node,
+    h("div.notes-area", notes.node, h("div.panes", panes.node)),
     h(
       "section.panel.codes-panel",
-      h("header", h("h2", "Codes"), progress, acceptRest),
+      h("header", h("h2", "Claim"), progress, acceptRest),
       search.node,
       list.node,
+      summary,
       h(
         "footer.keys",
-        KEYS.map(([key, does]) => h("span", h("kbd", key), ` ${does}`)),
+        Object.entries(HINTS).map(([key, does]) => h("span", h("kbd", key), ` ${does}`)),
+        h("button", { type: "button", onclick: showKeys }, h("kbd", "?"), " all keys"),
       ),
     ),
-    h("section.panel.reasons-panel", h("header", h("h2", "Why")), why, whyFooter),
+    h("section.panel.reasons-panel", h("header", h("h2", "Why")), why, whyTools),
   );
-  return { node, show, focus: () => (review.selected ? list.focus() : search.focus()) };
+  return { node, show, actions, focus: () => choose(review.selected, { focus: true }) };
 }
