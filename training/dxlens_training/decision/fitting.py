@@ -1,6 +1,5 @@
-"""Fits the decision with PDD, and calibrates it on folds that keep each encounter whole."""
+"""Fits the decision: PDD discovers the patterns, and a sparse logistic fit weighs them."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -13,12 +12,15 @@ from dxlens_training.decision.examples import Example
 from dxlens_training.pdd.estimators import PddClassifier
 
 Floats = NDArray[np.float64]
+Conditions = tuple[str, ...]
 Scorer = Callable[[Sequence[Example]], Floats]
 
 FOLDS = 5
 MAX_ORDER = 3
 # A code is suggested when it is more likely billed than not.
 THRESHOLD = 0.5
+# PDD's patterns overlap. This penalty halves their number at no cost in cross-validated loss.
+INVERSE_PENALTY = 0.2
 # Multiples of a power of two add up without rounding, in any order and in any client.
 WEIGHT_STEP = 1 / 64
 # A lighter pattern would lengthen every answer more than it moves a probability.
@@ -26,24 +28,30 @@ MIN_WEIGHT = 0.1
 
 
 def fit_decision(examples: Sequence[Example], max_order: int = MAX_ORDER) -> DecisionModel:
-    """The scale of the weights comes from candidates that the fit did not see."""
+    found, billed = discover(examples, max_order), billed_of(examples)
+    first = _weigh(holders_of(found, examples), billed).coef_[0]
+    kept = [each for each, weight in zip(found, first, strict=True) if abs(weight) >= MIN_WEIGHT]
+    holders = holders_of(kept, examples)
+    fitted = _weigh(holders, billed)
+    patterns = [
+        Pattern(conditions, on_grid(weight), int(held.sum()), int(held[billed].sum()))
+        for conditions, weight, held in zip(kept, fitted.coef_[0].tolist(), holders.T, strict=True)
+    ]
+    patterns.sort(key=lambda each: -abs(each.weight))
+    return DecisionModel(on_grid(fitted.intercept_.item()), THRESHOLD, tuple(patterns))
 
-    def fit(training: Sequence[Example]) -> Scorer:
-        model = discover(training, max_order)
-        return lambda held: log_odds(model, held)
 
-    held_out, billed = cross_validate(fit, examples), billed_of(examples)
-    platt = LogisticRegression(C=100).fit(held_out[:, None], billed)
-    scale, shift = platt.coef_.item(), platt.intercept_.item()
-    raw = discover(examples, max_order)
-    return DecisionModel(
-        bias=on_grid(scale * raw.bias + shift),
-        threshold=THRESHOLD,
-        patterns=tuple(
-            Pattern(each.conditions, on_grid(scale * each.weight), each.support, each.billed)
-            for each in raw.patterns
-        ),
+def discover(examples: Sequence[Example], max_order: int) -> list[Conditions]:
+    """Each attribute value alone, and the patterns that PDD links to being billed or not."""
+    table = (
+        PddClassifier(max_order=max_order).fit(table_of(examples), billed_of(examples)).pdd_.table
     )
+    grown = {
+        tuple(table.parts(condition)[1] for condition in table.conditions_of(pattern))
+        for pattern in range(len(table))
+    }
+    single = {(value,) for example in examples for value in example.attributes if value}
+    return sorted(grown | single)
 
 
 def cross_validate(
@@ -57,6 +65,12 @@ def cross_validate(
         score = fit([examples[at] for at in np.flatnonzero(~held)])
         scores[held] = score([examples[at] for at in np.flatnonzero(held)])
     return scores
+
+
+def holders_of(patterns: Sequence[Conditions], examples: Sequence[Example]) -> NDArray[np.bool_]:
+    """Shape (examples, patterns)."""
+    values = (set(example.attributes) for example in examples)
+    return np.array([[held.issuperset(each) for each in patterns] for held in values], bool)
 
 
 def log_odds(model: DecisionModel, examples: Sequence[Example]) -> Floats:
@@ -75,26 +89,8 @@ def on_grid(weight: float) -> float:
     return round(weight / WEIGHT_STEP) * WEIGHT_STEP
 
 
-def discover(examples: Sequence[Example], max_order: int) -> DecisionModel:
-    """PDD weighs patterns toward "billed" and toward "not billed": their difference is the odds."""
-    cells, billed = table_of(examples), billed_of(examples)
-    pdd = PddClassifier(max_order=max_order).fit(cells, billed).pdd_
-    table = pdd.table
-    weights: dict[int, float] = defaultdict(float)
-    for pattern, label, weight in zip(
-        table.link_pattern.tolist(), table.link_label.tolist(), table.weight.tolist(), strict=True
-    ):
-        weights[pattern] += weight if label else -weight
-    holders = pdd.matches(pdd.values).toarray()
-    patterns = [
-        Pattern(
-            tuple(table.parts(condition)[1] for condition in table.conditions_of(pattern)),
-            weight,
-            support=int(holders[:, pattern].sum()),
-            billed=int(holders[billed, pattern].sum()),
-        )
-        for pattern, weight in weights.items()
-        if abs(weight) >= MIN_WEIGHT
-    ]
-    patterns.sort(key=lambda each: -abs(each.weight))
-    return DecisionModel(float(table.bias[1] - table.bias[0]), THRESHOLD, tuple(patterns))
+def _weigh(holders: NDArray[np.bool_], billed: NDArray[np.bool_]) -> LogisticRegression:
+    # liblinear penalises the bias too, unless its column is scaled up.
+    return LogisticRegression(
+        C=INVERSE_PENALTY, l1_ratio=1, solver="liblinear", intercept_scaling=10, random_state=0
+    ).fit(holders, billed)

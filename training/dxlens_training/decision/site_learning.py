@@ -28,6 +28,7 @@ from dxlens_training.decision.fitting import (
     Floats,
     billed_of,
     discover,
+    holders_of,
     log_odds,
     on_grid,
 )
@@ -141,12 +142,8 @@ def _fit(
     """The patterns, which serve all codes, and each code's own weight are fitted in turns."""
     known = site.model.patterns
     patterns = (*known, *_new_patterns(known, examples, outcomes))
-    held = np.array(
-        [
-            [True, *(attributes.issuperset(pattern.conditions) for pattern in patterns)]
-            for attributes in (set(example.attributes) for example in examples)
-        ]
-    )
+    # The first column, which every candidate holds, is the bias.
+    held = holders_of([(), *(pattern.conditions for pattern in patterns)], examples)
     spreads = np.array([_BIAS_SPREAD, *map(_spread, patterns)])
     codes, code_of = np.unique([example.code for example in examples], return_inverse=True)
     rows_of = np.split(np.argsort(code_of, stable=True), np.bincount(code_of).cumsum()[:-1])
@@ -190,8 +187,7 @@ def _new_patterns(
     if len(examples) < MIN_FOR_DISCOVERY or outcomes.billed.all() or not outcomes.billed.any():
         return []
     have = {pattern.conditions for pattern in known}
-    found = discover(examples, MAX_ORDER).patterns
-    return [Pattern(each.conditions, 0.0, 0, 0) for each in found if each.conditions not in have]
+    return [Pattern(each, 0.0, 0, 0) for each in discover(examples, MAX_ORDER) if each not in have]
 
 
 def _spread(pattern: Pattern) -> float:

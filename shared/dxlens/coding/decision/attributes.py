@@ -53,6 +53,8 @@ _CHAPTERS = {
 }
 _TIMES_NAMED = ("named once", "named twice", "named three times or more")
 _A_LINE_OR_TWO = 250
+# Length is measured in candidates, as templates and filler say nothing of a code.
+_FEW = 4
 _UNSTRUCTURED = frozenset({Section.NONE, Section.SUMMARY})
 _PLANNING = frozenset({Section.PLAN, Section.REASONING})
 _ASSESSING = _PLANNING | {Section.SUMMARY}
@@ -107,7 +109,7 @@ class Describer:
         self._of_encounter = (
             encounter.request.setting,
             self._kind_of_record(),
-            "a brief record" if encounter.brief else "a full record",
+            "among few candidates" if len(self._titles) <= _FEW else "among many candidates",
         )
 
     def __call__(self, candidate: Candidate) -> Attributes:
