@@ -63,6 +63,19 @@ def _requests(text, url):
         ("/v1/predict", {"text": text, "id": "n1", "setting": "inpatient", "top_k": 3}),
         ("/v1/predict:batch", {"notes": [{"text": text, "setting": "inpatient"}]}),
         (
+            "/v1/predict:encounter",
+            {
+                "id": "e1",
+                "notes": [{"text": text, "id": "n1", "type": "discharge", "date": "2026-11-07"}],
+                "patient": {"sex": "female", "birth_date": "1950-01-01"},
+                "admitted": "2026-11-03",
+                "date": "2026-11-07",
+                "billed": ["I10"],
+                "procedures": ["0BH17EZ"],
+            },
+        ),
+        ("/v1/claims:check", {"codes": [{"code": "I10", "poa": "Y"}], "procedures": ["0BH17EZ"]}),
+        (
             "/v1/explanations",
             {
                 "text": text,
@@ -129,7 +142,10 @@ def _attachments(server, url):
         document({"contentType": "text/plain", "url": url + MARKER}),
         document(TEXT * (limits.MAX_NOTE_CHARACTERS // len(TEXT) + 1)),
     ]
-    return [failure for each in documents for failure in _http(server, "POST", SUGGEST, json=each)]
+    failures = [fault for each in documents for fault in _http(server, "POST", SUGGEST, json=each)]
+    for upload in (pdf(TEXT), f"%PDF-1.4 {TEXT}", f"PK\3\4{TEXT}", f"MSH|^~\\&|{TEXT}"):
+        failures += _http(server, "POST", "/v1/documents:read", content=upload)
+    return failures
 
 
 def _envelopes(server):

@@ -43,6 +43,7 @@ def watched(request, tmp_path_factory):
         env = {"TRACE": folder / "trace", "HOME": folder / "home", "TMPDIR": folder.parent}
         # Captum imports matplotlib, which would take seconds to list the fonts for a new home.
         env["MPLCONFIGDIR"] = Path.home() / ".cache" / "matplotlib"
+        env["DXLENS_CACHE"] = Path.home() / ".cache" / "dxlens"
         with Server(folder, *arguments, env=env, prelude=TRACED + FAULTS) as server:
             seen.failures = send_everything(server, f"http://127.0.0.1:{seen.decoy_port}/")
             seen.metrics = server.http.get("/metrics").content
