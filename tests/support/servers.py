@@ -128,7 +128,8 @@ class Server:
         return (self.folder / "log").read_text()
 
     def log_entries(self):
-        return [json.loads(line) for line in self.log.split("\n")[:-1]]
+        lines = self.log.split("\n")[:-1]
+        return [json.loads(line) for line in lines if not line.startswith("dxlens is compiling")]
 
     def children(self, role=None):
         """The live processes of one role, or of all."""

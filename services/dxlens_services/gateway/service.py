@@ -3,12 +3,14 @@
 from collections.abc import Awaitable
 from pathlib import Path
 
+from dxlens.coding.composer import Composer
 from dxlens.errors import SetupError
 from dxlens_services.gateway.audit import AuditLog, Rotation, shared_number
 from dxlens_services.gateway.auth.authenticator import Authenticator
 from dxlens_services.gateway.auth.settings import AccessSettings, access_options
 from dxlens_services.gateway.components import Components
 from dxlens_services.gateway.core import Gateway
+from dxlens_services.gateway.encoders import ENCODERS
 from dxlens_services.gateway.protocols import registry
 from dxlens_services.gateway.reviews.worklist import Worklist
 from dxlens_services.gateway.steps import LocalSteps, step_addresses
@@ -37,9 +39,7 @@ class GatewayService(Service):
                 f"{settings.host} is not loopback, so callers need credentials. Set "
                 "DXLENS_API_KEY, --api-keys or --jwt-issuer."
             )
-        composer = component(Components).composer
-        if not step_addresses(settings):
-            next(composer.compose([WARM_UP], *LocalSteps().scorer.score([WARM_UP])))
+        _warm_up(component(Components).composer, has_steps=not step_addresses(settings))
 
     def policy(self) -> Policy:
         return Policy(self._identify, self._record)
@@ -86,6 +86,14 @@ class GatewayService(Service):
             model_version=self.bundle.version,
             outcome=outcome,
         )
+
+
+def _warm_up(composer: Composer, *, has_steps: bool) -> None:
+    """Do now, once for all processes, what would otherwise slow the first calls of each."""
+    if has_steps:
+        prediction = next(composer.compose([WARM_UP], *LocalSteps().scorer.score([WARM_UP])))
+        for encode in ENCODERS.values():
+            encode(prediction)
 
 
 def _audit_log(access: AccessSettings, state_folder: Path) -> AuditLog:
