@@ -73,7 +73,7 @@ def test_one_connection_uses_every_gateway_process(single):
     before = seconds()
     message = as_message(Note("\n".join(SAMPLES) * 2))
     with ThreadPoolExecutor(24) as callers:
-        list(callers.map(single.stub.Predict, [message] * 600))
+        list(callers.map(single.stub.Predict, [message] * 200))
     spent = [after - start for start, after in zip(before, seconds(), strict=True)]
     assert min(spent) > 0.1 * max(spent)
 

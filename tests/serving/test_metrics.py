@@ -59,14 +59,15 @@ def test_counts_by_code_move_only_in_steps_of_twenty_notes(single):
     def published():
         return single.metric("dxlens_suggestions_total", code="I10")
 
-    moves = []
-    for _ in range(45):
-        before = published()
-        single.http.post("/v1/predict", json={"text": "Essential hypertension."})
-        moves.append(published() - before)
-    # The first step also covers earlier tests' notes.
-    first = next(position for position, move in enumerate(moves) if move)
-    assert moves[first + 1 : first + 21] == [0] * 19 + [20]
+    def code(count):
+        for _ in range(count):
+            single.http.post("/v1/predict", json={"text": "Essential hypertension."})
+        return published()
+
+    # Finish the step that earlier tests began in this connection's process.
+    start = published()
+    start = eventually(lambda: (now := code(1)) != start and now)
+    assert [code(19), code(1)] == [start, start + 20]
 
 
 def test_divergence_runs_from_alike_to_disjoint():
