@@ -1,5 +1,7 @@
 """An encounter's candidates: the codes that it states, and those that the note models choose."""
 
+from collections.abc import Container
+
 import numpy as np
 
 from dxlens.api.predictions import Step
@@ -27,7 +29,9 @@ def gather_stated_codes(encounter: Encounter) -> None:
 @rule(any_version=True)
 def gather_chosen_codes(encounter: Encounter) -> None:
     stated = list(encounter.candidates.values())
-    for candidate in _chosen(encounter):
+    # A label whose phrase has led to a fuller code is accounted for.
+    refined = {each.named.stands_under for each in encounter.findings if each.steps}
+    for candidate in _chosen(encounter, refined):
         if subdivisions := _take_from_subdivisions(candidate, stated):
             give_way(encounter, candidate, subdivisions[0])
         elif not _anchor(encounter, candidate, encounter.profiles.labels.billed):
@@ -68,11 +72,11 @@ def _add(encounter: Encounter, profile: Profile, finding: Finding) -> Candidate:
     return candidate
 
 
-def _chosen(encounter: Encounter) -> list[Candidate]:
+def _chosen(encounter: Encounter, but: Container[Profile] = ()) -> list[Candidate]:
     """New candidates, for the labels that the models choose and no phrase names."""
     labels = np.logical_or.reduce([note.chosen for note in encounter.notes]).nonzero()[0]
     profiles = map(encounter.profiles.of_label, labels.tolist())
-    return [encounter.candidate(p) for p in profiles if p.code not in encounter.candidates]
+    return [encounter.candidate(p) for p in profiles if p.code not in encounter.candidates and p not in but]
 
 
 def _take_from_subdivisions(heading: Candidate, stated: list[Candidate]) -> list[Candidate]:

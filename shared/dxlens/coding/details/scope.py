@@ -39,7 +39,7 @@ class Scope:
     denied: what the note denies near it.
     cause_words: the words after its "due to".
     causes: the findings that it is due to. not_causes: those that it is said not to be due to.
-    others: the findings that accompany it.
+    others: the findings that accompany it. is_a_cause: one of those is said to be due to it.
     """
 
     def __init__(self, finding: Finding, inpatient: bool) -> None:
@@ -55,7 +55,9 @@ class Scope:
         self.not_causes: list[Finding] = []
         self.others: list[Relation] = []
         clauses = self.sentence.clauses
-        self.said: dict[str, Word] = {word.stem: word for word in finding.words}
+        self.said: dict[str, Word] = {}
+        self.take(finding.words, rivals_too=True)
+        self.is_a_cause = False
         self.phrase: Words = frozenset(self.said)
         place = next((at for at, each in enumerate(clauses) if finding in each.findings), None)
         if place is not None:
@@ -110,9 +112,10 @@ class Scope:
             return finding.code.chronic
         return asserted in self._counted
 
-    def take(self, said: Iterable[Word], close: bool = False) -> None:
+    def take(self, said: Iterable[Word], close: bool = False, rivals_too: bool = False) -> None:
         """Add words, less those that a nearer word rules out: a second side, a second stage."""
-        rivals, nearer = thesaurus().rivals, self.said.keys()
+        rivals = {} if rivals_too else thesaurus().rivals
+        nearer = self.said.keys()
         for word in said:
             stem = word.stem
             if word.assertion is Assertion.NEGATED:
@@ -139,11 +142,14 @@ class Scope:
         self.take(own)
         for other in clause.findings:
             if other is not finding:
-                self._relate(other, stated=True, as_cause=True)
+                # The first of two findings side by side is the cause: "Klebsiella pneumonia".
+                gap = max(other.first - finding.after, finding.first - other.after)
+                self._relate(other, gap < _CLOSE, as_cause=gap <= 1 and other.first < finding.first)
 
     def _read_later_clauses(self, clauses: list[Clause]) -> None:
         """Clauses are its own until one brings in another condition."""
         own = linked = True
+        past_its_cause = False
         for clause in clauses:
             if clause.link is Link.BUT or (clause.opens_link and not own):
                 linked = clause.link is Link.WITH and linked
@@ -159,10 +165,13 @@ class Scope:
                 stated = linked and (is_cause or clause.link is Link.WITH)
                 self._relate(other, stated, is_cause)
             if any(self.affirms(other) and not other.is_vague for other in clause.findings):
+                past_its_cause = is_cause and own
                 own = False
                 linked &= clause.link is Link.WITH
             if own and not is_cause and _is_aside(clause):
                 self.take(clause.words, close=len(clause.words) <= _CLOSE)
+            elif past_its_cause and not clause.findings and _is_aside(clause):
+                self.take(w for w in clause.words if w.stem not in thesaurus().adjectives)
             else:
                 self.take(word for word in clause.words if word.assertion is Assertion.NEGATED)
 
@@ -175,6 +184,7 @@ class Scope:
             for other in clause.findings:
                 linked = clause is effects and own.link in (Link.DUE_TO, Link.WITH)
                 self._relate(other, linked, as_cause=False)
+                self.is_a_cause |= linked and own.link is Link.DUE_TO
             if opening and _is_aside(clause):
                 affirmed = (w for w in clause.words if w.assertion is not Assertion.NEGATED)
                 self.take(affirmed, close=not distance and len(clause.words) <= _CLOSE)

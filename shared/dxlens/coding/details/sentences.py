@@ -79,21 +79,24 @@ class Sentence:
         """Parsing also gives each finding its `words`."""
         text, clauses = self.note_text, [Clause(Link.AND)]
         upcoming = iter(self.findings)
-        finding, run = next(upcoming, None), []
+        finding, without = next(upcoming, None), False
+        run: list[Word] = []
         for first, after, term in self._terms():
             while finding and finding.after <= first:
                 finding = next(upcoming, None)
             inside = finding if finding and finding.first < after else None
-            if not (inside and inside.first < first):
-                link = None if inside else term.link
-                if link or text.flags[first] & _ENDS_CLAUSE:
-                    clauses.append(_next_clause(clauses[-1], link))
-            if term.link or not term.words or text.flags[first] & _ENDS_CLAUSE:
+            punctuated = text.flags[first] & _ENDS_CLAUSE
+            if (term.link or punctuated) and not (inside and inside.first < first):
+                clauses.append(_next_clause(clauses[-1], None if inside else term.link))
+            if punctuated or not term.words:
                 _note_nouns(run)
                 run = []
-            clause, assertion = clauses[-1], ASSERTIONS[text.assertions[first]]
-            if clause.link is Link.WITHOUT and clause.opens_link and not inside:
-                assertion = Assertion.NEGATED
+            # A phrase may hold its own denial, as "migraine without aura" does.
+            if punctuated or term.link not in (None, Link.AND):
+                without = term.link is Link.WITHOUT
+            denied = without and not (inside and inside.first == first)
+            assertion = Assertion.NEGATED if denied else ASSERTIONS[text.assertions[first]]
+            clause = clauses[-1]
             said = [Word(stem, first, after, assertion) for stem in term.words]
             if term.implied:
                 said += [Word(stem, first, after, assertion, True) for stem in term.implied]

@@ -85,7 +85,7 @@ class Thesaurus:
         self.empty = self._words_in(by_role["empty"])
         self.sites = self._words_in(by_role["site"])
         self.normal = self._words_in(by_role["normal"])
-        self.sides = self.words("left right bilateral")
+        self.sides = frozenset().union(*map(self.words, ("left", "right", "bilateral")))
         self.rivals: dict[str, Words] = defaultdict(frozenset)
         for axis in (self._words_in([row]) for row in by_role["axis"]):
             for word in axis:

@@ -15,6 +15,7 @@ from dxlens.coding.details.thesaurus import Words, thesaurus, words
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding
 from dxlens.coding.picking.descriptions import describe_title
+from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.episodes import episode_for, episode_of
 from dxlens.coding.picking.picker import Picked, Picker
 from dxlens.coding.picking.statement import NO_WORDS, Statement
@@ -77,13 +78,15 @@ def pick_for(encounter: Encounter, finding: Finding) -> list[Picked]:
             (causes if other.finding in scope.causes else accompanying).update(its_words)
             if other.finding.is_vague or (other.stated and other.finding in scope.causes):
                 accompanying.update(its_words)
-            if other.finding.is_vague and other.stated:
-                said.update(word.stem for word in other.finding.words)
+            # "Bipolar disorder, depressed" is one condition, though it has two phrases.
+            nouns = {word.stem for word in other.finding.words} - known.adjectives - known.empty
+            if (other.finding.is_vague and other.stated) or nouns <= vocabulary:
+                said.update(nouns)
     denied = frozenset(scope.denied.keys() - said)
     also_said, also_denied = known.opposites(said, denied)
     statement = finding.statement = Statement(
         scope.phrase,
-        also_said.union(said, _as_cause(scope)),
+        also_said.union(said, words("induced") if scope.is_a_cause else NO_WORDS),
         frozenset(accompanying),
         frozenset(causes),
         denied | also_denied,
@@ -126,12 +129,6 @@ def _has_its_own_cause(other: Finding, finding: Finding) -> bool:
     scope = other.scope or Scope(other, inpatient=True)
     causes = [each for each in scope.causes if each.first > other.first]
     return finding in scope.not_causes or bool((causes or scope.cause_words) and finding not in causes)
-
-
-def _as_cause(scope: Scope) -> Words:
-    """ICD's word for a condition that is said to cause another: "alcohol-induced"."""
-    effects = (other for other in scope.others if other.stated and other.finding.first < scope.finding.first)
-    return words("induced") if any(effects) else NO_WORDS
 
 
 def _is_side_of_it(word: Word, vocabulary: Words) -> bool:
@@ -199,7 +196,7 @@ def _record(finding: Finding, scope: Scope, picked: list[Picked]) -> None:
     for each in picked:
         if each.profile is default:
             continue
-        details = each.used - scope.phrase
+        details = each.covers - describe_title(default.title).words - thesaurus().adjectives
         finding.steps[each.profile] = _step(scope, each)
         finding.includes += [
             other.finding

@@ -17,6 +17,7 @@ class Entry(NamedTuple):
     code: str
     description: Description
     manifestation: str
+    residual: bool
 
 
 class Entries:
@@ -24,7 +25,8 @@ class Entries:
 
     def __init__(self, category: str, phrase: Words, claims: Words) -> None:
         known = thesaurus()
-        senses = [each - known.adjectives - known.empty for each in (phrase, claims)]
+        literal = phrase.difference(*(known.with_implied([word]) - {word} for word in phrase))
+        senses = [each - known.adjectives - known.empty for each in (literal, claims)]
         self._given = phrase | claims
         self._entries = list(
             {
@@ -55,13 +57,14 @@ class Entries:
             if statement.supports(entry.description, given)
             and not statement.contradicts(entry.description)
         ]
-        return [entry for gain, entry in sorted(found, key=lambda each: -each[0]) if gain]
+        found.sort(key=lambda each: (-each[0], each[1].residual))
+        return [entry for gain, entry in found if gain]
 
 
 @cache
 def _headed(word: str) -> list[Entry]:
     return [
-        Entry(wording.code, describe_wording(wording), wording.manifestation)
+        Entry(wording.code, describe_wording(wording), wording.manifestation, wording.residual)
         for written in _spellings().get(word, ())
         for wording in wordings_headed(written)
         if wording.source is Source.INDEX

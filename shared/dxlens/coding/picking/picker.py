@@ -13,6 +13,7 @@ from dxlens.coding.picking.index import Entries
 from dxlens.coding.picking.statement import NO_WORDS, Statement
 from dxlens.coding.picking.tabular import Category, Node, Pick
 from dxlens.coding.profiles import Profile, Profiles
+from dxlens.terminology.notes import notes_of
 
 _ENTRIES_TRIED = 4
 
@@ -57,6 +58,7 @@ class Picker:
         if start is None:
             return [Picked(named.default, NO_WORDS, NO_WORDS)]
         picks, manifestation = self.category(start.code).pick(start, statement), ""
+        own = picks
         entries = self.entries(named, statement.phrase).matching(for_index) if for_index else []
         for entry in entries[:_ENTRIES_TRIED]:
             listed = self.profiles.find(entry.code)
@@ -70,7 +72,10 @@ class Picker:
                 for pick in self.category(entry.code).pick(other, statement)
             ]
             if _is_better(found[0], picks[0], statement):
-                start, picks, manifestation = other, found, entry.manifestation
+                picks, manifestation = found, entry.manifestation
+        # "Heart failure with hypertension" leads to I11.0, which asks for the heart failure too.
+        if picks is not own and asks_for(picks[0].node.code, own[0].node.code):
+            picks = [*picks, *own]
         episode += episode_of(named.code) + INITIAL
         return [
             Picked(profile, pick.used, pick.covers, manifestation)
@@ -136,3 +141,10 @@ def _is_better(found: Pick, best: Pick, statement: Statement) -> bool:
         (not statement.contradicts(pick.node.title), len(pick.used - named)) for pick in (found, best)
     ]
     return merits[0] > merits[1] and (found.node.is_leaf or not best.node.is_leaf)
+
+
+def asks_for(code: str, other: str) -> bool:
+    """Whether the tabular list's notes at `code` call for a code of the other's category."""
+    notes, category = notes_of(code), other[:CATEGORY_LENGTH]
+    lines = (*notes.use_additional, *notes.code_first, *notes.code_also)
+    return any(prefix.startswith(category) for line in lines for prefix in line.prefixes)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
+from operator import itemgetter
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -18,6 +20,9 @@ from dxlens.terminology.wordings import wordings_of
 # In these categories, each complication has a code of its own.
 _A_CODE_FOR_EACH = "E08-E13 F10-F19 I69 J44 J96 K50 K51"
 _MEMOISED = 512
+_MOST_COMPLICATIONS = 4
+# The part of a title that offers choices: "Dislocation and sprain" of the knee.
+_WITH_CHOICES = re.compile(r"(?:(?! of )[^,])* (?:and|or) (?:(?! of )[^,])*")
 
 
 class Node:
@@ -27,7 +32,7 @@ class Node:
     """
 
     __slots__ = (
-        "code",
+        "_passed_on", "code",
         "default",
         "firm",
         "is_leaf",
@@ -45,9 +50,11 @@ class Node:
         self.default, self.is_leaf = self, True
         self.vague = "unspecified" in title.lower()
         self.is_other = "other" in title.lower().replace("other and unspecified", "").split()
-        self.firm = NO_WORDS.union(*(choice for choice in self.title.claims if len(choice) == 1))
+        self.firm = _outright(self.title)
+        self._passed_on = _outright(describe_title(_WITH_CHOICES.sub(",", title)))
         if parent:
-            self.firm |= parent.firm
+            self.firm |= parent._passed_on
+            self._passed_on |= parent._passed_on
             parent.is_leaf = False
 
     def __repr__(self) -> str:
@@ -113,16 +120,24 @@ class Category:
             self.nodes[code].default = self.node_for(default) or self.nodes[code]
 
     def _pick_all(self, start: Node, statement: Statement) -> list[Pick]:
-        statement = self._with_local_meanings(statement)
-        eligible = sorted(self._eligible(start, statement), key=lambda each: each[0], reverse=True)
-        picks = [pick for _, pick in eligible]
-        if not picks:
-            return [Pick(start.default, NO_WORDS, start.default.title.words)]
-        chosen = picks[:1]
-        for pick in picks[1:] if self.code in group(_A_CODE_FOR_EACH) else ():
-            if _adds_a_complication(pick, chosen):
-                chosen.append(pick)
-        return chosen
+        known, statement = thesaurus(), self._with_local_meanings(statement)
+        picks = [self._best(start, statement)]
+        while self.code in group(_A_CODE_FOR_EACH) and len(picks) < _MOST_COMPLICATIONS:
+            heading, coded = picks[-1].node, NO_WORDS.union(*picks[-1].node.title.accompanied_by)
+            while heading.parent and heading.title.accompanied_by:
+                heading = heading.parent
+            coded = (coded | picks[-1].used & statement.accompanying) - heading.firm - known.sides
+            statement = Statement(*(part - coded for part in statement))
+            further = self._best(heading, statement) if coded else picks[-1]
+            complication = NO_WORDS.union(*further.node.title.accompanied_by) & further.used
+            if further in picks or not complication - heading.firm - known.adjectives - known.sites:
+                break
+            picks.append(further)
+        return picks
+
+    def _best(self, start: Node, statement: Statement) -> Pick:
+        unsettled = (), Pick(start.default, NO_WORDS, start.default.title.words)
+        return max(self._eligible(start, statement), key=itemgetter(0), default=unsettled)[1]
 
     def _with_local_meanings(self, statement: Statement) -> Statement:
         said = statement.said
@@ -157,7 +172,8 @@ class Category:
             unsaid = sum(choice.isdisjoint(used | implied) for choice in node.title.claims)
             unsaid += sum(len(choice - used) for choice in node.title.claims if len(choice) > 1)
             nearness = len(commonprefix([node.code, start.default.code]))
-            merit = len(gained), is_start, not is_other, -unsaid, nearness, node.vague
+            gain = len(gained) + len(gained & known.sides)
+            merit = gain, is_start, not is_other, -unsaid, nearness, node.vague
             yield merit, Pick(node, used, covers)
 
     def _claims_to_keep(self, start: Node, statement: Statement) -> list[Words]:
@@ -178,7 +194,7 @@ class Category:
         claimed = statement.presuming(NO_WORDS.union(*start.title.claims, self._presumed))
         top = _Reach(statement.said | implied | claimed, NO_WORDS, False)
         reaches: dict[Node | None, _Reach] = {None: top}
-        defaults = {start, start.default}
+        defaults, adjectives = {start, start.default}, thesaurus().adjectives
         for node in self.nodes.values():
             given, covers, _ = reaches[node.parent]
             routes = [
@@ -191,8 +207,8 @@ class Category:
             if reached:
                 covers = covers.union(*(route.words for route in routes))
                 if not node.is_leaf and (routes or node.parent):
-                    defaults.add(node.default)
-                    given |= statement.presuming(node.firm | node.default.firm)
+                    defaults.update([node.default] if routes else ())
+                    given |= statement.presuming(node.firm | node.default.firm & adjectives)
                 yield node, _Reach(given, covers | node.title.words, True)
             reaches[node] = _Reach(given, covers, reached)
 
@@ -207,15 +223,9 @@ def _used(node: Node, covers: Words, statement: Statement) -> Words:
         complications = complications.union(
             *(c for r in routes for c in r.accompanied_by + r.cause)
         )
-    used = (statement.said & covers) | (related & complications)
+    used = (statement.said & covers) | (related & complications.difference(*node.title.needs))
     return used.union(*confirmed)
 
 
-def _adds_a_complication(pick: Pick, chosen: list[Pick]) -> bool:
-    known = thesaurus()
-    own = NO_WORDS.union(*pick.node.title.accompanied_by) & pick.used
-    covered = NO_WORDS.union(*(each.covers for each in chosen))
-    first = chosen[0]
-    same_kind = first.node.title.needs == pick.node.title.needs
-    new = own - covered - known.adjectives - known.sites
-    return bool(same_kind and new and first.node.title.accompanied_by and not pick.node.is_other)
+def _outright(title: Description) -> Words:
+    return NO_WORDS.union(*(choice for choice in title.claims if len(choice) == 1))

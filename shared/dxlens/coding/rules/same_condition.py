@@ -13,7 +13,7 @@ from dxlens.coding.picking.episodes import episode_of
 from dxlens.coding.picking.statement import NO_WORDS, Statement
 from dxlens.coding.profiles import Profile
 from dxlens.coding.rules.general_codes import give_way
-from dxlens.terminology.notes import notes_of
+from dxlens.coding.picking.picker import asks_for
 
 # More codes than this in one category are a list of different conditions.
 _MOST_MERGED = 6
@@ -34,6 +34,10 @@ def merge_details(encounter: Encounter) -> None:
 
 
 def _code_for_both(encounter: Encounter, one: Candidate, other: Candidate) -> Profile | None:
+    # A category of "other" diseases is a mixed bag: Raynaud's is no kind of I73.9.
+    category = encounter.profiles[one.code[:CATEGORY_LENGTH]]
+    if category.title.startswith("Other") and one.code[:5] != other.code[:5]:
+        return None
     both = _stated(one) | _stated(other)
     # "Initial" is only presumed, so any later episode that a mention states comes first.
     episode = "".join(sorted({episode_of(one.code), episode_of(other.code)}, reverse=True))
@@ -81,9 +85,7 @@ def withhold_included_conditions(encounter: Encounter) -> None:
 
 
 def _is_included(part: Profile, finding: Finding, whole: Profile) -> bool:
-    notes = notes_of(whole.code)
-    asked_for = (*notes.use_additional, *notes.code_first, *notes.code_also)
-    if any(part.code.startswith(line.prefixes) for line in asked_for):
+    if asks_for(whole.code, part.code):
         return False
     if part.code in whole.excludes1 or whole.code in part.excludes1:
         return True
