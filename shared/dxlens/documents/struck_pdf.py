@@ -12,9 +12,11 @@ from itertools import groupby
 from math import hypot
 from typing import Any, NamedTuple
 
-from pypdfium2 import PdfMatrix, PdfObject, PdfPage, PdfTextPage, raw
+from pypdfium2 import PdfMatrix, PdfPage, PdfTextPage, raw
 
 Point = tuple[float, float]
+# An object of a page, and the matrix of the form that holds it, if one does.
+_Placed = tuple[Any, PdfMatrix | None]
 
 # In font sizes. Underlines lie below the baseline and the rule over a cell above 0.7.
 _LOWEST, _HIGHEST = 0.12, 0.55
@@ -39,8 +41,11 @@ class _Line(NamedTuple):
 
 def page_text(page: PdfPage) -> str:
     letters = page.get_textpage()
-    lines = sorted(filter(None, (*_drawn_lines(page), *_added_lines(page))))
-    struck = _struck(letters, lines) if lines else set()
+    objects = _objects(page)
+    drawn = _drawn_lines(objects[raw.FPDF_PAGEOBJ_PATH])
+    lines = sorted(filter(None, (*drawn, *_added_lines(page))))
+    suspect = bool(lines) and _crosses_text(lines, objects[raw.FPDF_PAGEOBJ_TEXT])
+    struck = _struck(letters, lines) if suspect else set()
     if struck:
         struck.update(_off_page(page, letters))
         runs = (list(run) for _, run in groupby(range(letters.count_chars()), struck.__contains__))
@@ -63,13 +68,35 @@ def _off_page(page: PdfPage, letters: PdfTextPage) -> Iterator[int]:
             yield index
 
 
+def _crosses_text(lines: list[_Line], runs: list[_Placed]) -> bool:
+    """Most lines are underlines and borders. Ruling them out by run is cheaper than by letter."""
+    size = c_float()
+    for run, outer in runs:
+        matrix = _page_matrix(run, outer)
+        raw.FPDFTextObj_GetFontSize(run, size)
+        vertical = abs(matrix.b) > abs(matrix.a)
+        base, up = (matrix.e, matrix.c) if vertical else (matrix.f, matrix.d)
+        if level := _level_with(lines, vertical, base, up * size.value):
+            box = _read(raw.FPDFPageObj_GetBounds, run, c_float, 4)
+            left, bottom, right, top = outer.on_rect(*box) if outer else box
+            start, end = (bottom, top) if vertical else (left, right)
+            if any(line.start <= end and start <= line.end for line in level):
+                return True
+    return False
+
+
+def _level_with(lines: list[_Line], vertical: bool, base: float, up: float) -> list[_Line]:
+    """The lines at a height that would strike text on this baseline."""
+    low, high = sorted((base + _LOWEST * up, base + _HIGHEST * up))
+    return lines[bisect(lines, (vertical, low)) : bisect(lines, (vertical, high))]
+
+
 def _struck(letters: PdfTextPage, lines: list[_Line]) -> set[int]:
     """The letters that a line runs through, lengthwise."""
     crossed: dict[_Line, dict[int, tuple[float, float]]] = defaultdict(dict)
     box = raw.FS_RECTF()
     for index, vertical, base, up in _baselines(letters):
-        low, high = sorted((base + _LOWEST * up, base + _HIGHEST * up))
-        for line in lines[bisect(lines, (vertical, low)) : bisect(lines, (vertical, high))]:
+        for line in _level_with(lines, vertical, base, up):
             raw.FPDFText_GetLooseCharBox(letters, index, box)
             edges = (box.bottom, box.top) if vertical else (box.left, box.right)
             if line.start <= sum(edges) / 2 <= line.end and line.thickness <= _THICKEST * abs(up):
@@ -87,13 +114,14 @@ def _baselines(letters: PdfTextPage) -> Iterator[tuple[int, bool, float, float]]
     """Each letter's index, direction, baseline, and font size signed by which way is up."""
     matrix, x, y = raw.FS_MATRIX(), c_double(), c_double()
     base = up = 0.0
+    handle = letters.raw
     for index in range(letters.count_chars()):
-        if raw.FPDFText_GetUnicode(letters, index) > ord(" "):
-            raw.FPDFText_GetMatrix(letters, index, matrix)
-            raw.FPDFText_GetCharOrigin(letters, index, x, y)
+        if raw.FPDFText_GetUnicode(handle, index) > ord(" "):
+            raw.FPDFText_GetMatrix(handle, index, matrix)
+            raw.FPDFText_GetCharOrigin(handle, index, x, y)
             vertical = abs(matrix.b) > abs(matrix.a)
             level, size = (x.value, matrix.c) if vertical else (y.value, matrix.d)
-            size *= raw.FPDFText_GetFontSize(letters, index)
+            size *= raw.FPDFText_GetFontSize(handle, index)
             # An underline crosses a subscript, so that goes by its word's baseline.
             if not (abs(size) < 0.9 * abs(up) and 0.1 < abs((level - base) / up) < 0.5):
                 base, up = level, size
@@ -112,24 +140,43 @@ def _line(points: list[Point], width: float = 0, added: bool = True) -> _Line | 
     return line if line.end - line.start > 2 * thickness else None
 
 
-def _drawn_lines(page: PdfPage) -> Iterator[_Line | None]:
-    for path in page.get_objects([raw.FPDF_PAGEOBJ_PATH]):
+def _objects(page: PdfPage) -> dict[int, list[_Placed]]:
+    """The page's objects by type, with those inside forms. pypdfium2's wrappers cost too much."""
+    found: dict[int, list[_Placed]] = defaultdict(list)
+
+    def add(part: Any, outer: PdfMatrix | None) -> None:
+        kind = raw.FPDFPageObj_GetType(part)
+        found[kind].append((part, outer))
+        if kind == raw.FPDF_PAGEOBJ_FORM:
+            matrix = _page_matrix(part, outer)
+            for index in range(raw.FPDFFormObj_CountObjects(part)):
+                add(raw.FPDFFormObj_GetObject(part, index), matrix)
+
+    for index in range(raw.FPDFPage_CountObjects(page.raw)):
+        add(raw.FPDFPage_GetObject(page.raw, index), None)
+    return found
+
+
+def _drawn_lines(paths: list[_Placed]) -> Iterator[_Line | None]:
+    for path, outer in paths:
         _, stroked = _read(raw.FPDFPath_GetDrawMode, path, c_int, 2)
         colour_of = raw.FPDFPageObj_GetStrokeColor if stroked else raw.FPDFPageObj_GetFillColor
         *colour, opacity = _read(colour_of, path, c_uint, 4)
         if opacity and min(colour) <= _PALEST:
-            matrix = _page_matrix(path)
+            matrix = _page_matrix(path, outer)
             (width,) = _read(raw.FPDFPageObj_GetStrokeWidth, path, c_float, 1)
             width *= bool(stroked) * hypot(matrix.c, matrix.d)
             yield from (_line(shape, width, added=False) for shape in _shapes(path, matrix))
 
 
-def _page_matrix(part: PdfObject) -> PdfMatrix:
-    matrix = part.get_matrix()
-    return matrix.multiply(_page_matrix(part.container)) if part.container else matrix
+def _page_matrix(part: Any, outer: PdfMatrix | None) -> PdfMatrix:
+    own = raw.FS_MATRIX()
+    raw.FPDFPageObj_GetMatrix(part, own)
+    matrix = PdfMatrix.from_raw(own)
+    return matrix.multiply(outer) if outer else matrix
 
 
-def _shapes(path: PdfObject, matrix: PdfMatrix) -> list[list[Point]]:
+def _shapes(path: Any, matrix: PdfMatrix) -> list[list[Point]]:
     shapes: list[list[Point]] = [[]]
     for index in range(raw.FPDFPath_CountSegments(path)):
         segment = raw.FPDFPath_GetPathSegment(path, index)

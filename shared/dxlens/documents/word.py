@@ -7,8 +7,9 @@ from typing import Any
 import docx
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.opc.exceptions import OpcError
-from docx.oxml.ns import qn
+from docx.oxml.ns import nsmap, qn
 from docx.oxml.parser import parse_xml
+from lxml import etree
 
 from dxlens.api.documents import Document
 from dxlens.documents.facts import ReadEmbedded
@@ -22,6 +23,7 @@ Marks = dict[str, bool]
 _W = qn("w:p").removesuffix("p")
 _VALUE = f"{_W}val"
 _MARKS = {f"{_W}{name}" for name in ("strike", "dstrike", "vanish")}
+_STYLE = etree.XPath("w:style[@w:styleId = $name]", namespaces=nsmap)
 _OFF = ("0", "false", "off")
 _AS_HTML = {f"{_W}tbl": "table", f"{_W}tr": "tr", f"{_W}tc": "td"}
 _CHARACTERS = {f"{_W}tab": " ", f"{_W}ptab": " ", f"{_W}noBreakHyphen": "-"}
@@ -59,7 +61,7 @@ class _Writer:
     def __init__(self, document: Any, read_embedded: ReadEmbedded) -> None:
         self.page = HtmlText(())
         self._part, self._read_embedded = document.part, read_embedded
-        self._styles = {style.get(f"{_W}styleId"): style for style in document.styles.element}
+        self._styles = document.styles.element
         self._style_marks: dict[str | None, Marks] = {None: {}}
 
     def write(self, parent: Element, marks: Marks) -> None:
@@ -120,7 +122,8 @@ class _Writer:
         if name not in self._style_marks:
             # Styles may be based on one another in a circle.
             self._style_marks[name] = {}
-            style = self._styles.get(name)
+            found = _STYLE(self._styles, name=name)
+            style = found[0] if found else None
             inherited = self._marks_of_style(_value_of(style, "basedOn"))
             self._style_marks[name] = inherited | _marks_in(_child(style, "rPr"))
         return self._style_marks[name]
