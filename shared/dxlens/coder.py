@@ -28,7 +28,6 @@ from dxlens.api.knowledge import PatternPage, PatternQuery
 from dxlens.api.model import ModelInfo
 from dxlens.api.notes import Note
 from dxlens.api.predictions import NoteError, Prediction
-from dxlens.coding.claims.check import check_claim
 from dxlens.coding.predictor import Predictor
 from dxlens.errors import BundleError, InvalidInputError
 from dxlens.io.bundle import DEMO, Bundle
@@ -92,7 +91,7 @@ class Coder(Predictor):
 
     def check_claim(self, codes: Codes, **options: Unpack[ClaimOptions]) -> CheckedClaim:
         """Run the edits on any list of codes, the principal one first, and group it."""
-        return check_claim(build_claim(codes, options), self.composer.code_set)
+        return self.composer.check_claim(build_claim(codes, options))
 
     def read_document(self, data: bytes, content_type: str = "") -> DocumentList:
         """The text of a PDF, DOCX, HL7 v2, C-CDA or other file, and what it says of the patient."""

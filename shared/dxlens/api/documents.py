@@ -29,13 +29,18 @@ class Document(msgspec.Struct):
     discharged: str | None = None
 
 
+class DocumentKey(msgspec.Struct, frozen=True, order=True):
+    patient_id: str
+    id: str
+
+
 class DocumentList(msgspec.Struct):
     """A file is one document, except that an HL7 v2 file may hold several messages.
 
     skipped: why each message that is not among the documents was left out.
-    withdrawn: the `patient_id` and `id` of each document that a message cancels or replaces.
+    withdrawn: the documents that a message cancels or replaces, in this file or another.
     """
 
     documents: list[Document]
     skipped: list[str] = []
-    withdrawn: list[tuple[str, str]] = []
+    withdrawn: list[DocumentKey] = []

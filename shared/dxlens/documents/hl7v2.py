@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from dxlens.api.documents import Document, DocumentList
+from dxlens.api.documents import Document, DocumentKey, DocumentList
 from dxlens.api.facts import Setting
 from dxlens.documents.facts import ReadEmbedded, iso_date, patient_of
 from dxlens.documents.hl7v2_observations import ReportText
@@ -48,11 +48,11 @@ class _Report:
     def patient_id(self) -> str:
         return self.value("PID", 3) or self.value("PID", 2)
 
-    def document_key(self, number: int) -> tuple[str, str] | None:
+    def document_key(self, number: int) -> DocumentKey | None:
         """The document that TXA-12 (this one) or TXA-13 (its parent) names."""
         # Some senders put the number in the third component, and their own name before it.
         name = self.first["TXA"].raw(number).strip("^ ") if "TXA" in self.first else ""
-        return (self.patient_id, name) if name else None
+        return DocumentKey(self.patient_id, name) if name else None
 
 
 def read_messages(text: str, read_embedded: ReadEmbedded) -> DocumentList:
@@ -94,10 +94,10 @@ def _reports(number: int, message: list[Segment]) -> Iterator[_Report]:
     yield report
 
 
-def _withdraw_documents(reports: list[_Report]) -> list[tuple[str, str]]:
+def _withdraw_documents(reports: list[_Report]) -> list[DocumentKey]:
     """Mark the documents that no longer stand. Returns those that are cancelled or replaced."""
     messages = [report for report in reports if report.value("MSH", 9) == "MDM"]
-    gone: set[tuple[str, str] | None] = set()
+    gone: set[DocumentKey | None] = set()
     for report in messages:
         event, key = report.value("MSH", 9, 2), report.document_key(12)
         if event in _REPLACEMENT_EVENTS and report.document_key(13) != key:
@@ -105,7 +105,7 @@ def _withdraw_documents(reports: list[_Report]) -> list[tuple[str, str]]:
         if event == _CANCEL_EVENT or report.value("TXA", 19) in _WITHDRAWN:
             report.withdrawn = "the document is cancelled or obsolete."
             gone.add(key)
-    restated: set[tuple[str, str] | None] = set()
+    restated: set[DocumentKey | None] = set()
     for report in reversed(messages):
         key = report.document_key(12)
         if key and (key in gone or key in restated) and not report.withdrawn:
@@ -152,7 +152,7 @@ def _document(report: _Report, read_embedded: ReadEmbedded) -> Document:
         "\n\n".join(filter(None, texts)),
         "hl7v2",
         warning,
-        id=key[1] if (key := report.document_key(12)) else value("OBR", 3) or value("MSH", 10),
+        id=key.id if (key := report.document_key(12)) else value("OBR", 3) or value("MSH", 10),
         type=note_type,
         date=iso_date(value("TXA", 4), value("TXA", 6), value("OBR", 7), value("MSH", 7)),
         patient_id=report.patient_id,

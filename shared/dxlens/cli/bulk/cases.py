@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dxlens.api.documents import DocumentList
+from dxlens.api.documents import DocumentKey, DocumentList
 from dxlens.api.notes import Note, check_note
 from dxlens.api.predictions import NoteError
 from dxlens.cli.bulk.inputs import Input, InputFinder, Skipped
@@ -85,7 +85,7 @@ class CaseReader:
         if case is None:
             raise InvalidInputError(f"{path} has a header but no notes.")
 
-    def _document(self, file: Input, withdrawn: set[tuple[str, str]]) -> Iterator[Case]:
+    def _document(self, file: Input, withdrawn: set[DocumentKey]) -> Iterator[Case]:
         place = "Standard input" if file.path == STDIN else str(file.path)
         try:
             data = read_bytes(file.path)
@@ -105,7 +105,7 @@ class CaseReader:
         yield from self._messages(found, place, file.name, withdrawn)
 
     def _messages(
-        self, found: DocumentList, place: str, name: str, withdrawn: set[tuple[str, str]]
+        self, found: DocumentList, place: str, name: str, withdrawn: set[DocumentKey]
     ) -> Iterator[Case]:
         reason = "HL7 messages that are cancelled, replaced or without text"
         if not (found.documents or found.withdrawn):
@@ -114,15 +114,15 @@ class CaseReader:
         for _ in found.skipped:
             self.skipped.add(reason, f"in {place}")
         for number, document in enumerate(found.documents, 1):
-            if (document.patient_id, document.id) in withdrawn:
+            if DocumentKey(document.patient_id, document.id) in withdrawn:
                 self.skipped.add(reason, f"in {place}")
                 continue
             case_id = f"{name}:{number}" if len(found.documents) > 1 else name
             yield Case(place, case_id, fields_of(document), warning=document.warning)
 
-    def _withdrawn(self, inputs: Sequence[Input]) -> set[tuple[str, str]]:
+    def _withdrawn(self, inputs: Sequence[Input]) -> set[DocumentKey]:
         """Interface engines write a file a message, so what replaces a note is in another file."""
-        withdrawn: set[tuple[str, str]] = set()
+        withdrawn: set[DocumentKey] = set()
         for path in (each.path for each in inputs if len(inputs) > 1):
             if format_of(path) in (".hl7", ".er7") and path.is_file():
                 with suppress(DxlensError):

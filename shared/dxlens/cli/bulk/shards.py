@@ -21,6 +21,7 @@ from dxlens.io.bundle import DEMO
 from dxlens.io.private import open_private
 from dxlens.io.run_folder import claim_folder, recorded_run
 from dxlens.tabular.answers import CodingOptions
+from dxlens.terminology.version import terminology_version
 
 _FIRST_DEMO = "1a8061246f47"
 # What the first release did not record. Its runs get these when they resume.
@@ -73,7 +74,7 @@ def claim_run(
     """Tie the folder to this run. Returns the run's date, for the notes that have none."""
     run = {
         "model": coder.bundle.version,
-        "terminology": coder.predict(".").terminology_version,
+        "terminology": terminology_version(),
         "input": _fingerprint(inputs),
         "shards": shard.total,
         **{name: value or None for name, value in asdict(reader.columns).items()},
