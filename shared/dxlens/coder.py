@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -17,6 +18,7 @@ from dxlens.api.arguments import (
     build_claim,
     build_encounter,
     build_note,
+    convert,
 )
 from dxlens.api.batches import CheckedBatch
 from dxlens.api.claims import CheckedClaim
@@ -118,9 +120,12 @@ class Coder(Predictor):
         """Search the knowledge base. The filters are the fields of `PatternQuery`."""
         return self._knowledge.query(PatternQuery(**query))
 
-    def codes(self, q: str, *, limit: int = 20) -> CodePage:
+    def codes(
+        self, q: str, *, limit: int = 20, offset: int = 0, date: datetime.date | str | None = None
+    ) -> CodePage:
         """Search the whole code set by code, title or common name."""
-        return self._code_search.query(CodeQuery(q, limit))
+        query = convert({"q": q, "limit": limit, "offset": offset, "date": date}, CodeQuery)
+        return self._code_search.query(query)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Only the bundle is pickled, and not even that for the demo, which every install has."""

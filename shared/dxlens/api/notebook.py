@@ -71,7 +71,8 @@ def _marked(text: str, marks: list[tuple[Evidence, str, str]]) -> str:
     for mention, label, style in marks:
         labels[mention.start, mention.end].append(label)
         styles.setdefault((mention.start, mention.end), style)
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for span in sorted(labels, key=lambda span: (span[0], styles[span] == _WITHHELD, -span[1])):
         start, end = max(span[0], done), span[1]
         if start < end:

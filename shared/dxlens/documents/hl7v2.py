@@ -12,7 +12,12 @@ from dxlens.errors import InvalidInputError
 from dxlens.io.note_types import note_type_of
 
 # PV1-2. Emergency visits follow the outpatient guidelines.
-_SETTINGS: dict[str, Setting] = {"I": "inpatient"} | dict.fromkeys("OER", "outpatient")
+_SETTINGS: dict[str, Setting] = {
+    "I": "inpatient",
+    "O": "outpatient",
+    "E": "outpatient",
+    "R": "outpatient",
+}
 _ADDENDUM_EVENTS = ("T05", "T06")
 _REPLACEMENT_EVENTS = ("T09", "T10")
 _CANCEL_EVENT = "T11"

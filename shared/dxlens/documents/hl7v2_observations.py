@@ -43,7 +43,7 @@ class ReportText:
         blocks = _blocks(segments)
         # The label of a report's only text is its title, which often names what was looked for.
         headed = len({block.label for block in blocks if block.lines}) > 1
-        parts = []
+        parts: list[str] = []
         for block in blocks:
             text = self._text(block).strip("\r\n")
             is_value = block.kind not in ("TX", "FT", "ED") and len(block.lines) == 1

@@ -20,7 +20,7 @@ class Delimiters:
 
     def __init__(self, field: str, others: str) -> None:
         self.field = field
-        self.component, self.repetition, self.escape = others[:3]
+        self.component, self.repetition, self.escape = others[0], others[1], others[2]
         self.subcomponent = others[3:4] or "&"
         self._named = {"F": field, "S": self.component, "R": self.repetition, "E": self.escape}
         self._named |= {"T": self.subcomponent, "P": others[4:] or "#"}

@@ -62,11 +62,10 @@ class NoteColumns:
         named = [self.id_column, self.encounter_column, *self.named_facts.values()]
         # MIMIC-IV and most warehouses call the id `note_id`.
         optional = ["id", "note_id", *self.fact_columns(name)]
+        text: tuple[str, ...] = (self.text_column,)
         if _is_json(name) and not self.encounter_column:
-            required = [(self.text_column, "notes"), *filter(None, named), *more]
-            return Columns(required, [*optional, "patient"], advice, nested=["patient"])
-        required = [self.text_column, *filter(None, named), *more]
-        return Columns(required, optional, advice, nested=["patient"])
+            text, optional = (*text, "notes"), [*optional, "patient"]
+        return Columns([text, *filter(None, named), *more], optional, advice, nested=["patient"])
 
     def fact_columns(self, name: str) -> dict[str, str]:
         """The fact that each column states. Of several for one fact, the first counts."""
@@ -219,9 +218,10 @@ def _encounter_fields(
     if len({note["id"] for note in listed}) == 1 and len(listed) > 1:
         # The id column names the encounter, or nothing.
         listed = [note | {"id": ""} for note in listed]
-    latest = max((note["date"] for note in listed if "date" in note), default=None)
-    if date := shared.pop("discharged", latest):
-        shared["date"] = max(date, shared.get("admitted", "")) if date is latest else date
+    if written := [note["date"] for note in listed if "date" in note]:
+        shared["date"] = max(*written, shared.get("admitted", ""))
+    if "discharged" in shared:
+        shared["date"] = shared.pop("discharged")
     return _with_patient(shared) | {"notes": listed}
 
 

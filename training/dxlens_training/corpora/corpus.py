@@ -57,6 +57,7 @@ class Corpus:
     labels_every_mention: a code is a label even where the note denies it, as in CodiEsp.
     skipped: how many rows were left out, by reason.
     first_skipped: where the first row of each reason is.
+    test_is_given: the data itself puts notes in the test split.
     """
 
     records: list[Record]
@@ -66,6 +67,7 @@ class Corpus:
     skipped: dict[str, int] = field(default_factory=dict)
     first_skipped: dict[str, str] = field(default_factory=dict)
     description: str = ""
+    test_is_given: bool = False
 
     @property
     def sorts_notes(self) -> bool:

@@ -35,6 +35,7 @@ def load_corpus(path: Path, options: CorpusOptions | None = None) -> Corpus:
         if entry.problem:
             corpus.skip(entry.problem, entry.place)
 
+    corpus.test_is_given = any(entry.split == "test" for entry in kept)
     corpus.records = split_entries([entry for entry in kept if not entry.problem], corpus.skip)
     corpus.exclusive = options.one_label or all(len(r.labels) == 1 for r in corpus.records)
     _keep_top_labels(corpus, options.top)

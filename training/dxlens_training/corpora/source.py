@@ -1,7 +1,7 @@
 """What each kind of corpus is read into, before its rows are checked."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from dxlens.api.encounters import EncounterNote
 from dxlens.api.facts import Patient, Setting
@@ -36,7 +36,7 @@ class Entry:
 
     def record(self, group: str, split: Split) -> Record:
         shared = {field.name: getattr(self, field.name) for field in fields(Record)}
-        return Record(**shared | {"patient": group, "split": split})
+        return replace(Record(**shared), patient=group, split=split)
 
 
 @dataclass
