@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dxlens.api.claims import CheckedClaim, CheckedCode, ClaimCode, ClaimRequest, codes_of
 from dxlens.api.encounters import EncounterRequest
 from dxlens.api.facts import service_date
-from dxlens.api.predictions import Flag, Prediction
+from dxlens.api.predictions import Prediction
 from dxlens.coding.claims import edits, medicare
 from dxlens.coding.claims.audit import audit_codes
 from dxlens.coding.claims.claim import Claim, Line, look_up, spell
@@ -59,13 +59,8 @@ def check_claim(request: ClaimRequest, code_set: CodeSet) -> CheckedClaim:
         codes=lines,
         drg=payment.drg,
         hcc_version=payment.hcc_version,
-        flags=[*([] if covered else [_other_release(code_set)]), *payment.flags],
+        flags=list(payment.flags),
     )
-
-
-def _other_release(code_set: CodeSet) -> Flag:
-    message = f"No release that ships covers that date. The nearest, {code_set.version}, is used."
-    return Flag("release_not_covered", message, ())
 
 
 def _check(claim: Claim, runners_up: Sequence[Line] = ()) -> Payment:
