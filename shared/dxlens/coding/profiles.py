@@ -9,6 +9,7 @@ from itertools import chain
 
 from dxlens.api.predictions import Flag
 from dxlens.coding.code_groups import CodeGroup
+from dxlens.coding.picking.episodes import SEQUELA, episode_of
 from dxlens.coding.rules.rulebook import CHRONIC, ITSELF, OVER, Prefixes, Rulebook, entries_for
 from dxlens.coding.specificity import Specificity
 from dxlens.models.labels import Labels
@@ -113,6 +114,9 @@ class Profile:
 
     @cached_property
     def chronic(self) -> bool:
+        """It lasts, so a mention in the past counts. The late effect of an injury does too."""
+        if episode_of(self.code) == SEQUELA:
+            return True
         past = self._entry(self._rules.past)
         return past == CHRONIC if past else self._code_set.chronic(self.position)
 

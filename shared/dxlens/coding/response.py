@@ -105,7 +105,7 @@ def _add_scores(note: ScoredNote, scored: list[tuple[int, Candidate, Code]], pdd
         code.pdd_logit, code.pdd_bias = note.pdd.logits.item(label), pdd.bias.item(label)
         if code.probability is None:
             code.probability = blended
-        if code.suggested and not note.chosen[label]:
+        if code.suggested and not code.decision and not note.chosen[label]:
             code.flags.append(_BELOW_THRESHOLD)
         if patterns and not code.evidence:
             # A code with no anchor gets the words of its heaviest patterns.

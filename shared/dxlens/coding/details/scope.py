@@ -142,9 +142,10 @@ class Scope:
         self.take(own)
         for other in clause.findings:
             if other is not finding:
-                # The first of two findings side by side is the cause: "Klebsiella pneumonia".
+                # The first of two findings side by side is the cause, as in "Klebsiella
+                # pneumonia". After "of" or "in", it is the second.
                 gap = max(other.first - finding.after, finding.first - other.after)
-                self._relate(other, gap < _CLOSE, as_cause=gap <= 1 and other.first < finding.first)
+                self._relate(other, gap < _CLOSE, as_cause=gap == (other.first > finding.first))
 
     def _read_later_clauses(self, clauses: list[Clause]) -> None:
         """Clauses are its own until one brings in another condition."""

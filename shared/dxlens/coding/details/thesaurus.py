@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import csv
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum
 from functools import cache, lru_cache
 from pathlib import Path
@@ -25,6 +25,8 @@ from dxlens.coding.details.choices import phrases_in
 Words = frozenset[str]
 
 _NON = "non"
+# A stemmer would make "peritonitis" the same as "peritoneal".
+_DISEASE_ENDINGS = ("itis", "ism")
 
 
 class Link(Enum):
@@ -124,7 +126,10 @@ class Thesaurus:
 
     def with_implied(self, words: Iterable[str]) -> Words:
         """These words, and all that they imply: a heel is part of a foot."""
-        return frozenset(each for word in words for each in (word, *self._implied.get(word, ())))
+        return _extended(frozenset(words), self._implied)
+
+    def with_rivals(self, words: Words) -> Words:
+        return _extended(words, self.rivals)
 
     def opposites(self, said: Iterable[str], denied: Iterable[str]) -> tuple[Words, Words]:
         """ "Not displaced" says "nondisplaced", and that denies "displaced": both further sets."""
@@ -135,6 +140,8 @@ class Thesaurus:
         word = "".join(words_of(written))
         # British spelling. Both a note and ICD's text pass through here, so "toe" may change too.
         word = word[:-3].replace("ae", "e").replace("oe", "e") + word[-3:]
+        if word.endswith(_DISEASE_ENDINGS):
+            return word
         stem = self._stemmer.stemWord(word)
         return word if stem in self._unstemmed and word != f"{stem}s" else stem
 
@@ -198,6 +205,11 @@ class Thesaurus:
         for terms in (self._terms, self.in_capitals):
             for key, term in terms.items():
                 terms[key] = term._replace(implied=self._implied_by(term.words))  # type: ignore[index]
+
+
+def _extended(words: Words, more: Mapping[str, Iterable[str]]) -> Words:
+    found = more.keys() & words
+    return words.union(*map(more.__getitem__, found)) if found else words
 
 
 def _listed(rows: list[dict[str, str]]) -> list[str]:

@@ -1,4 +1,4 @@
-"""What a note must say for a code, read from its title or from an entry of the Index."""
+"""What a note must say for a code, as read from its title."""
 
 import re
 from collections.abc import Iterable
@@ -71,28 +71,10 @@ def describe_title(title: str) -> Description:
             if word not in known.empty:
                 choices.append(choices.pop() | {word} if either else frozenset([word]))
             either = False
-    return _description(*parts.values(), absent, known.words(optional))
+    return describe(*parts.values(), absent, known.words(optional))
 
 
-def describe_wording(wording: Wording) -> Description:
-    known = thesaurus()
-
-    def stems(written: Iterable[str]) -> Words:
-        return frozenset(w for term in known.terms(written) for w in term.words) - known.empty
-
-    def choices(said: Words) -> list[Choice]:
-        return list(map(_only, said))
-
-    return _description(
-        choices(stems(wording.head) | stems(wording.words)),
-        choices(stems(wording.accompanied_by)),
-        choices(stems(wording.cause)),
-        [stems(wording.absent)],
-        stems(wording.optional),
-    )
-
-
-def _description(
+def describe(
     needs: list[Choice],
     accompanied_by: list[Choice],
     cause: list[Choice],
@@ -104,9 +86,3 @@ def _description(
     return Description(
         tuple(needs), tuple(accompanied_by), tuple(cause), lacking, claimed | optional
     )
-
-
-@lru_cache(maxsize=1 << 16)
-def _only(word: str) -> Choice:
-    """Shared, as the Index repeats its words many thousand times."""
-    return frozenset([word])

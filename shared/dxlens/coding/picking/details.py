@@ -55,7 +55,7 @@ def pick_for(encounter: Encounter, finding: Finding) -> list[Picked]:
     if start is None:
         return [Picked(named.default, NO_WORDS, NO_WORDS)]
     vocabulary = picker.category(start.code).words
-    entries = picker.entries(named, scope.phrase)
+    leads = picker.leads(named, scope.phrase)
     patient = NO_WORDS if finding.mention.assertion is Assertion.FAMILY else encounter.patient.words
     anywhere = _needs_a_site(named)
 
@@ -63,7 +63,7 @@ def pick_for(encounter: Encounter, finding: Finding) -> list[Picked]:
     for stem, word in scope.said.items():
         noun = word.noun
         describes_it = noun is None or noun in scope.phrase or noun in known.empty
-        describes_it = describes_it or noun in vocabulary or noun in entries.words
+        describes_it = describes_it or noun in vocabulary or noun in leads.words
         is_site = stem in known.sites or stem in known.sides
         if stem in scope.phrase or (describes_it and stem in scope.close) or (anywhere and is_site):
             close.add(stem)
@@ -73,7 +73,7 @@ def pick_for(encounter: Encounter, finding: Finding) -> list[Picked]:
 
     accompanying, causes = set(), set(scope.cause_words)
     for other in scope.others:
-        if _bears_on_it(other, vocabulary | entries.words, scope):
+        if _bears_on_it(other, scope, vocabulary, leads.words):
             its_words = words_of_finding(other.finding, picker)
             (causes if other.finding in scope.causes else accompanying).update(its_words)
             if other.finding.is_vague or (other.stated and other.finding in scope.causes):
@@ -115,13 +115,13 @@ def words_of_finding(finding: Finding, picker: Picker) -> Words:
     return known.with_implied(said)
 
 
-def _bears_on_it(other: Relation, vocabulary: Words, scope: Scope) -> bool:
+def _bears_on_it(other: Relation, scope: Scope, *vocabularies: Words) -> bool:
     """In a mere list, "subdural hemorrhage" is no hemorrhage of the ulcer beside it."""
     if other.stated:
         return True
     known = thesaurus()
     nouns = {word.stem for word in other.finding.words if not word.implied}
-    foreign = nouns - known.adjectives - known.empty - vocabulary - scope.said.keys()
+    foreign = nouns.difference(known.adjectives, known.empty, scope.said, *vocabularies)
     return not foreign and not _has_its_own_cause(other.finding, scope.finding)
 
 

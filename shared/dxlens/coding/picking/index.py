@@ -1,70 +1,104 @@
-"""The Alphabetic Index: the entries through which more words lead to another category."""
+"""The entries of the Alphabetic Index, and those that lead from a phrase to another category."""
 
 from collections import defaultdict
 from functools import cache, lru_cache
-from typing import NamedTuple
 
 from dxlens.coding.code_groups import CATEGORY_LENGTH
 from dxlens.coding.details.thesaurus import Words, thesaurus
-from dxlens.coding.picking.descriptions import Description, describe_wording
+from dxlens.coding.picking.descriptions import Description, describe
 from dxlens.coding.picking.statement import NO_WORDS, Statement
-from dxlens.terminology.wordings import Source, head_words, wordings_headed
+from dxlens.terminology.wordings import Source, Wording, head_words, wordings_headed
 
 
-class Entry(NamedTuple):
-    """`manifestation` is the second code that the entry requires, or ""."""
+class Entry:
+    """required: the words that a note must say. words: all that the entry accounts for.
 
-    code: str
-    description: Description
-    manifestation: str
-    residual: bool
+    Few of the Index's entries ever fit a note, so each is described in full only then.
+    """
+
+    __slots__ = ("_description", "required", "wording", "words")
+
+    def __init__(self, wording: Wording) -> None:
+        self.wording = wording
+        self.required, self.words = _read(wording.head)
+        for part in (wording.words, wording.accompanied_by, wording.cause):
+            if part:
+                required, words = _read(part)
+                self.required, self.words = self.required | required, self.words | words
+        if wording.optional:
+            self.words |= _read(wording.optional)[0]
+        self._description: Description | None = None
+
+    @property
+    def description(self) -> Description:
+        if self._description is None:
+            w = self.wording
+            needs, accompanied_by, cause = (
+                [frozenset([word]) for part in parts for word in _read(part)[0]]
+                for parts in ([w.head, w.words], [w.accompanied_by], [w.cause])
+            )
+            absent, optional = [_read(w.absent)[0]], _read(w.optional)[0]
+            self._description = describe(needs, accompanied_by, cause, absent, optional)
+        return self._description
 
 
-class Entries:
-    """The entries that say all that a phrase does, or all that its code does, and more."""
+def fitting(entries: list[Entry], statement: Statement, given: Words) -> list[Entry]:
+    """The entries that a statement supports and does not contradict."""
+    known = given | statement.accompanying | statement.causes
+    return [
+        entry
+        for entry in entries
+        if entry.required <= known
+        and statement.supports(entry.description, given)
+        and not statement.contradicts(entry.description)
+    ]
+
+
+class Leads:
+    """The entries of other categories that say all that a phrase does, or its code, and more."""
 
     def __init__(self, category: str, phrase: Words, claims: Words) -> None:
         known = thesaurus()
         literal = phrase.difference(*(known.with_implied([word]) - {word} for word in phrase))
-        senses = [each - known.adjectives - known.empty for each in (literal, claims)]
+        senses = {each - known.adjectives - known.empty for each in (literal, claims)}
         self._given = phrase | claims
-        self._entries = list(
-            {
-                entry: None
-                for sense in filter(None, senses)
-                for word in sorted(sense)
-                for entry in _headed(word)
-                if sense <= entry.description.words and entry.code[:CATEGORY_LENGTH] != category
-            }
+        found = (
+            entry
+            for sense in sorted(senses, key=sorted)
+            for word in sorted(sense)
+            for entry in _headed(word)
+            if sense <= entry.words and entry.wording.code[:CATEGORY_LENGTH] != category
         )
-        self.words = NO_WORDS.union(*(entry.description.words for entry in self._entries))
-        self.vocabulary = self.words.union(*(known.rivals.get(word, ()) for word in self.words))
+        self._entries = list(dict.fromkeys(found))
+        self.words = NO_WORDS.union(*(entry.words for entry in self._entries))
+        self._vocabulary = known.with_rivals(self.words)
         self._matching = lru_cache(maxsize=64)(self._match)
 
     def matching(self, statement: Statement) -> list[Entry]:
         """Those that the statement supports with words beyond the phrase, the fullest first."""
-        return self._matching(statement.within(self.vocabulary)) if self._entries else []
+        return self._matching(statement.within(self._vocabulary)) if self._entries else []
 
     def _match(self, statement: Statement) -> list[Entry]:
         further = (statement.said | statement.accompanying | statement.causes) - self._given
-        further |= statement.phrase & thesaurus().sites - thesaurus().with_implied(self._given)
         if not further:
             return []
         given = statement.said | statement.presuming(self._given)
-        found = [
-            (len(further & NO_WORDS.union(*entry.description.claims)), entry)
-            for entry in self._entries
-            if statement.supports(entry.description, given)
-            and not statement.contradicts(entry.description)
-        ]
-        found.sort(key=lambda each: (-each[0], each[1].residual))
-        return [entry for gain, entry in found if gain]
+        found = [e for e in fitting(self._entries, statement, given) if e.required & further]
+        return sorted(found, key=lambda e: (-len(e.required & further), e.wording.residual))
+
+
+@cache
+def _read(written: tuple[str, ...]) -> tuple[Words, Words]:
+    """The words of one part of an entry, without and with those that they imply."""
+    known = thesaurus()
+    words = frozenset(word for term in known.terms(written) for word in term.words) - known.empty
+    return words, known.with_implied(words)
 
 
 @cache
 def _headed(word: str) -> list[Entry]:
     return [
-        Entry(wording.code, describe_wording(wording), wording.manifestation, wording.residual)
+        Entry(wording)
         for written in _spellings().get(word, ())
         for wording in wordings_headed(written)
         if wording.source is Source.INDEX

@@ -9,7 +9,7 @@ from dxlens.coding.code_groups import CATEGORY_LENGTH
 from dxlens.coding.details.thesaurus import Words, thesaurus, words
 from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.episodes import INITIAL, episode_of, with_episode
-from dxlens.coding.picking.index import Entries
+from dxlens.coding.picking.index import Leads
 from dxlens.coding.picking.statement import NO_WORDS, Statement
 from dxlens.coding.picking.tabular import Category, Node, Pick
 from dxlens.coding.profiles import Profile, Profiles
@@ -19,15 +19,11 @@ _ENTRIES_TRIED = 4
 
 
 class Picked(NamedTuple):
-    """used: the statement's words that led to it. covers: all that it accounts for.
-
-    manifestation: the second code that its entry in the Index requires, or "".
-    """
+    """used: the statement's words that led to it. covers: all that it accounts for."""
 
     profile: Profile
     used: Words
     covers: Words
-    manifestation: str = ""
 
 
 class Picker:
@@ -36,7 +32,7 @@ class Picker:
     def __init__(self, profiles: Profiles) -> None:
         self.profiles = profiles
         self._category = cache(lambda code: Category(profiles.code_set, code))
-        self.entries = lru_cache(maxsize=1 << 14)(self._entries)
+        self.leads = lru_cache(maxsize=1 << 14)(self._leads)
         self.node = cache(self._node)
 
     def category(self, code: str) -> Category:
@@ -59,26 +55,29 @@ class Picker:
             return [Picked(named.default, NO_WORDS, NO_WORDS)]
         picks, manifestation = self.category(start.code).pick(start, statement), ""
         own = picks
-        entries = self.entries(named, statement.phrase).matching(for_index) if for_index else []
+        entries = self.leads(named, statement.phrase).matching(for_index) if for_index else []
         for entry in entries[:_ENTRIES_TRIED]:
-            listed = self.profiles.find(entry.code)
+            listed = self.profiles.find(entry.wording.code)
             if (other := listed and self.node(listed)) is None:
                 continue
-            by_entry = NO_WORDS.union(*entry.description.claims) & (
+            by_entry = entry.required & (
                 statement.said | statement.accompanying | statement.causes
             )
             found = [
-                Pick(pick.node, pick.used | by_entry, pick.covers | entry.description.words)
-                for pick in self.category(entry.code).pick(other, statement)
+                Pick(pick.node, pick.used | by_entry, pick.covers | entry.words)
+                for pick in self.category(entry.wording.code).pick(other, statement)
             ]
             if _is_better(found[0], picks[0], statement):
-                picks, manifestation = found, entry.manifestation
+                picks, manifestation = found, entry.wording.manifestation
         # "Heart failure with hypertension" leads to I11.0, which asks for the heart failure too.
         if picks is not own and asks_for(picks[0].node.code, own[0].node.code):
             picks = [*picks, *own]
+        elif second := manifestation and self.profiles.find(manifestation):
+            if node := self.node(second):
+                picks = [*picks, *self.category(node.code).pick(node, statement)]
         episode += episode_of(named.code) + INITIAL
         return [
-            Picked(profile, pick.used, pick.covers, manifestation)
+            Picked(profile, pick.used, pick.covers)
             for found in picks
             for pick in self._one_for_each_side(found, statement)
             if (profile := self.in_episode(pick.node.code, episode))
@@ -112,10 +111,10 @@ class Picker:
         listed = profile if self.profiles.code_set.listed(profile.position) else profile.default
         return self.category(listed.code).node_for(listed.code)
 
-    def _entries(self, named: Profile, phrase: Words) -> Entries:
+    def _leads(self, named: Profile, phrase: Words) -> Leads:
         start = self.node(named)
         claims = NO_WORDS.union(*start.title.claims) if start else NO_WORDS
-        return Entries(named.code[:CATEGORY_LENGTH], phrase, claims)
+        return Leads(named.code[:CATEGORY_LENGTH], phrase, claims)
 
     def _one_for_each_side(self, pick: Pick, statement: Statement) -> list[Pick]:
         """Where ICD has no code for both sides, each side gets its own (I.B.13)."""

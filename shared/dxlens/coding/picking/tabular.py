@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from dxlens.coding.code_groups import CATEGORY_LENGTH, group
 from dxlens.coding.details.thesaurus import Words, thesaurus
-from dxlens.coding.picking.descriptions import Description, describe_title, describe_wording
+from dxlens.coding.picking.descriptions import Description, describe_title
 from dxlens.coding.picking.episodes import without_episode
+from dxlens.coding.picking.index import Entry, fitting
 from dxlens.coding.picking.statement import NO_WORDS, Statement
 from dxlens.terminology.code_set import CodeSet
 from dxlens.terminology.wordings import wordings_of
@@ -34,11 +35,11 @@ class Node:
     __slots__ = (
         "_passed_on", "code",
         "default",
+        "entries",
         "firm",
         "is_leaf",
         "is_other",
         "parent",
-        "routes",
         "title",
         "vague",
     )
@@ -46,7 +47,7 @@ class Node:
     def __init__(self, code: str, title: str, parent: Node | None) -> None:
         self.code, self.parent = code, parent
         self.title = describe_title(title)
-        self.routes: list[Description] = []
+        self.entries: list[Entry] = []
         self.default, self.is_leaf = self, True
         self.vague = "unspecified" in title.lower()
         self.is_other = "other" in title.lower().replace("other and unspecified", "").split()
@@ -87,16 +88,17 @@ class Category:
         self._add_nodes(code_set)
         for wording in wordings_of(category) if len(self.nodes) > 1 else ():
             if node := self.node_for(wording.code):
-                node.routes.append(describe_wording(wording))
+                node.entries.append(Entry(wording))
         self._presumed = NO_WORDS.union(*(ws for codes, ws in known.presumed if category in codes))
         self.meanings = [each for each in known.local_meanings if category in each.codes]
-        every = [each for node in self.nodes.values() for each in (node.title, *node.routes)]
+        nodes = self.nodes.values()
         self.words = NO_WORDS.union(
-            *(each.words for each in every),
-            *(lacking for each in every for lacking in each.absent),
+            *(node.title.words for node in nodes),
+            *(lacking for node in nodes for lacking in node.title.absent),
+            *(entry.words for node in nodes for entry in node.entries),
             *(each.words for each in self.meanings),
         )
-        self.vocabulary = self.words.union(*(known.rivals.get(word, ()) for word in self.words))
+        self.vocabulary = known.with_rivals(self.words)
         self._pick = lru_cache(maxsize=_MEMOISED)(self._pick_all)
 
     def node_for(self, code: str) -> Node | None:
@@ -156,7 +158,7 @@ class Category:
         kept = self._claims_to_keep(start, statement)
         # The words that named a code cannot also argue for its sibling.
         spent = statement.phrase - known.adjectives if start.default.is_leaf else NO_WORDS
-        spent &= start.default.title.words.union(*(each.words for each in start.default.routes))
+        spent &= start.default.title.words.union(*(each.words for each in start.default.entries))
         for node, reach in self._walk(start, statement, implied):
             covers = reach.covers | node.firm
             if not node.is_leaf or any(choice.isdisjoint(covers) for choice in kept):
@@ -197,17 +199,13 @@ class Category:
         defaults, adjectives = {start, start.default}, thesaurus().adjectives
         for node in self.nodes.values():
             given, covers, _ = reaches[node.parent]
-            routes = [
-                route
-                for route in node.routes
-                if statement.supports(route, top.given) and not statement.contradicts(route)
-            ]
-            reached = bool(routes) or node in defaults or statement.supports(node.title, given)
+            entries = fitting(node.entries, statement, top.given) if node.entries else []
+            reached = bool(entries) or node in defaults or statement.supports(node.title, given)
             reached = reached and not statement.contradicts(node.title)
             if reached:
-                covers = covers.union(*(route.words for route in routes))
-                if not node.is_leaf and (routes or node.parent):
-                    defaults.update([node.default] if routes else ())
+                covers = covers.union(*(entry.words for entry in entries))
+                if not node.is_leaf and (entries or node.parent):
+                    defaults.update([node.default] if entries else ())
                     given |= statement.presuming(node.firm | node.default.firm & adjectives)
                 yield node, _Reach(given, covers | node.title.words, True)
             reaches[node] = _Reach(given, covers, reached)
@@ -218,11 +216,9 @@ def _used(node: Node, covers: Words, statement: Statement) -> Words:
     confirmed = (lacking for lacking in node.title.absent if lacking <= statement.denied)
     related = statement.accompanying | statement.causes
     complications = NO_WORDS.union(*node.title.accompanied_by, *node.title.cause)
-    if node.routes:
-        routes = (each for each in node.routes if each.words <= covers)
-        complications = complications.union(
-            *(c for r in routes for c in r.accompanied_by + r.cause)
-        )
+    for entry in node.entries:
+        if entry.words <= covers:
+            complications = complications.union(*entry.description.accompanied_by, *entry.description.cause)
     used = (statement.said & covers) | (related & complications.difference(*node.title.needs))
     return used.union(*confirmed)
 

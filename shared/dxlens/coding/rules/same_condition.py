@@ -87,7 +87,7 @@ def withhold_included_conditions(encounter: Encounter) -> None:
 def _is_included(part: Profile, finding: Finding, whole: Profile) -> bool:
     if asks_for(whole.code, part.code):
         return False
-    if part.code in whole.excludes1 or whole.code in part.excludes1:
+    if whole.code in part.excludes1:
         return True
     known, title = thesaurus(), describe_title(whole.title).words
     nouns = {word.stem for word in finding.words if not word.implied} - known.empty
