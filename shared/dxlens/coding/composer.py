@@ -11,6 +11,7 @@ from dxlens.api.claims import CheckedClaim, ClaimRequest
 from dxlens.api.encounters import EncounterRequest, encounter_of, notes_of
 from dxlens.api.notes import Note
 from dxlens.api.predictions import Prediction
+from dxlens.coding import sequencing
 from dxlens.coding.claims.check import check_claim, finish_claim
 from dxlens.coding.decision.decider import Decider
 from dxlens.coding.decision.site import Site
@@ -113,6 +114,7 @@ class Composer:
         if with_rules:
             encounter.apply(RULES)
             encounter.apply(self.decider.rules)
+            encounter.apply(sequencing.RULES)
         else:
             gather_labels(encounter)
         ranked = rank_suggested(encounter, by_kind=with_rules)

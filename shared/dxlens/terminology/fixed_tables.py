@@ -5,6 +5,10 @@ import csv
 from dxlens.terminology.tables import BUILT_IN
 
 
-def read_fixed(name: str) -> list[dict[str, str]]:
-    with (BUILT_IN / "fixed" / name).open(encoding="utf-8", newline="") as table:
-        return list(csv.DictReader(table, delimiter="\t", restval="", quoting=csv.QUOTE_NONE))
+def read_fixed(pattern: str) -> list[dict[str, str]]:
+    """The rows of every table whose name fits, such as "details*.tsv"."""
+    rows: list[dict[str, str]] = []
+    for path in sorted((BUILT_IN / "fixed").glob(pattern)):
+        with path.open(encoding="utf-8", newline="") as table:
+            rows += csv.DictReader(table, delimiter="\t", restval="", quoting=csv.QUOTE_NONE)
+    return rows

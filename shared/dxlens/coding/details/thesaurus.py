@@ -218,7 +218,7 @@ def _listed(rows: list[dict[str, str]]) -> list[str]:
 
 @cache
 def thesaurus() -> Thesaurus:
-    return Thesaurus(read_fixed("details.tsv"))
+    return Thesaurus(read_fixed("details*.tsv"))
 
 
 @cache
