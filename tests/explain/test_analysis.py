@@ -13,7 +13,7 @@ from dxlens.explain import attribution
 from dxlens.explain.analysis import analyse, log_odds_of
 from dxlens.explain.attribution import attribute, one_thread, seeded_generators
 from dxlens.explain.background import ROWS, Background
-from dxlens.explain.faithfulness import Judge, draw_noise, random_rankings, top_counts
+from dxlens.explain.faithfulness import Judge, draw_noise, mean_scores, random_rankings, top_counts
 from dxlens.explain.options import MAX_SAMPLES, MAX_STEPS, Options
 from dxlens.models.multirescnn.network import MultiResCNN
 from dxlens.models.multirescnn.shape import Shape
@@ -68,12 +68,12 @@ def test_scores_of_a_linear_model_are_those_worked_out_on_paper():
     best_first = torch.arange(10)
     assert judge.probability == pytest.approx(0.9)
 
-    scores = judge.faithfulness(best_first[None])
+    scores = mean_scores(judge.by_cutoff(best_first[None]))
     assert scores.comprehensiveness == pytest.approx((0.3 + 0.3 + 0.3 + 0.5 + 0.7) / 5, abs=1e-5)
     assert scores.sufficiency == pytest.approx((0.5 + 0.5 + 0.5 + 0.3 + 0.1) / 5, abs=1e-5)
     assert scores.sensitivity == pytest.approx(0.5 * 0.42, abs=1e-5)
 
-    worst = judge.faithfulness(best_first.roll(5)[None])
+    worst = mean_scores(judge.by_cutoff(best_first.roll(5)[None]))
     assert worst.comprehensiveness == pytest.approx((0.02 * 3 + 0.04 + 0.1) / 5, abs=1e-5)
 
     curves = judge.curves(best_first)

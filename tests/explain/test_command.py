@@ -37,10 +37,26 @@ def run(*arguments):
 
 def test_a_person_sees_the_methods_the_verdict_and_the_counterfactual(note):
     shown = run(note, "--code", "I10").stdout
-    for part in ("I10", "not for clinical use", "Gradient SHAP", "A random ranking", "withdrawn"):
+    for part in ("I10", "not for clinical use", "Gradient SHAP", "A random ranking", "no longer"):
         assert part in shown
     assert "[hypertension]" in shown and "[red]" in shown
     assert "\x1b" not in shown and "\u202e" not in shown
+
+
+def test_a_withheld_code_shows_its_step_and_what_would_restore_it(note):
+    note.write_text("Denies cough.")
+    shown = run(note, "--code", "R05.9").stdout
+    for part in ("withheld", "guideline", "Without “Denies”, R05.9 is suggested."):
+        assert part in shown
+
+
+def test_an_encounter_is_explained_whole(tmp_path):
+    notes = [{"id": "a", "text": "Hypertension."}, {"id": "b", "text": "CKD stage 4."}]
+    (tmp_path / "stay.jsonl").write_text(json.dumps({"id": "e1", "notes": notes}))
+    result = json.loads(run(tmp_path / "stay.jsonl", "--json", "--code", "I12.9").stdout)
+    assert (result["id"], result["status"]) == ("e1", "suggested")
+    assert {span["note"] for span in result["evidence"]} == {"a", "b"}
+    assert "b: " in run(tmp_path / "stay.jsonl", "--code", "I12.9").stdout
 
 
 def test_json_is_the_librarys_result_under_the_notes_id(coder, note):
@@ -59,7 +75,7 @@ def test_global_explanations_list_the_commonest_code_first(table):
     codes = [json.loads(line) for line in run(table, "--global", "--json").stdout.splitlines()]
     assert (codes[0]["code"], codes[0]["notes"]) == ("I10", 2) and len(codes) > 1
     assert "over 2 notes" in run(table, "--global", "--code", "I10").stdout
-    assert "not suggested" in run(table, "--global", "--code", "K74.60").stderr
+    assert "suggested for any" in run(table, "--global", "--code", "K74.60").stderr
 
 
 def test_what_cannot_be_explained_says_why(note, table, tmp_path):

@@ -1,25 +1,23 @@
 """Whole explanations on the demo model."""
 
-from pathlib import Path
-
 import msgspec
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import dxlens
-from dxlens.api.explanations import METHODS, Curves, ExplanationRequest, Faithfulness, MethodResult
+from dxlens.api.encounters import EncounterNote, EncounterRequest
+from dxlens.api.explanations import METHODS, Curves, ExplanationRequest
 from dxlens.api.notes import Note
 from dxlens.errors import InvalidInputError, NotFoundError, TooLargeError, UnavailableError
 from dxlens.explain import verdict
-from dxlens.explain.explainer import MAX_SPANS, Explainer
+from dxlens.explain.analysis import Analysis, MethodAnalysis
+from dxlens.explain.explainer import Explainer
+from dxlens.explain.faithfulness import mean_scores
 from dxlens.explain.options import Options
 from dxlens.explain.overall import Survey
-from dxlens.explain.removal import merged
-from dxlens.explain.task import prepare
+from dxlens.explain.preparation import prepare
+from dxlens.explain.task import MAX_SPANS, Task
 
-SAMPLES = sorted((Path(dxlens.__file__).parent / "samples").glob("*.txt"))
 NOTE = (
     "😀 A 67-year-old man with arterial hypertension and type 2 diabetes mellitus.\r\n"
     "He denies fever. He was admitted with abdominal pain and vomiting, and later developed a "
@@ -29,17 +27,11 @@ NOTE = (
 
 @pytest.fixture(scope="module")
 def explainer(coder):
-    return Explainer(coder)
+    return Explainer.load(coder.bundle)
 
 
 def suggested(coder, text, **options):
     return {code.code: code for code in coder.predict(text, **options).codes if code.suggested}
-
-
-def deleted(text, spans):
-    for span in reversed(spans):
-        text = text[: span.start] + text[span.end :]
-    return text
 
 
 def test_the_words_of_a_code_rank_first_and_beat_random(coder):
@@ -56,13 +48,66 @@ def test_the_words_of_a_code_rank_first_and_beat_random(coder):
         assert all(attribution.spans for attribution in method.attributions)
         assert method.beats_random and method.pdd_agreement >= 0.5
         assert len(method.curves.sufficiency) == min(10, -(-held // 5))
-    assert result.most_faithful in METHODS and "most faithful" in result.summary
+
+
+def test_attributions_name_words_of_the_note(coder):
+    attributions = coder.explain(NOTE, code="I10").methods[0].attributions
+    for each in attributions:
+        assert each.feature == NOTE[each.spans[0].start : each.spans[0].end].lower()
+    assert "hypertension" in next(a.feature for a in attributions if a.wording_of == "I10")
+
+
+def test_every_suggested_or_withheld_code_is_explained_as_it_was_served(coder):
+    text = "Hypertension with CKD stage 4 and chronic systolic CHF. No cough. Mother had asthma."
+    prediction = coder.predict(text, top_k=0)
+    assert len(prediction.codes) >= 3 and len(prediction.excluded) >= 2
+    for served in [*prediction.codes, *prediction.excluded]:
+        result = coder.explain(text, code=served.code, methods=["gradient_shap"], samples=1)
+        assert result.status == ("suggested" if served in prediction.codes else "withheld")
+        assert (result.code, result.reason) == (served.code, getattr(served, "reason", None))
+        for name in ("probability", "steps", "decision"):
+            assert getattr(result, name) == getattr(served, name)
+        assert [span.start for span in result.evidence] == [e.start for e in served.evidence]
+        assert bool(result.methods) == bool(result.label)
+
+
+def test_a_code_that_the_network_does_not_score_is_explained_without_methods(coder):
+    result = coder.explain("Acute on chronic systolic CHF.")
+    assert (result.code, result.state, result.methods) == ("I50.23", "done", [])
+    assert result.network_probability is None and "no attributions" in result.summary
+    assert result.decision and result.counterfactual
+
+
+def test_a_code_under_a_label_is_explained_as_itself(coder):
+    result = coder.explain("Assessment: headache.")
+    assert (result.code, result.label) == ("R51.9", "R51")
+    assert result.methods[0].attributions[0].feature == "headache"
+
+
+def test_an_encounter_is_explained_with_the_spans_in_their_notes(coder):
+    notes = [{"id": "ed", "text": "Came in by car."}, {"text": "Assessment: hypertension."}]
+    request = ExplanationRequest(encounter=msgspec.convert({"notes": notes}, EncounterRequest))
+    result = Explainer.load(coder.bundle).explain(prepare(coder, request))
+    assert (result.code, result.note) == ("I10", "notes[1]")
+    spans = [
+        *result.evidence,
+        *result.counterfactual.spans,
+        *result.methods[0].attributions[0].spans,
+    ]
+    assert {(span.note, span.start) for span in spans} == {("notes[1]", 12)}
+
+
+def test_a_plain_label_is_explained(topic_bundle):
+    result = dxlens.load(topic_bundle).explain("The cornea and the retina, seen at the desk.")
+    assert (result.code, result.status, result.decision) == ("Eye", "suggested", None)
+    assert result.methods[0].attributions[0].feature in ("cornea", "retina")
+    assert result.counterfactual.probability_after < result.counterfactual.probability_before
 
 
 def test_spans_are_the_mentions_that_count(coder):
     def fevers(text=NOTE, **options):
         result = coder.explain(text, code="R50.9", methods=["gradient_shap"], **options)
-        (fever,) = (a for a in result.methods[0].attributions if a.feature == "fever")
+        fever = next(a for a in result.methods[0].attributions if a.feature == "fever")
         return [span.start for span in fever.spans]
 
     assert fevers() == [NOTE.rindex("fever")]
@@ -70,9 +115,8 @@ def test_spans_are_the_mentions_that_count(coder):
     assert len(fevers("Fever. " * 300)) == MAX_SPANS
 
 
-def test_without_a_code_the_best_scored_one_is_explained(coder):
-    best = next(code for code in coder.predict(NOTE).codes if code.basis == "model")
-    assert prepare(coder, ExplanationRequest(NOTE)).code == best.code
+def test_without_a_code_the_first_suggested_one_is_explained(coder):
+    assert prepare(coder, ExplanationRequest(NOTE)).code == coder.predict(NOTE).codes[0].code
 
 
 def test_a_code_that_the_note_does_not_back_is_said_to_be_unexplained(coder):
@@ -82,45 +126,29 @@ def test_a_code_that_the_note_does_not_back_is_said_to_be_unexplained(coder):
     assert "not suggested" in result.summary
 
 
-@pytest.mark.parametrize("options", [{}, {"all_mentions": True}])
-def test_deleting_the_counterfactual_from_the_text_withdraws_the_code(coder, options):
-    checked = 0
-    for text in [NOTE, *(sample.read_text("utf-8") for sample in SAMPLES[:3])]:
-        scored = [c for c in suggested(coder, text, **options).values() if c.basis == "model"]
-        for code in scored[:5]:
-            found = coder.explain(
-                text, code=code.code, methods=["integrated_gradients"], **options
-            ).counterfactual
-            assert found.probability_before == pytest.approx(code.probability, abs=1e-5)
-            assert code.code not in suggested(coder, deleted(text, found.spans), **options)
-            checked += 1
-    assert checked >= 12
-
-
-def test_the_counterfactual_takes_every_needed_mention_and_no_other(coder):
-    text = "Hypertension, known for years. No HTN in the family. Cough. HTN is controlled."
-    found = coder.explain(text, code="I10").counterfactual
-    assert [text[span.start : span.end] for span in found.spans] == ["Hypertension", "HTN"]
-    for span in found.spans:
-        assert "I10" in suggested(coder, deleted(text, [span]))
-
-
-@given(st.lists(st.tuples(st.integers(0, 40), st.integers(1, 8)), min_size=1))
-def test_merged_spans_cover_the_same_characters_once(pieces):
-    spans = [(start, start + length) for start, length in pieces]
-    covered = [i for start, end in merged(np.array(spans)).tolist() for i in range(start, end)]
-    assert covered == sorted({i for start, end in spans for i in range(start, end)})
-
-
-def test_a_task_holds_no_words_and_only_its_own_model_answers_it(coder, explainer):
+def test_a_task_holds_only_the_models_terms_and_only_its_own_model_answers_it(coder, explainer):
     request = ExplanationRequest(NOTE + " Zqmarker.", id="zqmarker", idempotency_key="zqmarker")
     task = prepare(coder, msgspec.structs.replace(request, code="I10"))
     stored = msgspec.msgpack.encode(task)
-    assert not any(word in stored.lower() for word in (b"zqmarker", b"vomiting", b"enalapril"))
+    assert b"zqmarker" not in stored.lower() and b"was admitted with" not in stored
     restored = msgspec.msgpack.decode(stored, type=type(task))
     assert explainer.explain(restored) == explainer.explain(task)
     with pytest.raises(UnavailableError, match="another"):
         explainer.explain(msgspec.structs.replace(task, model_version="another"))
+
+
+def test_a_task_of_format_1_gets_its_attributions(coder, explainer):
+    reading, task = (
+        coder.featurizer.read([Note(NOTE)])[0],
+        prepare(coder, ExplanationRequest(NOTE, code="I10")),
+    )
+    stored = msgspec.to_builtins(task, builtin_types=[bytes]) | {"characters": len(NOTE)}
+    del stored["answer"], stored["words"]
+    stored["reading"] |= {"mentions": reading.mentions.tobytes(), "wordings": b""}
+    old, new = (explainer.explain(each) for each in (msgspec.convert(stored, Task), task))
+    assert (old.state, old.counterfactual) == ("done", None) and "again" in old.summary
+    for first, second in zip(old.methods[0].attributions, new.methods[0].attributions, strict=True):
+        assert (first.score, first.spans) == (second.score, second.spans)
 
 
 @pytest.mark.parametrize(
@@ -131,6 +159,9 @@ def test_a_task_holds_no_words_and_only_its_own_model_answers_it(coder, explaine
         ({"text": "Zzz qqq."}, NotFoundError, "nothing to explain"),
         ({"code": "zqmarker"}, NotFoundError, "not in this model"),
         ({"code": "A20.0"}, NotFoundError, "does not score"),
+        ({"encounter": EncounterRequest([EncounterNote("Gout.")])}, InvalidInputError, "inside"),
+        ({"text": "", "encounter": EncounterRequest([])}, InvalidInputError, "no notes"),
+        ({"date": "zqmarker"}, InvalidInputError, "date"),
         ({"code": "x" * 300}, InvalidInputError, "code is longer"),
         ({"idempotency_key": "x" * 300}, InvalidInputError, "idempotency_key"),
         ({"methods": ()}, InvalidInputError, "methods"),
@@ -146,39 +177,46 @@ def test_a_bad_request_is_refused_with_its_cause(coder, fields, error, cause):
     assert "zqmarker" not in str(caught.value)
 
 
-def test_the_verdict_names_the_best_the_level_and_the_losers():
-    random = Faithfulness(0.2, 0.7, 0.0)
+@pytest.mark.parametrize(
+    ("first", "named"),
+    [
+        ([0.65, 0.66, 0.64, 0.65, 0.65], "feature_permutation"),
+        ([0.605] * 5, None),  # Steady, but too small to matter.
+        ([0.9, 0.6, 0.6, 0.6, 0.6], None),  # Large, but at one cut-off only.
+        ([0.4] * 5, "integrated_gradients"),
+    ],
+)
+def test_a_method_is_named_only_where_it_leads_by_more_than_the_noise(first, named):
+    def method(comprehensiveness):
+        by_cutoff = np.array([comprehensiveness, [0] * 5, [0] * 5])
+        return MethodAnalysis(None, None, mean_scores(by_cutoff), Curves([], [], []), by_cutoff)
 
-    def result(method, comprehensiveness):
-        scores = Faithfulness(comprehensiveness, 0.7, 0.0)
-        beats = verdict.beats(scores, random)
-        return MethodResult(method, [], scores, random, Curves([], [], []), beats, 0.5)
+    methods = dict(zip(METHODS, map(method, [first, [0.6] * 5]), strict=False))
+    assert verdict.most_faithful(Analysis(0.9, method([0.2] * 5).faithfulness, methods)) == named
+    assert verdict.most_faithful(Analysis(0.9, method([0.7] * 5).faithfulness, methods)) is None
 
-    results = list(map(result, METHODS, [0.205, 0.6, 0.605]))
-    assert verdict.summarise(results, suggested=True, withdrawable=True) == (
-        "Gradient SHAP was the most faithful. Integrated Gradients did about as well. "
-        "Feature Permutation did not beat a random ranking. "
-        "50% of the top features are in PDD's patterns for this code."
-    )
-    assert verdict.most_faithful(results[:1]) is None
+
+def test_agreement_is_the_share_of_pdds_features_at_the_top():
     assert verdict.agreement([4, 9, 2, 7], {7, 4}) == 0.5
     assert verdict.agreement([4, 9], set()) is None
 
 
-def test_a_global_explanation_is_the_mean_over_the_notes_with_the_code(coder, explainer):
-    texts = [NOTE, "Hypertension and a cough.", "Cough only."]
-    survey = Survey(explainer, Options(), "I10")
+def test_a_global_explanation_is_the_mean_over_the_notes_with_the_code(coder):
+    texts = ["Hypertension, gout.", "Hypertension and a cough.", "Cough only."]
+    survey = Survey(coder, Options(), "I10")
     for text in texts:
         survey.add(Note(text))
     (overall,) = survey.results(top=1000)
     assert (overall.code, overall.notes) == ("I10", 2)
     singles = [coder.explain(text, code="I10") for text in texts[:2]]
     for place, importances in enumerate(overall.methods.values()):
-        assert importances[0].notes == 2
+        assert (importances[0].feature, importances[0].notes) == ("hypertension", 2)
         each = [a for single in singles for a in single.methods[place].attributions]
         for item in importances:
-            scores = [a.score for a in each if a.feature == item.feature]
-            assert (item.score, item.notes) == (
-                pytest.approx(sum(scores) / 2, abs=1e-5),
-                len(scores),
-            )
+            scores = [
+                a.score
+                for a in each
+                if (a.feature, a.wording_of) == (item.feature, item.wording_of)
+            ]
+            assert item.notes == len(scores)
+            assert item.score == pytest.approx(sum(scores) / 2, abs=1e-5)

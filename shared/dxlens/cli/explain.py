@@ -1,4 +1,4 @@
-"""`dxlens explain`: why the network gives a code, with no server."""
+"""`dxlens explain`: why a code is suggested or withheld, with no server."""
 
 from __future__ import annotations
 
@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+import msgspec
 
-from dxlens.api.explanations import METHODS
+from dxlens.api.encounters import EncounterRequest, notes_of
+from dxlens.api.explanations import METHODS, NOTE_FIELDS
 from dxlens.api.statuses import SOME_NOTES_FAILED, error_of, status_of
 from dxlens.cli import options
 from dxlens.cli.options import option
@@ -17,12 +19,9 @@ from dxlens.errors import DxlensError, InvalidInputError, NotFoundError
 from dxlens.explain.options import Options
 
 if TYPE_CHECKING:
-    from dxlens.api.notes import Note
     from dxlens.api.predictions import NoteError
-    from dxlens.cli.bulk.cases import CaseReader
-    from dxlens.cli.bulk.inputs import Input
     from dxlens.coder import Coder
-    from dxlens.tabular.answers import CodingOptions
+    from dxlens.tabular.answers import Request
 
 _DEFAULT = Options()
 
@@ -30,7 +29,7 @@ _DEFAULT = Options()
 @click.command()
 @click.argument("file", type=click.Path(allow_dash=True, path_type=Path))
 @options.model_option
-@option("--code", metavar="C", default="", help="Default: the best code that the network scores.")
+@option("--code", metavar="C", default="", help="Default: the first suggested code.")
 @options.json_option
 @option(
     "--html",
@@ -61,9 +60,16 @@ _DEFAULT = Options()
 @option("--seed", default=_DEFAULT.seed, help="The same note and seed give the same result.")
 @option("--steps", default=_DEFAULT.steps, help="Of Integrated Gradients.")
 @option("--samples", default=_DEFAULT.samples, help="Of Gradient SHAP.")
+@option(
+    "--min-probability",
+    type=click.FloatRange(0, 1),
+    help="As for `dxlens predict`: a code that is less likely to be billed is withheld.",
+)
 @options.setting_option
+@options.patient_options
 @options.all_mentions_option
 @options.note_column_options
+@options.encounter_column_options
 def explain(
     file: Path,
     model: Path | None,
@@ -74,9 +80,10 @@ def explain(
     features: int,
     **rest: Any,
 ) -> None:
-    """Explain the network's answer for the note in FILE, and score the explanation.
+    """Explain why a code is suggested or withheld for the note in FILE.
 
-    FILE is a document, `-` for standard input, or many notes as `dxlens predict` reads them.
+    FILE is a document, `-` for standard input, or many notes and encounters as `dxlens predict`
+    reads them.
     """
     from dxlens.cli.bulk.cases import CaseReader
     from dxlens.io.cases import NoteColumns
@@ -86,58 +93,43 @@ def explain(
     chosen = Options(**{name: rest.pop(name) for name in Options.__struct_fields__})
     reader = CaseReader(options.take(rest, NoteColumns), rest.pop("encoding"))
     inputs = reader.find([file])
-    rows: Iterable[Note | NoteError] = _notes_in(reader, inputs, CodingOptions(top_k=0, **rest))
+    cases = reader.requests(inputs, CodingOptions(top_k=0, **rest))
+    rows: Iterator[Request | NoteError] = (request for _, request in cases)
     if html:
         check_not_input(html, (each.path for each in inputs))
-        rows = _only_one(iter(rows), overall)
+        rows = iter([_only_note(rows, overall)])
 
     from dxlens.coder import load
-    from dxlens.explain.task import TaskMaker
+    from dxlens.explain.preparation import find_code
 
-    coder, notes = load(model), _Notes(rows)
+    coder, requests = load(model), _Requests(rows)
     if code:
-        TaskMaker.of(coder).find(code)
+        find_code(coder.composer.code_set, code)
     if overall:
-        _explain_codes(coder, notes, code, chosen, as_json, features)
+        _explain_codes(coder, requests, code, chosen, as_json, features)
     else:
-        _explain_notes(coder, notes, code, chosen, as_json, features, html)
+        _explain_each(coder, requests, code, chosen, as_json, features, html)
     for line in reader.skipped.lines():
         click.echo(line, err=True)
-    notes.finish()
+    requests.finish()
 
 
-def _notes_in(
-    reader: CaseReader, inputs: list[Input], chosen: CodingOptions
-) -> Iterator[Note | NoteError]:
-    from dxlens.api.encounters import EncounterRequest, notes_of
-    from dxlens.api.predictions import NoteError
+class _Requests:
+    """The good notes and encounters. A bad one is reported and counted, and the rest go on."""
 
-    for case, request in reader.requests(inputs, chosen):
-        if not isinstance(request, EncounterRequest):
-            yield request
-        elif len(request.notes) == 1:
-            yield from notes_of(request)
-        else:
-            cause = f"{case.place}: an explanation is of one note, not of an encounter."
-            yield NoteError.of(request.id, InvalidInputError(cause))
-
-
-class _Notes:
-    """The good notes. A bad one is reported and counted, and the rest go on."""
-
-    def __init__(self, rows: Iterable[Note | NoteError]) -> None:
+    def __init__(self, rows: Iterable[Request | NoteError]) -> None:
         self._rows = rows
         self._count = self._failures = self._exit_code = 0
 
-    def __iter__(self) -> Iterator[Note]:
-        from dxlens.api.notes import Note
+    def __iter__(self) -> Iterator[Request]:
+        from dxlens.api.predictions import NoteError
 
         for row in self._rows:
             self._count += 1
-            if isinstance(row, Note):
-                yield row
-            else:
+            if isinstance(row, NoteError):
                 self.fail(error_of(row.error.code, row.error.message))
+            else:
+                yield row
 
     def fail(self, error: DxlensError, note_id: str = "") -> None:
         from dxlens.cli.display import printable
@@ -150,70 +142,75 @@ class _Notes:
             sys.exit(SOME_NOTES_FAILED if self._failures < self._count else self._exit_code)
 
 
-def _only_one(rows: Iterator[Note | NoteError], overall: bool) -> list[Note | NoteError]:
-    first = next(rows, None)
-    if overall or first is None or next(rows, None) is not None:
+def _only_note(rows: Iterator[Request | NoteError], overall: bool) -> Request | NoteError:
+    first, second = next(rows, None), next(rows, None)
+    several = second is not None or (isinstance(first, EncounterRequest) and len(first.notes) > 1)
+    if overall or first is None or several:
         raise InvalidInputError("--html shows one note: give it a single note, without --global.")
-    return [first]
+    return first
 
 
-def _explain_notes(
+def _explain_each(
     coder: Coder,
-    notes: _Notes,
+    requests: _Requests,
     code: str,
     chosen: Options,
     as_json: bool,
     features: int,
     html: Path | None,
 ) -> None:
-    import msgspec
     from rich.console import Console
 
     from dxlens.cli.explanation_display import show_explanation
 
-    for note in notes:
+    for request in requests:
+        fields: dict[str, Any]
+        if isinstance(request, EncounterRequest):
+            fields = {"text": "", "encounter": request}
+            texts = {note.id: note.text for note in notes_of(request)}
+        else:
+            fields = {name: getattr(request, name) for name in NOTE_FIELDS}
+            texts = {"": request.text}
         try:
-            result = coder.explain(
-                note.text,
-                code=code,
-                setting=note.setting,
-                all_mentions=note.all_mentions,
-                **msgspec.structs.asdict(chosen),
-            )
-        except NotFoundError as error:
-            notes.fail(error, note.id)
+            result = coder.explain(code=code, **fields, **msgspec.structs.asdict(chosen))
+        except (NotFoundError, InvalidInputError) as error:
+            requests.fail(error, request.id)
             continue
-        result.id = note.id
+        result.id = request.id
         if as_json:
             click.echo(msgspec.json.encode(result))
         else:
-            show_explanation(Console(), note.text, result, features)
+            show_explanation(Console(), texts, result, features)
         if html:
             from dxlens.io.private import private_file
             from dxlens.web.explanation import render_explanation
 
+            (text,) = texts.values()
             with private_file(html) as page:
-                page.write(render_explanation(note.text, result).encode())
+                page.write(render_explanation(text, result).encode())
 
 
 def _explain_codes(
-    coder: Coder, notes: _Notes, code: str, chosen: Options, as_json: bool, features: int
+    coder: Coder, requests: _Requests, code: str, chosen: Options, as_json: bool, features: int
 ) -> None:
-    import msgspec
     from rich.console import Console
 
     from dxlens.cli.explanation_display import show_codes
-    from dxlens.explain.explainer import Explainer
     from dxlens.explain.overall import Survey
 
-    survey, errors = Survey(Explainer(coder), chosen, code), Console(stderr=True)
+    survey, errors = Survey(coder, chosen, code), Console(stderr=True)
+    notes = (
+        note
+        for request in requests
+        for note in (notes_of(request) if isinstance(request, EncounterRequest) else [request])
+    )
     with errors.status("Explaining") as status:
         for count, note in enumerate(notes, 1):
             status.update(f"Explaining note {count:,}")
             survey.add(note)
     results = survey.results(features)
     if not results:
-        which = "That code is not" if code else "No code that the network scores is"
+        which = "That code is not both scored and" if code else "No code that the network scores is"
         click.echo(f"{which} suggested for any of the notes.", err=True)
     elif as_json:
         for result in results:

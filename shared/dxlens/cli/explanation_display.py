@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -12,11 +14,12 @@ from rich.text import Text
 from dxlens.api.explanations import (
     METHOD_TITLES,
     Attribution,
-    Counterfactual,
     Explanation,
     Faithfulness,
     MethodName,
+    Span,
 )
+from dxlens.api.predictions import Decision
 from dxlens.cli.display import DEMO_NOTICE, in_context, printable
 
 if TYPE_CHECKING:
@@ -25,20 +28,45 @@ if TYPE_CHECKING:
 _MENTIONS_SHOWN = 6
 
 
-def show_explanation(console: Console, text: str, result: Explanation, features: int) -> None:
+def show_explanation(
+    console: Console, notes: Mapping[str, str], result: Explanation, features: int
+) -> None:
+    """`notes` holds the texts that were explained, by the ids that the spans give."""
     _show_model(console, result.model_version, result.demo, result.id)
-    probability = _percent(result.network_probability or 0)
-    console.print(_code_line(result.code, result.title, f"the network gives {probability}"))
+    remark = (result.status or "").replace("_", " ")
+    if result.probability is not None:
+        remark += f", {_percent(result.probability)}"
+    console.print(_code_line(result.code, result.title, remark))
+    _show_spans(console, notes, result.evidence)
+    for step in result.steps:
+        source = f" (guideline {step.guideline})" if step.guideline else ""
+        console.print(Text.assemble(f" → {printable(step.text)}", (source, "dim")))
+    if result.decision:
+        _show_decision(console, result.decision)
+    if found := result.counterfactual:
+        _heading(console, "What would change it", "")
+        console.print(Text(f" {printable(found.text)}"))
+        _show_spans(console, notes, found.spans)
+    if result.methods:
+        _show_methods(console, result, features)
+    console.print("", Text(printable(result.summary)), "", sep="\n")
 
-    _heading(console, "What weighs most", "log-odds")
-    weighty = {
-        method.method: sorted(
-            sorted(method.attributions, key=lambda a: -abs(a.score))[:features],
-            key=lambda a: -a.score,
-        )
-        for method in result.methods
-    }
-    console.print(_side_by_side(weighty))
+
+def _show_decision(console: Console, decision: Decision) -> None:
+    _heading(console, "Whether a coder bills it", "log-odds")
+    table = Table(box=None, show_header=False)
+    for pattern in decision.patterns:
+        table.add_row(_weighted(pattern.weight, pattern.text))
+    table.add_row(_weighted(decision.bias, "any code"))
+    console.print(table)
+
+
+def _show_methods(console: Console, result: Explanation, features: int) -> None:
+    probability = _percent(result.network_probability or 0)
+    remark = f"log-odds; it gives {printable(result.label or result.code)} {probability}"
+    _heading(console, "What the network weighs most", remark)
+    columns = {each.method: _weightiest(each.attributions, features) for each in result.methods}
+    console.print(_side_by_side(columns))
 
     _heading(console, "How faithful each ranking is", "↑ or ↓ is better; PDD: top features shared")
     table = Table("", box=None, header_style="dim")
@@ -50,10 +78,7 @@ def show_explanation(console: Console, text: str, result: Explanation, features:
         title = METHOD_TITLES[method.method]
         table.add_row(title, *_scores(method.faithfulness), agreement, style=style)
     table.add_row("A random ranking", *_scores(result.methods[0].random_baseline), style="dim")
-    console.print(table, "", Text(result.summary), sep="\n")
-    if result.counterfactual:
-        _show_counterfactual(console, text, result.counterfactual)
-    console.print()
+    console.print(table)
 
 
 def show_codes(console: Console, results: Sequence[CodeExplanation]) -> None:
@@ -61,33 +86,43 @@ def show_codes(console: Console, results: Sequence[CodeExplanation]) -> None:
     for result in results:
         notes = f"mean log-odds over {result.notes:,} note{'s' * (result.notes != 1)}"
         console.print(_code_line(result.code, result.title, notes))
-        console.print(_side_by_side(result.methods))
+        console.print(
+            _side_by_side({m: _weightiest(top, len(top)) for m, top in result.methods.items()})
+        )
         console.print()
 
 
-def _show_counterfactual(console: Console, text: str, found: Counterfactual) -> None:
-    change = f"{_percent(found.probability_before)} to {_percent(found.probability_after)}"
-    _heading(console, "Without these, the code is withdrawn", f"both models together: {change}")
-    for span in found.spans[:_MENTIONS_SHOWN]:
-        console.print(Text.assemble(" ", in_context(text, span.start, span.end)))
-    if len(found.spans) > _MENTIONS_SHOWN:
-        console.print(f" and {len(found.spans) - _MENTIONS_SHOWN:,} more", style="dim")
+def _show_spans(console: Console, notes: Mapping[str, str], spans: Sequence[Span]) -> None:
+    for span in spans[:_MENTIONS_SHOWN]:
+        source = f"{printable(span.note)}: " if len(notes) > 1 else ""
+        quote = in_context(notes[span.note], span.start, span.end)
+        console.print(Text.assemble(" ", (source, "cyan"), quote))
+    if len(spans) > _MENTIONS_SHOWN:
+        console.print(f" and {len(spans) - _MENTIONS_SHOWN:,} more", style="dim")
 
 
-def _side_by_side(methods: Mapping[MethodName, Sequence[Attribution | Importance]]) -> Table:
+def _weightiest(items: Sequence[Attribution | Importance], count: int) -> list[tuple[str, float]]:
+    """Words that are both a term and a code's wording get one row, with the sum of their scores."""
+    scores: defaultdict[str, float] = defaultdict(float)
+    for item in items:
+        scores[item.feature] += item.score
+    largest = sorted(scores.items(), key=lambda item: -abs(item[1]))[:count]
+    return sorted(largest, key=lambda item: -item[1])
+
+
+def _side_by_side(methods: Mapping[MethodName, Sequence[tuple[str, float]]]) -> Table:
     table = Table(box=None, header_style="dim")
     for method in methods:
         table.add_column(METHOD_TITLES[method])
-    for row in zip(*methods.values(), strict=True):
-        table.add_row(*map(_scored_feature, row))
+    for row in zip_longest(*methods.values()):
+        table.add_row(*(cell and _weighted(cell[1], cell[0]) for cell in row))
     return table
 
 
-def _scored_feature(item: Attribution | Importance) -> Table:
-    """A grid of its own, so that a long name wraps under itself."""
+def _weighted(weight: float, words: str) -> Table:
+    """A grid of its own, so that long words wrap under themselves."""
     cell = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 1, 0, 0))
-    score = Text(f"{item.score:+6.2f}", "green" if item.score >= 0 else "red")
-    cell.add_row(score, Text(printable(item.feature)))
+    cell.add_row(Text(f"{weight:+6.2f}", "green" if weight >= 0 else "red"), Text(printable(words)))
     return cell
 
 
@@ -113,4 +148,4 @@ def _scores(scores: Faithfulness) -> list[str]:
 
 
 def _percent(probability: float) -> str:
-    return f"{min(probability, 0.99):.0%}"
+    return "<1%" if probability < 0.005 else f"{min(probability, 0.99):.0%}"

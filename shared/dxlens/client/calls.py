@@ -9,7 +9,7 @@ import random
 import re
 import time
 import uuid
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict, TypeVar, Unpack
 
@@ -33,7 +33,8 @@ from dxlens.api.claims import CheckedClaim
 from dxlens.api.codes import CodePage, CodeQuery
 from dxlens.api.documents import DocumentList
 from dxlens.api.encounters import notes_of
-from dxlens.api.explanations import FINAL_STATES, Explanation, ExplanationRequest, MethodName
+from dxlens.api.explanations import FINAL_STATES, Explanation, MethodName, build_explanation
+from dxlens.api.facts import Patient
 from dxlens.api.knowledge import PatternPage, PatternQuery
 from dxlens.api.model import ModelInfo
 from dxlens.api.notes import Note, Setting, check_note, check_text
@@ -61,6 +62,10 @@ class ExplanationOptions(TypedDict, total=False):
     setting: Setting
     all_mentions: bool
     idempotency_key: str
+    patient: Patient | Mapping[str, Any] | None
+    date: datetime.date | str | None
+    min_probability: float | None
+    encounter: Notes
 
 
 class PatternFilters(TypedDict, total=False):
@@ -122,7 +127,7 @@ class Calls:
         return self._send(methods.READ_DOCUMENT, methods.File(data, content_type.strip()), timeout)
 
     def explain(
-        self, text: str, *, timeout: float | None = None, **options: Unpack[ExplanationOptions]
+        self, text: str = "", *, timeout: float | None = None, **options: Unpack[ExplanationOptions]
     ) -> Call[Explanation]:
         """Submit a job and wait for it. A job that fails raises its error."""
         deadline = self._deadline(timeout)
@@ -135,12 +140,11 @@ class Calls:
         return job
 
     def submit_explanation(
-        self, text: str, *, timeout: float | None = None, **options: Unpack[ExplanationOptions]
+        self, text: str = "", *, timeout: float | None = None, **options: Unpack[ExplanationOptions]
     ) -> Call[Explanation]:
-        check_text(text)
         # With a key, a retry finds the job that the lost try made.
         key = options.get("idempotency_key") or uuid.uuid4().hex
-        request = convert({"text": text, **options, "idempotency_key": key}, ExplanationRequest)
+        request = build_explanation(text, {**options, "idempotency_key": key})
         return self._send(methods.SUBMIT, request, timeout)
 
     def get_explanation(self, id: str, *, timeout: float | None = None) -> Call[Explanation]:

@@ -11,17 +11,21 @@ from torch import Tensor
 from dxlens.api.explanations import Curves, Faithfulness, MethodName
 from dxlens.explain.attribution import LogOdds, attribute
 from dxlens.explain.background import Background
-from dxlens.explain.faithfulness import Judge, draw_noise, random_rankings
+from dxlens.explain.faithfulness import Judge, draw_noise, mean_scores, random_rankings
 from dxlens.explain.options import Options
 
 
 class MethodAnalysis(NamedTuple):
-    """`ranking` lists the columns by falling score, so evidence for the label comes first."""
+    """ranking: the columns by falling score, so evidence for the label comes first.
+
+    by_cutoff: comprehensiveness, sufficiency and sensitivity for each top k%, shape (3, 5).
+    """
 
     scores: NDArray[np.float32]
     ranking: NDArray[np.int64]
     faithfulness: Faithfulness
     curves: Curves
+    by_cutoff: NDArray[np.float64]
 
 
 class Analysis(NamedTuple):
@@ -53,11 +57,13 @@ def analyse(
     for method in options.methods:
         scores = attribute(method, log_odds, row, rows, options).detach()
         ranking = scores.argsort(descending=True, stable=True)
+        by_cutoff = judge.by_cutoff(ranking[None])
         methods[method] = MethodAnalysis(
             scores.numpy(),
             ranking.numpy(),
-            judge.faithfulness(ranking[None]),
+            mean_scores(by_cutoff),
             judge.curves(ranking),
+            by_cutoff,
         )
-    random = judge.faithfulness(random_rankings(len(row), options.seed))
+    random = mean_scores(judge.by_cutoff(random_rankings(len(row), options.seed)))
     return Analysis(judge.probability, random, methods)

@@ -1,148 +1,145 @@
-"""A small set of mentions without which a code is no longer suggested."""
+"""A small change to the notes that withdraws a suggested code, or restores a withheld one.
 
-from __future__ import annotations
+Edits are added until the code's fate turns, and those that prove needless are then taken back.
+Every try codes the edited notes from the start, so the result is what a caller would get.
+"""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections import deque
 from typing import NamedTuple
 
-import numpy as np
-from msgspec.structs import replace
-
 from dxlens.api.explanations import Counterfactual, Span
-from dxlens.api.notes import Note
-from dxlens.api.predictions import Code
-from dxlens.coding.predictor import Predictor
-from dxlens.explain.faithfulness import DECIMALS
-from dxlens.explain.removal import Spans, merged, spans_of, whole_phrases, without
-from dxlens.nlp.reading import Reading, counted
+from dxlens.coding.composer import Composer
+from dxlens.coding.decision.decider import DECIMALS
+from dxlens.explain.answer import Answer, Scoring, predict
+from dxlens.explain.edits import Edit, EditedText, apply_edits, merged
+from dxlens.explain.leads import Leads
 
-MAX_TERMS = 20
-# Each round tries this many terms from each of the evidence, PDD and the network.
-_LEADS = 3
-
-
-class _Term(NamedTuple):
-    """A feature, or a code's wording, with all its mentions: one left behind would count."""
-
-    name: str
-    spans: Spans
+MOST_TRIES = 24
+FEWEST_TRIES = 2
+# All the tries together read about this much, which bounds the time that a long note takes.
+MOST_CHARACTERS = 2_000_000
+MOST_EDITS = 1_000
+_WORDS_QUOTED = 5
 
 
-class _Outcome(NamedTuple):
-    """`suggestion` is the code as it would be served, or None if it is not suggested."""
-
-    suggestion: Code | None
-    probability: float
-    reading: Reading
+class _Try(NamedTuple):
+    edits: list[Edit]
+    texts: list[EditedText]
+    answer: Answer
 
 
 class Search:
-    """Greedy: every step runs both models and the coding rules, as a prediction would."""
+    """`before` is the answer to the notes as they were sent."""
 
-    def __init__(self, coder: Predictor, note: Note, reading: Reading, label: int) -> None:
-        self._coder, self._note, self._reading, self._label = coder, note, reading, label
-        self._code = coder.composer.labels.labels[label].code
-        self._threshold = float(coder.composer.blend.thresholds[label])
-        self._before = self._outcomes([note], [reading])[0]
-        self.suggested = self._before.suggestion is not None
+    def __init__(self, composer: Composer, before: Answer, code: str) -> None:
+        self._composer, self._before, self._code = composer, before, code
+        self._request = before.encounter.request
+        self._unedited = _Try([], apply_edits(self._request, [])[1], before)
+        self._withdrawing = code in before.suggested
+        characters = sum(len(note.text) for note in self._request.notes)
+        self._tries_left = min(max(MOST_CHARACTERS // characters, FEWEST_TRIES), MOST_TRIES)
 
-    def run(self, ranking: Sequence[int]) -> Counterfactual | None:
-        """`ranking` lists the note's features, those that weigh most with the network first."""
-        if not self.suggested:
-            return None
-        terms: list[_Term] = []
-        now = self._before
-        while now.suggestion:
-            leads = self._leads(now.suggestion, now.reading, ranking)
-            if not leads or len(terms) == MAX_TERMS:
+    def run(self) -> Scoring[Counterfactual | None]:
+        latest = self._unedited
+        while not self._has_turned(latest):
+            more = self._next_edits(latest)
+            if not more or not self._tries_left or len(latest.edits) + len(more) > MOST_EDITS:
                 return None
-            outcomes = self._without([[*terms, lead] for lead in leads])
-            best = min(
-                range(len(leads)),
-                key=lambda i: (outcomes[i].suggestion is not None, outcomes[i].probability),
-            )
-            terms.append(leads[best])
-            now = outcomes[best]
-        # A later choice may have made an earlier one needless.
-        for term in terms[-2::-1]:
-            fewer = [other for other in terms if other is not term]
-            if fewer and (outcome := self._without([fewer])[0]).suggestion is None:
-                terms, now = fewer, outcome
-        return Counterfactual(
-            [term.name for term in terms],
-            [Span(*span) for span in _all_spans(terms).tolist()],
-            round(self._before.probability, DECIMALS),
-            round(now.probability, DECIMALS),
-            round(self._threshold, DECIMALS),
-        )
+            latest = yield from self._try(latest.edits + more)
+        return self._describe((yield from self._take_back_needless(latest)))
 
-    def _leads(self, code: Code, left: Reading, ranking: Sequence[int]) -> list[_Term]:
-        """The terms worth trying next, among what is `left` of the note."""
-        held = set(left.features.ids.tolist())
-        of_pdd = (f for pattern in code.patterns for f in self._coder.pdd.features_of(pattern.id))
-        sources = [self._evidence_terms(code, left)] + [
-            (self._feature_term(feature, left) for feature in features if feature in held)
-            for features in (of_pdd, ranking)
+    def _has_turned(self, tried: _Try) -> bool:
+        return (self._code in tried.answer.suggested) != self._withdrawing
+
+    def _next_edits(self, latest: _Try) -> list[Edit]:
+        # An edit may have taken the code's own words along. Then the first answer still has leads.
+        for tried in (latest, self._unedited):
+            if candidate := tried.answer.encounter.candidates.get(self._code):
+                leads = Leads(self._request, tried.texts)
+                find = leads.to_withdraw if self._withdrawing else leads.to_restore
+                made = set(latest.edits)
+                for group in find(candidate):
+                    if new := [edit for edit in dict.fromkeys(group) if edit not in made]:
+                        return new
+        return []
+
+    def _take_back_needless(self, best: _Try) -> Scoring[_Try]:
+        """Half of the edits at a time, then half of a half that was needed, and so on."""
+        groups = deque([best.edits])
+        while groups and self._tries_left:
+            group = groups.popleft()
+            undone = set(group)
+            if fewer := [edit for edit in best.edits if edit not in undone]:
+                tried = yield from self._try(fewer)
+                if self._has_turned(tried):
+                    best = tried
+                    continue
+            if middle := len(group) // 2:
+                groups += [group[:middle], group[middle:]]
+        return best
+
+    def _try(self, edits: list[Edit]) -> Scoring[_Try]:
+        self._tries_left -= 1
+        request, texts = apply_edits(self._request, self._as_served(edits))
+        return _Try(edits, texts, (yield from predict(self._composer, request)))
+
+    def _as_served(self, edits: list[Edit]) -> list[Edit]:
+        deletions = merged((edit for edit in edits if not edit.added), self._request)
+        return deletions + [edit for edit in edits if edit.added]
+
+    def _describe(self, found: _Try) -> Counterfactual:
+        notes, edits = self._request.notes, self._as_served(found.edits)
+        deletions = [edit for edit in edits if not edit.added]
+        words = [
+            " ".join(notes[each.note].text[each.start : each.end].split()) for each in deletions
         ]
-        return list(_distinct(chain(*(islice(_distinct(s), _LEADS) for s in sources))))
-
-    def _evidence_terms(self, code: Code, left: Reading) -> Iterator[_Term]:
-        """Wording suggests a code whatever the models say, even as a history that they ignore."""
-        wordings, mentions = left.wordings, left.mentions
-        for quote in code.evidence:
-            for phrase in wordings[wordings["start"] == quote.start]:
-                if phrase["target"] >= 0:
-                    counting = counted(self._note) | 1 << int(phrase["assertion"])
-                    name = f"wording of {self._coder.composer.code_set.code(phrase['target'])}"
-                    yield _term(name, wordings, phrase["target"], counting, left)
-            exact = (mentions["start"] == quote.start) & (mentions["end"] == quote.end)
-            for feature in np.intersect1d(mentions["target"][exact], left.features.ids).tolist():
-                yield self._feature_term(feature, left)
-
-    def _feature_term(self, feature: int, left: Reading) -> _Term:
-        name = self._coder.featurizer.vocabulary.names[feature]
-        return _term(name, left.mentions, feature, counted(self._note), left)
-
-    def _without(self, choices: Sequence[Sequence[_Term]]) -> list[_Outcome]:
-        note, featurizer = self._note, self._coder.featurizer
-        removals = [_all_spans(terms) for terms in choices]
-        return self._outcomes(
-            [replace(note, text=note.text[np.diff(spans).sum() :]) for spans in removals],
-            [without(spans, self._reading, note, featurizer) for spans in removals],
+        before, after = self._before.suggested, found.answer.suggested
+        counterfactual = Counterfactual(
+            list({each.casefold(): each for each in words}.values()),
+            [Span(each.start, each.end, notes[each.note].id) for each in deletions],
+            *self._probabilities(found.answer),
+            effect="withdraws" if self._withdrawing else "restores",
+            added="".join(edit.added for edit in edits),
+            gained=[code for code in after if code not in before and code != self._code],
+            lost=[code for code in before if code not in after and code != self._code],
         )
+        counterfactual.text = _in_words(counterfactual, self._code)
+        return counterfactual
 
-    def _outcomes(self, notes: list[Note], readings: list[Reading]) -> list[_Outcome]:
-        composer, scored = self._coder.composer, self._coder.scorer.score_readings(readings)
-        predictions = composer.compose(notes, *scored)
-        pdd_logits = np.array([score.logits for score in scored.pdd_scores])
-        blended = composer.blend.probabilities(pdd_logits, scored.network_logits)[0]
-        return [
-            _Outcome(
-                next((c for c in prediction.codes if c.suggested and c.code == self._code), None),
-                float(probabilities[self._label]),
-                reading,
-            )
-            for prediction, probabilities, reading in zip(
-                predictions, blended, readings, strict=True
-            )
-        ]
-
-
-def _term(name: str, rows: np.ndarray, target: int, counting: int, left: Reading) -> _Term:
-    """`counting` has a bit for each assertion whose mentions must go."""
-    rows = rows[rows["target"] == target]
-    return _Term(name, whole_phrases(spans_of(rows[counting >> rows["assertion"] & 1 > 0]), left))
+    def _probabilities(self, after: Answer) -> tuple[float | None, float | None, float | None]:
+        """Before, after, and the threshold: the decision's, or the note models' where it is off."""
+        answers, code = (self._before, after), self._code
+        served = [answer.served(code) for answer in answers]
+        if any(each and each.decision for each in served):
+            first, second = ((each and each.probability) or 0.0 for each in served)
+            return first, second, self._composer.decider.site.model.threshold
+        label = self._before.encounter.profiles[code].label
+        if label is None:
+            return None, None, None
+        first, second = (
+            round(float(answer.encounter.best_note(label).probabilities[0, label]), DECIMALS)
+            for answer in answers
+        )
+        return first, second, round(float(self._composer.blend.thresholds[label]), DECIMALS)
 
 
-def _all_spans(terms: Sequence[_Term]) -> Spans:
-    return merged(np.concatenate([term.spans for term in terms]))
+def _in_words(found: Counterfactual, code: str) -> str:
+    changes = []
+    if found.features:
+        quoted = [f"“{words}”" for words in found.features[:_WORDS_QUOTED]]
+        if unquoted := len(found.features) - len(quoted):
+            quoted.append(f"{unquoted:,} more")
+        changes.append(f"without {_listed(quoted)}")
+    if found.added:
+        changes.append(f"with “{' '.join(found.added.split())}” added")
+    fate = "is no longer suggested" if found.effect == "withdraws" else "is suggested"
+    sentence = f"{', and '.join(changes)}, {code} {fate}"
+    if found.effect == "withdraws" and found.gained:
+        sentence += f", and {_listed(found.gained)} {'is' if len(found.gained) == 1 else 'are'}"
+    if found.effect == "restores" and found.lost:
+        sentence += f", and {_listed(found.lost)} no longer"
+    return f"{sentence[0].upper()}{sentence[1:]}."
 
 
-def _distinct(terms: Iterable[_Term]) -> Iterator[_Term]:
-    """A phrase, its words and its bigram often come to the same spans."""
-    seen = set()
-    for term in terms:
-        if (key := term.spans.tobytes()) not in seen:
-            seen.add(key)
-            yield term
+def _listed(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

@@ -1,98 +1,98 @@
-"""From a task to its explanation: the work of one job."""
+"""A worker's part of an explanation: the network's attributions, and how faithful they are."""
 
-from contextlib import suppress
 from typing import Self
 
-import msgspec
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from dxlens.api.explanations import Attribution, Explanation, ExplanationRequest, MethodResult, Span
-from dxlens.api.notes import Note
-from dxlens.coding.predictor import Predictor
-from dxlens.errors import NotFoundError, UnavailableError
+from dxlens.api.explanations import Attribution, Explanation, MethodResult, Span
+from dxlens.errors import UnavailableError
 from dxlens.explain import verdict
 from dxlens.explain.analysis import Analysis, analyse, log_odds_of
 from dxlens.explain.attribution import LogOdds, one_thread
 from dxlens.explain.background import Background
-from dxlens.explain.counterfactual import Search
 from dxlens.explain.faithfulness import DECIMALS
-from dxlens.explain.task import Task, prepare
+from dxlens.explain.options import Options
+from dxlens.explain.task import Task
 from dxlens.io.bundle import Bundle
+from dxlens.models.labels import Labels
 from dxlens.models.multirescnn.network import MultiResCNN
-from dxlens.nlp.reading import Reading, counted
-
-MAX_SPANS = 100
+from dxlens.models.pdd.model import PddModel
+from dxlens.nlp.features.vocabulary import Vocabulary
+from dxlens.nlp.reading import Features
 
 
 class Explainer:
     """Explains the network on the features that a note holds. The others stay at zero."""
 
-    def __init__(self, coder: Predictor) -> None:
-        self.coder = coder
-        self.network = MultiResCNN.load(coder.bundle)
-        self.background = Background.load(coder.bundle)
+    def __init__(self, bundle: Bundle) -> None:
+        bundle = getattr(bundle, "bundle", bundle)
+        self.version = bundle.version
+        self.network = MultiResCNN.load(bundle)
+        self.background = Background.load(bundle)
+        self.vocabulary = Vocabulary.load(bundle)
+        self._pdd = PddModel.load(bundle)
+        self._exclusive = Labels.load(bundle).exclusive
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
-        return cls(Predictor(bundle))
+        return cls(bundle)
 
     @one_thread()
     def explain(self, task: Task) -> Explanation:
-        if task.model_version != self.coder.bundle.version:
+        if task.model_version != self.version:
             raise UnavailableError(
-                f"The task is for model {task.model_version}, not {self.coder.bundle.version}."
+                f"The task is for model {task.model_version}, not {self.version}."
             )
-        blank = " " * task.characters
-        note = Note(blank, top_k=0, setting=task.setting, all_mentions=task.all_mentions)
-        reading = task.reading.unpack()
-        ids, values = reading.features
-        log_odds = self.log_odds(ids, task.label)
-        analysis = analyse(log_odds, values, self.background.narrowed(ids), task.options)
-        results = self._results(analysis, reading, note, task.label)
-        best = verdict.most_faithful(results)
-        search = Search(self.coder, note, reading, task.label)
-        together = np.sum([method.scores for method in analysis.methods.values()], axis=0)
-        counterfactual = search.run(ids[np.argsort(-together, kind="stable")].tolist())
-        return msgspec.structs.replace(
-            task.queued(""),
-            state="done",
-            network_probability=round(analysis.probability, DECIMALS),
-            methods=results,
-            most_faithful=best and best.method,
-            summary=verdict.summarise(results, search.suggested, counterfactual is not None),
-            counterfactual=counterfactual,
-        )
+        result = replace(task.answer or task.queued(""), state="done")
+        if task.label is not None:
+            analysis = self._analyse(task.reading.features, task.label, task.options)
+            result.network_probability = round(analysis.probability, DECIMALS)
+            result.methods = self._results(analysis, task, task.label)
+            result.most_faithful = verdict.most_faithful(analysis)
+        result.summary = verdict.summarise(result)
+        return result
 
+    @one_thread()
     def warm_up(self) -> None:
         """Torch and Numba set themselves up on first use, which no caller should wait for."""
-        text = ". ".join(self.coder.featurizer.vocabulary.names[:10])
-        code = self.coder.composer.labels.labels[0].code
-        request = ExplanationRequest(text, code=code, steps=2, samples=1, all_mentions=True)
-        with suppress(NotFoundError):
-            self.explain(prepare(self.coder, request))
+        features = Features(np.zeros(1, np.int32), np.ones(1, np.float32))
+        self._analyse(features, 0, Options(steps=2, samples=1))
+        self._in_patterns(features, 0)
 
     def log_odds(self, feature_ids: NDArray[np.int32], label: int) -> LogOdds:
         """The network, cut down to these features and to the labels that bear on this one."""
-        if self.coder.composer.blend.exclusive:
+        if self._exclusive:
             every_label = range(len(self.network.bias))
             return log_odds_of(self.network.narrowed(feature_ids, every_label), label, True)
         return log_odds_of(self.network.narrowed(feature_ids, [label]), 0, False)
 
-    def _results(
-        self, analysis: Analysis, reading: Reading, note: Note, label: int
-    ) -> list[MethodResult]:
-        pdd, names = self.coder.pdd, self.coder.featurizer.vocabulary.names
-        ids = reading.features.ids.tolist()
-        values = reading.features.values.astype(float).round(DECIMALS).tolist()
-        spans = _spans_by_feature(reading, note)
-        patterns = pdd.patterns_for(pdd.score([reading.features])[0], [label])[0]
-        of_pdd = {f for pattern in patterns for f in pdd.features_of(pattern.id)} & set(ids)
+    def _analyse(self, features: Features, label: int, options: Options) -> Analysis:
+        ids, values = features
+        return analyse(self.log_odds(ids, label), values, self.background.narrowed(ids), options)
+
+    def _in_patterns(self, features: Features, label: int) -> set[int]:
+        """The note's features that PDD's matched patterns for the label use."""
+        pdd = self._pdd
+        patterns = pdd.patterns_for(pdd.score([features])[0], [label])[0]
+        used = {feature for pattern in patterns for feature in pdd.features_of(pattern.id)}
+        return used & set(features.ids.tolist())
+
+    def _results(self, analysis: Analysis, task: Task, label: int) -> list[MethodResult]:
+        features, wording_codes = task.reading.features, self.vocabulary.wording_codes
+        ids, values = features.ids.tolist(), features.values.astype(float).round(DECIMALS).tolist()
+        words = task.words or [self.vocabulary.names[feature] for feature in ids]
+        spans, in_patterns = _spans_by_feature(task), self._in_patterns(features, label)
         results = []
         for method, found in analysis.methods.items():
-            scores, ranking = found.scores.astype(float).round(DECIMALS).tolist(), found.ranking
+            scores = found.scores.astype(float).round(DECIMALS).tolist()
+            ranking = found.ranking.tolist()
             attributions = [
-                Attribution(names[ids[i]], values[i], scores[i], spans[ids[i]]) for i in ranking
+                Attribution(
+                    words[i], values[i], scores[i], spans[ids[i]], wording_codes.get(ids[i])
+                )
+                for i in ranking
             ]
             results.append(
                 MethodResult(
@@ -102,17 +102,15 @@ class Explainer:
                     analysis.random,
                     found.curves,
                     verdict.beats(found.faithfulness, analysis.random),
-                    verdict.agreement([ids[i] for i in ranking], of_pdd),
+                    verdict.agreement([ids[i] for i in ranking], in_patterns),
                 )
             )
         return results
 
 
-def _spans_by_feature(reading: Reading, note: Note) -> dict[int, list[Span]]:
-    """The mentions that gave each feature its value. A negated one gave it nothing."""
-    mentions = reading.mentions[counted(note) >> reading.mentions["assertion"] & 1 > 0]
-    spans: dict[int, list[Span]] = {feature: [] for feature in reading.features.ids.tolist()}
-    for feature, start, end, _, _ in mentions.tolist():
-        if len(spans[feature]) < MAX_SPANS:
-            spans[feature].append(Span(start, end))
+def _spans_by_feature(task: Task) -> dict[int, list[Span]]:
+    note = task.answer.note if task.answer else ""
+    spans: dict[int, list[Span]] = {feature: [] for feature in task.reading.features.ids.tolist()}
+    for feature, start, end in task.mentions()[["target", "start", "end"]].tolist():
+        spans[feature].append(Span(start, end, note))
     return spans

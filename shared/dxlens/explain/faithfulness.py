@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from dxlens.api.explanations import Curves, Faithfulness
@@ -37,6 +38,10 @@ def top_counts(features: int) -> list[int]:
     return [max(1, (features * percent + 50) // 100) for percent in PERCENTS]
 
 
+def mean_scores(by_cutoff: NDArray[np.float64]) -> Faithfulness:
+    return Faithfulness(*by_cutoff.mean(axis=1).round(DECIMALS).tolist())
+
+
 class Judge:
     """Scores rankings of one note's features. All of them meet the same noise."""
 
@@ -46,12 +51,16 @@ class Judge:
         self._noise = noise
         self.probability = float(self._probabilities(values[None]))
 
-    def faithfulness(self, rankings: Tensor) -> Faithfulness:
-        """The mean scores of `rankings` (count, features), each with its best feature first."""
+    def by_cutoff(self, rankings: Tensor) -> NDArray[np.float64]:
+        """The three scores at each of `PERCENTS`, shape (3, 5), as the mean over the rankings.
+
+        rankings: shape (count, features), each with its best feature first.
+        """
         places = rankings.argsort(dim=1)[:, None]
         counts = torch.tensor(top_counts(len(self._values)))[:, None]
         drops = self._drops((places < counts).flatten(0, 1))
-        return Faithfulness(*(round(float(drop.mean()), DECIMALS) for drop in drops))
+        by_ranking = torch.stack([drop.mean(dim=1) for drop in drops]).view(3, -1, len(PERCENTS))
+        return by_ranking.mean(dim=1).numpy()
 
     def curves(self, ranking: Tensor) -> Curves:
         """How far the probability moves, either way, for each successive window of features."""

@@ -95,6 +95,8 @@ _RULES: dict[str, dict[str, Json]] = {
     },
     "ExplanationRequest": {
         **_NOTE_RULES,
+        "date": _DATE,
+        "min_probability": _OPTION_RULES["min_probability"],
         "code": _SHORT,
         "methods": {"minItems": 1},
         "seed": {"minimum": 0, "maximum": 2**63 - 1},
@@ -224,6 +226,10 @@ def _schemas() -> Json:
     for request in (schemas[name] for name in _RULES if name not in queries):
         for field in request["properties"].keys() - request["required"]:
             request["properties"][field] = _or_null(request["properties"][field])
+    schemas["ExplanationRequest"]["oneOf"] = [
+        {"required": [name], "properties": {name: {"type": kind}}}
+        for name, kind in (("text", "string"), ("encounter", "object"))
+    ]
     notes = {
         "items": {"anyOf": [_ref(Note), {}]},
         "description": f"Over {limits.MAX_BATCH_NOTES:,} gets 413.",
