@@ -13,7 +13,13 @@ from dxlens.explain import attribution
 from dxlens.explain.analysis import analyse, log_odds_of
 from dxlens.explain.attribution import attribute, one_thread, seeded_generators
 from dxlens.explain.background import ROWS, Background
-from dxlens.explain.faithfulness import Judge, draw_noise, mean_scores, random_rankings, top_counts
+from dxlens.explain.faithfulness import (
+    FaithfulnessScorer,
+    draw_noise,
+    mean_scores,
+    random_rankings,
+    top_counts,
+)
 from dxlens.explain.options import MAX_SAMPLES, MAX_STEPS, Options
 from dxlens.models.multirescnn.network import MultiResCNN
 from dxlens.models.multirescnn.shape import Shape
@@ -64,19 +70,21 @@ def test_attributions_of_a_linear_model_are_those_worked_out_on_paper():
 def test_scores_of_a_linear_model_are_those_worked_out_on_paper():
     # The probability is 0.1 plus these, so 0.9. The top 1, 5, 10, 20, 50% are 1, 1, 1, 2, 5.
     weights = torch.tensor([0.3, 0.2, 0.1, 0.05, 0.05, 0.02, 0.02, 0.02, 0.02, 0.02])
-    judge = Judge(lambda x: (0.1 + x @ weights).logit(), torch.ones(10), torch.full((1, 10), -0.5))
+    scorer = FaithfulnessScorer(
+        lambda x: (0.1 + x @ weights).logit(), torch.ones(10), torch.full((1, 10), -0.5)
+    )
     best_first = torch.arange(10)
-    assert judge.probability == pytest.approx(0.9)
+    assert scorer.probability == pytest.approx(0.9)
 
-    scores = mean_scores(judge.by_cutoff(best_first[None]))
+    scores = mean_scores(scorer.by_cutoff(best_first[None]))
     assert scores.comprehensiveness == pytest.approx((0.3 + 0.3 + 0.3 + 0.5 + 0.7) / 5, abs=1e-5)
     assert scores.sufficiency == pytest.approx((0.5 + 0.5 + 0.5 + 0.3 + 0.1) / 5, abs=1e-5)
     assert scores.sensitivity == pytest.approx(0.5 * 0.42, abs=1e-5)
 
-    worst = mean_scores(judge.by_cutoff(best_first.roll(5)[None]))
+    worst = mean_scores(scorer.by_cutoff(best_first.roll(5)[None]))
     assert worst.comprehensiveness == pytest.approx((0.02 * 3 + 0.04 + 0.1) / 5, abs=1e-5)
 
-    curves = judge.curves(best_first)
+    curves = scorer.curves(best_first)
     assert curves.comprehensiveness == pytest.approx([0.7, 0.1], abs=1e-5)
     assert curves.sufficiency == pytest.approx([0.1, 0.7], abs=1e-5)
     assert curves.sensitivity == pytest.approx([0.35, 0.05], abs=1e-5)

@@ -14,7 +14,7 @@ from dxlens.explain.analysis import Analysis, MethodAnalysis
 from dxlens.explain.explainer import Explainer
 from dxlens.explain.faithfulness import mean_scores
 from dxlens.explain.options import Options
-from dxlens.explain.overall import Survey
+from dxlens.explain.overall import GlobalExplainer
 from dxlens.explain.preparation import prepare
 from dxlens.explain.task import MAX_SPANS, Task
 
@@ -203,10 +203,10 @@ def test_agreement_is_the_share_of_pdds_features_at_the_top():
 
 def test_a_global_explanation_is_the_mean_over_the_notes_with_the_code(coder):
     texts = ["Hypertension, gout.", "Hypertension and a cough.", "Cough only."]
-    survey = Survey(coder, Options(), "I10")
+    explainer = GlobalExplainer(coder, Options(), "I10")
     for text in texts:
-        survey.add(Note(text))
-    (overall,) = survey.results(top=1000)
+        explainer.add(Note(text))
+    (overall,) = explainer.results(top=1000)
     assert (overall.code, overall.notes) == ("I10", 2)
     singles = [coder.explain(text, code="I10") for text in texts[:2]]
     for place, importances in enumerate(overall.methods.values()):

@@ -8,8 +8,8 @@ from scipy import sparse
 
 from dxlens.models.pdd.records import Verdict
 from dxlens_training.pdd.fitting import fit_pdd
+from dxlens_training.pdd.origins import Origin, Seed
 from dxlens_training.pdd.settings import BINNED, DEFAULT, PAPER, UNGUIDED
-from dxlens_training.pdd.sources import Seed, Source
 
 NO_LABELS = replace(UNGUIDED, bins=None)
 
@@ -100,7 +100,7 @@ def test_a_term_that_adds_nothing_is_not_grown_into_a_pattern():
 
 def test_a_term_that_tells_only_when_repeated_gets_a_prominent_pattern():
     mentions = np.random.default_rng(10).integers(0, 5, (300, 2))
-    seeds = [Seed(0, (1,), Source.WORDING)]
+    seeds = [Seed(0, (1,), Origin.WORDING)]
     pdd = fit(np.log2(1 + mentions), mentions[:, :1] >= 3, seeds=seeds)
     assert pdd.table.describe(pdd.model.weights_of(0)[0][0]) == ("f0: prominent",)
     assert ((pdd.logits(np.log2(1 + mentions)) > 0) == (mentions[:, :1] >= 3)).all()
@@ -113,7 +113,7 @@ def test_a_rare_code_borrows_the_weight_of_its_wording_from_the_other_codes():
     targets = np.random.default_rng(6).random((300, 21)) < 0.05
     values = targets.copy()
     targets[:, 20], values[:, 20] = np.arange(300) < 2, False
-    seeds = [Seed(label, (label,), Source.WORDING) for label in range(21)]
+    seeds = [Seed(label, (label,), Origin.WORDING) for label in range(21)]
     pdd = fit(values, targets, seeds=seeds)
     (pattern,), _ = pdd.model.weights_of(20)
     assert pdd.table.seeded[pattern] and pdd.table.support[pattern] == 0

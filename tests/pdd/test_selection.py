@@ -4,8 +4,8 @@ from scipy import sparse
 
 from dxlens.nlp.features.vocabulary import Vocabulary
 from dxlens_training.icd import build_code_set
+from dxlens_training.pdd.origins import Origin, Seed
 from dxlens_training.pdd.seeds import find_seeds, narrow_seeds
-from dxlens_training.pdd.sources import Seed, Source
 from dxlens_training.selection import find_anchors, select_features, wording_suffices
 
 DIALYSIS, GLUCOSE, PATIENT, UNSEEN = range(4)
@@ -23,9 +23,9 @@ def ward():
 
 
 def test_the_vocabulary_holds_telling_terms_and_the_codes_own_wording(ward):
-    hint = Seed(KIDNEY, (PATIENT,), Source.PART)
+    hint = Seed(KIDNEY, (PATIENT,), Origin.PART)
     assert list(select_features(*ward, [hint], exclusive=False)) == [DIALYSIS, GLUCOSE]
-    wording = Seed(KIDNEY, (UNSEEN,), Source.WORDING)
+    wording = Seed(KIDNEY, (UNSEEN,), Origin.WORDING)
     assert UNSEEN in select_features(*ward, [wording], exclusive=False)
 
 
@@ -59,18 +59,18 @@ def test_seeds_come_from_titles_and_from_the_wording_of_related_codes():
     ]
     vocabulary = Vocabulary.of(terms, ["B19.10", "B19.20"])
     seeds = {
-        (codes[seed.label], *(vocabulary.names[at] for at in seed.features)): seed.source
+        (codes[seed.label], *(vocabulary.names[at] for at in seed.features)): seed.origin
         for seed in find_seeds(vocabulary, build_code_set(10, codes), codes)
     }
-    assert seeds["B19.10", "wording of B19.10"] == Source.WORDING
-    assert seeds["B19.10", "wording of B19.20"] == Source.RELATIVE
-    assert seeds["B19.10", "hepatitis b"] == seeds["I10", "hypertension"] == Source.TERM
-    assert seeds["B19.10", "hepatitis"] == seeds["M25.559", "pain"] == Source.PART
-    assert seeds["M25.559", "pain", "hip"] == Source.WORDS
+    assert seeds["B19.10", "wording of B19.10"] == Origin.WORDING
+    assert seeds["B19.10", "wording of B19.20"] == Origin.RELATIVE
+    assert seeds["B19.10", "hepatitis b"] == seeds["I10", "hypertension"] == Origin.TERM
+    assert seeds["B19.10", "hepatitis"] == seeds["M25.559", "pain"] == Origin.PART
+    assert seeds["M25.559", "pain", "hip"] == Origin.WORDS
     assert ("I10", "hypertension", "benign") not in seeds
     assert not any("unspecified" in seed for seed in seeds)
 
 
 def test_narrowing_renumbers_seeds_and_drops_those_that_lose_a_feature():
-    seeds = [Seed(0, (2, 7), Source.WORDS), Seed(1, (2, 3), Source.WORDS)]
-    assert narrow_seeds(seeds, [2, 5, 7]) == [Seed(0, (0, 2), Source.WORDS)]
+    seeds = [Seed(0, (2, 7), Origin.WORDS), Seed(1, (2, 3), Origin.WORDS)]
+    assert narrow_seeds(seeds, [2, 5, 7]) == [Seed(0, (0, 2), Origin.WORDS)]

@@ -7,9 +7,9 @@ from sklearn import metrics
 from dxlens.errors import DxlensError
 from dxlens.models.multirescnn.shape import PAPER_SHAPE
 from dxlens_training.evaluation.metrics import Bootstrap, Estimate
-from dxlens_training.study.claims import Claim
 from dxlens_training.study.models import Scores
 from dxlens_training.study.networks import NETWORKS, fit_from_scratch
+from dxlens_training.study.paper_claims import Claim
 from dxlens_training.study.scoring import measure
 from dxlens_training.study.settings import StudySettings
 from dxlens_training.study.topic_names import Endpoint, ask_for_name

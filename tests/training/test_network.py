@@ -12,7 +12,7 @@ from dxlens.nlp.reading import Features
 from dxlens_training.network.descent import network_logits
 from dxlens_training.network.export import save_network
 from dxlens_training.network.fitting import fit_network, rescale
-from dxlens_training.pdd.sources import Seed, Source
+from dxlens_training.pdd.origins import Origin, Seed
 
 FEATURES, LABELS = 600, 37
 
@@ -80,7 +80,7 @@ def planted():
     values = draw.random((150, 80)) < 0.12
     targets = values[:, :6].copy()
     values[:, 5], targets[:, 5] = False, np.arange(150) < 2
-    seeds = [Seed(label, (label,), Source.WORDING) for label in range(6)]
+    seeds = [Seed(label, (label,), Origin.WORDING) for label in range(6)]
     matrix = csr_matrix(values, dtype=np.float32)
     return fit_network(matrix, targets, list("abcdef"), seeds, exclusive=False)
 

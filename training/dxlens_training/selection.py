@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from dxlens_training.pdd.origins import NAMING_ORIGINS, Seed
 from dxlens_training.pdd.residuals import p_value, residual
-from dxlens_training.pdd.sources import NAMING_SOURCES, Seed
 
 # The labels share this many terms, beside those of their ICD wording.
 TERM_BUDGET = 5_000
@@ -21,7 +21,7 @@ MANY_PATIENTS = 5
 MIN_ANCHOR_LIFT = 0.4
 MAX_ANCHOR_P_VALUE = 1e-5
 # Against the term's correlation with the label that it goes with best.
-MIN_ANCHOR_LOYALTY = 0.8
+MIN_ANCHOR_RELATIVE_STRENGTH = 0.8
 # Of the labels on the training notes, the share that must be stated in the lexicon's wording.
 MIN_WORDED_SHARE = 0.4
 
@@ -39,7 +39,7 @@ def select_features(
     chosen = np.zeros(counts.shape[1], bool)
     hints: list[list[int]] = [[] for _ in support]
     for seed in seeds:
-        if seed.source not in NAMING_SOURCES:
+        if seed.origin not in NAMING_ORIGINS:
             hints[seed.label] += seed.features
         else:
             chosen[list(seed.features)] = True
@@ -85,7 +85,8 @@ def find_anchors(
         [
             feature
             for feature, strength in features.items()
-            if strength >= MIN_ANCHOR_LOYALTY * strongest[feature] or (label, feature) in worded
+            if strength >= MIN_ANCHOR_RELATIVE_STRENGTH * strongest[feature]
+            or (label, feature) in worded
         ]
         for label, features in enumerate(precise)
     ]

@@ -196,9 +196,9 @@ def _explain_codes(
     from rich.console import Console
 
     from dxlens.cli.explanation_display import show_codes
-    from dxlens.explain.overall import Survey
+    from dxlens.explain.overall import GlobalExplainer
 
-    survey, errors = Survey(coder, chosen, code), Console(stderr=True)
+    explainer, errors = GlobalExplainer(coder, chosen, code), Console(stderr=True)
     notes = (
         note
         for request in requests
@@ -207,8 +207,8 @@ def _explain_codes(
     with errors.status("Explaining") as status:
         for count, note in enumerate(notes, 1):
             status.update(f"Explaining note {count:,}")
-            survey.add(note)
-    results = survey.results(features)
+            explainer.add(note)
+    results = explainer.results(features)
     if not results:
         which = "That code is not both scored and" if code else "No code that the network scores is"
         click.echo(f"{which} suggested for any of the notes.", err=True)

@@ -11,7 +11,7 @@ from torch import Tensor
 from dxlens.api.explanations import Curves, Faithfulness, MethodName
 from dxlens.explain.attribution import LogOdds, attribute
 from dxlens.explain.background import Background
-from dxlens.explain.faithfulness import Judge, draw_noise, mean_scores, random_rankings
+from dxlens.explain.faithfulness import FaithfulnessScorer, draw_noise, mean_scores, random_rankings
 from dxlens.explain.options import Options
 
 
@@ -52,18 +52,20 @@ def analyse(
 ) -> Analysis:
     """The top k% is of the columns given: the features that a note holds, or all of them."""
     row, rows = torch.tensor(values), torch.tensor(background.rows)
-    judge = Judge(log_odds, row, draw_noise(torch.tensor(background.spread), options.seed))
+    scorer = FaithfulnessScorer(
+        log_odds, row, draw_noise(torch.tensor(background.spread), options.seed)
+    )
     methods = {}
     for method in options.methods:
         scores = attribute(method, log_odds, row, rows, options).detach()
         ranking = scores.argsort(descending=True, stable=True)
-        by_cutoff = judge.by_cutoff(ranking[None])
+        by_cutoff = scorer.by_cutoff(ranking[None])
         methods[method] = MethodAnalysis(
             scores.numpy(),
             ranking.numpy(),
             mean_scores(by_cutoff),
-            judge.curves(ranking),
+            scorer.curves(ranking),
             by_cutoff,
         )
-    random = mean_scores(judge.by_cutoff(random_rankings(len(row), options.seed)))
-    return Analysis(judge.probability, random, methods)
+    random = mean_scores(scorer.by_cutoff(random_rankings(len(row), options.seed)))
+    return Analysis(scorer.probability, random, methods)

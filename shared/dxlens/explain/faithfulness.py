@@ -42,7 +42,7 @@ def mean_scores(by_cutoff: NDArray[np.float64]) -> Faithfulness:
     return Faithfulness(*by_cutoff.mean(axis=1).round(DECIMALS).tolist())
 
 
-class Judge:
+class FaithfulnessScorer:
     """Scores rankings of one note's features. All of them meet the same noise."""
 
     def __init__(self, log_odds: LogOdds, values: Tensor, noise: Tensor) -> None:

@@ -51,7 +51,7 @@ class _Totals:
         self.scores: defaultdict[MethodName, Counter[int]] = defaultdict(Counter)
 
 
-class Survey:
+class GlobalExplainer:
     """Takes notes one at a time and keeps only sums, so a file can be of any size."""
 
     def __init__(self, coder: Predictor, options: Options, code: str = "") -> None:

@@ -44,16 +44,18 @@ def calibrate(
     A rare label has too few notes for a calibration of its own. So scales and shifts are smooth
     functions of what is known of a label, and all labels share the coefficients.
     """
-    traits = [_traits(fold.support, fold.worded, exclusive) for fold in folds]
-    final_traits = _traits(support, worded, exclusive)
+    covariates = [_covariates(fold.support, fold.worded, exclusive) for fold in folds]
+    final_covariates = _covariates(support, worded, exclusive)
 
     def scale(*models: str) -> tuple[Scaling, list[Floats]]:
         inputs = [[getattr(fold, model) for model in models] for fold in folds]
-        start = np.zeros((len(models) + 1, len(final_traits)))
+        start = np.zeros((len(models) + 1, len(final_covariates)))
         start[:-1, 0] = 1 / len(models)
-        fitted = _fit(folds, inputs, traits, start, exclusive)
-        scaled = [_scaling(fitted, own).apply(*z) for z, own in zip(inputs, traits, strict=True)]
-        return _scaling(fitted, final_traits), scaled
+        fitted = _fit(folds, inputs, covariates, start, exclusive)
+        scaled = [
+            _scaling(fitted, own).apply(*z) for z, own in zip(inputs, covariates, strict=True)
+        ]
+        return _scaling(fitted, final_covariates), scaled
 
     def thresholds(logits: Sequence[Floats]) -> Floats:
         probabilities = [to_probabilities(each, exclusive) for each in logits]
@@ -77,43 +79,43 @@ def calibrate(
     return Calibration(pdd, network, blend)
 
 
-def _traits(support: NDArray[np.int64], worded: NDArray[np.bool_], exclusive: bool) -> Floats:
-    """(traits, labels). Exclusive labels share one temperature, which keeps their order."""
+def _covariates(support: NDArray[np.int64], worded: NDArray[np.bool_], exclusive: bool) -> Floats:
+    """(covariates, labels). Exclusive labels share one temperature, which keeps their order."""
     constant = np.ones(len(support))
     return np.array([constant] if exclusive else [constant, support**-0.5, worded - 1.0])
 
 
-def _scaling(coefficients: Floats, traits: Floats) -> Scaling:
-    by_label = coefficients @ traits
+def _scaling(coefficients: Floats, covariates: Floats) -> Scaling:
+    by_label = coefficients @ covariates
     return Scaling(np.maximum(by_label[:-1], _LEAST_SCALE), by_label[-1])
 
 
 def _curve(folds: Sequence[HeldOut], logits: Sequence[Floats]) -> Floats:
-    """A rising broken line. Evidence adds up in a logit, but coders' agreement levels off."""
+    """A monotone piecewise-linear map: logits grow with evidence, but precision levels off."""
 
     def pieces(values: Floats) -> list[Floats]:
         return [values.clip(low, high) - np.clip(0, low, high) for low, high in pairwise(KNOTS)]
 
     start = np.append(np.ones(len(KNOTS) - 1), 0)[:, None]
-    traits = [np.ones((1, len(fold.support))) for fold in folds]
-    fitted = _fit(folds, [pieces(each) for each in logits], traits, start, exclusive=False)
+    covariates = [np.ones((1, len(fold.support))) for fold in folds]
+    fitted = _fit(folds, [pieces(each) for each in logits], covariates, start, exclusive=False)
     return _scaling(fitted, np.ones((1, 1))).apply(*pieces(KNOTS))
 
 
 def _fit(
     folds: Sequence[HeldOut],
     inputs: Sequence[Sequence[Floats]],
-    traits: Sequence[Floats],
+    covariates: Sequence[Floats],
     start: Floats,
     exclusive: bool,
 ) -> Floats:
-    """The coefficients of least log loss: (inputs + 1, traits), the last row for the shift."""
+    """The coefficients of least log loss: (inputs + 1, covariates), the last row for the shift."""
 
     def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
         coefficients = flat.reshape(start.shape)
         gradient = _PRIOR * (coefficients - start)
         loss = float((gradient * (coefficients - start)).sum() / 2)
-        for fold, logits, own in zip(folds, inputs, traits, strict=True):
+        for fold, logits, own in zip(folds, inputs, covariates, strict=True):
             by_label = coefficients @ own
             scaled = Scaling(by_label[:-1], by_label[-1]).apply(*logits)
             normaliser = logsumexp(scaled, axis=1) if exclusive else np.logaddexp(0, scaled)

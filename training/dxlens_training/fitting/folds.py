@@ -12,8 +12,8 @@ from dxlens_training.fitting.held_out import HeldOut
 from dxlens_training.fitting.models import Examples, fit_models
 from dxlens_training.fitting.settings import TrainingSettings
 from dxlens_training.network.descent import network_logits
-from dxlens_training.network.fitting import Tell
-from dxlens_training.pdd.sources import Seed
+from dxlens_training.network.fitting import OnProgress
+from dxlens_training.pdd.origins import Seed
 
 FOLDS = 5
 # More held-out notes than this would not move a calibration, and each fold costs a whole fit.
@@ -33,7 +33,7 @@ def plan_folds(patients: Sequence[str], settings: TrainingSettings) -> list[NDAr
 
 
 def run_fold(
-    examples: Examples, held: NDArray[np.bool_], settings: TrainingSettings, tell: Tell
+    examples: Examples, held: NDArray[np.bool_], settings: TrainingSettings, on_progress: OnProgress
 ) -> HeldOut | None:
     """Choose labels and features, and fit, without the held notes. None if too little is left."""
     support = examples.targets[~held].sum(axis=0)
@@ -51,7 +51,7 @@ def run_fold(
         targets=targets[training],
         seeds=_of_labels(examples.seeds, labels),
     )
-    models = fit_models(own, settings, tell)
+    models = fit_models(own, settings, on_progress)
     if models is None:
         return None
     values = value_matrix(models.vocabulary, examples.counts[notes][:, models.feature_ids])

@@ -12,11 +12,11 @@ from dxlens.models.multirescnn.network import MultiResCNN
 from dxlens.nlp.features.vocabulary import Vocabulary
 from dxlens_training.featurizing import value_matrix
 from dxlens_training.fitting.settings import TrainingSettings
-from dxlens_training.network.fitting import Tell, fit_network
+from dxlens_training.network.fitting import OnProgress, fit_network
 from dxlens_training.pdd.fitting import FittedPdd, fit_pdd
+from dxlens_training.pdd.origins import Seed
 from dxlens_training.pdd.seeds import narrow_seeds
 from dxlens_training.pdd.settings import DEFAULT, PAPER
-from dxlens_training.pdd.sources import Seed
 from dxlens_training.selection import select_features
 from dxlens_training.terms import paper_terms
 
@@ -50,7 +50,9 @@ class Models:
     network: MultiResCNN
 
 
-def fit_models(examples: Examples, settings: TrainingSettings, tell: Tell) -> Models | None:
+def fit_models(
+    examples: Examples, settings: TrainingSettings, on_progress: OnProgress
+) -> Models | None:
     """None if no feature goes with a label."""
     counts, targets, exclusive = examples.counts, examples.targets, examples.exclusive
     paper = settings.preset == "paper"
@@ -85,6 +87,6 @@ def fit_models(examples: Examples, settings: TrainingSettings, tell: Tell) -> Mo
             paper=paper,
             seed=settings.seed,
             device=settings.device,
-            tell=tell,
+            on_progress=on_progress,
         )
     return Models(vocabulary, ids, values, seeds, worded, pdd.result(), network)

@@ -36,7 +36,7 @@ class Noise:
     smoothing: float = 0.0
 
 
-def descend(
+def train_steps(
     network: MultiResCNN,
     values: csr_matrix,
     targets: NDArray[np.bool_],

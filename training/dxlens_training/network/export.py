@@ -23,7 +23,7 @@ def save_network(network: MultiResCNN, writer: BundleWriter) -> None:
 
 def _to_onnx(network: MultiResCNN) -> bytes:
     network = deepcopy(network)
-    network.branches = nn.ModuleList([_Planar(network.branches)])
+    network.branches = nn.ModuleList([_AsImage(network.branches)])
     content = io.BytesIO()
     rows = {0: "notes", 1: "features"}
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
@@ -38,11 +38,11 @@ def _to_onnx(network: MultiResCNN) -> bytes:
         )
     model = onnx.load_from_string(content.getvalue())
     model.graph.output[0].type.tensor_type.shape.dim[1].dim_value = len(network.bias)
-    _halve(model.graph)
+    _store_as_float16(model.graph)
     return model.SerializeToString()
 
 
-class _Planar(nn.Module):
+class _AsImage(nn.Module):
     """The branches, on an image one row high. ONNX Runtime convolves those three times faster."""
 
     def __init__(self, branches: Iterable[nn.Module]) -> None:
@@ -72,7 +72,7 @@ def _in_two_dimensions(layer: nn.Module) -> nn.Module:
     return layer
 
 
-def _halve(graph: onnx.GraphProto) -> None:
+def _store_as_float16(graph: onnx.GraphProto) -> None:
     """Store in half precision what loses nothing by it. ONNX Runtime widens it as it loads."""
     for weight in graph.initializer:
         name, whole = weight.name, numpy_helper.to_array(weight)

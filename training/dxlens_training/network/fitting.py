@@ -1,4 +1,4 @@
-"""Trains MultiResCNN: the default one from an aligned start, the paper's from a random one."""
+"""Trains MultiResCNN: the default one from a linear model, the paper's from random weights."""
 
 import math
 import os
@@ -16,12 +16,12 @@ from dxlens.errors import SetupError
 from dxlens.models.blend import Floats
 from dxlens.models.multirescnn.network import MultiResCNN
 from dxlens.models.multirescnn.shape import DEFAULT_SHAPE, PAPER_SHAPE
-from dxlens_training.network.descent import BATCH, Noise, descend
-from dxlens_training.network.links import find_links
-from dxlens_training.network.start import LinkedEmbedding, align
-from dxlens_training.pdd.sources import Seed
+from dxlens_training.network.descent import BATCH, Noise, train_steps
+from dxlens_training.network.indicators import find_indicators
+from dxlens_training.network.initialisation import IndicatorEmbedding, initialise
+from dxlens_training.pdd.origins import Seed
 
-Tell = Callable[[float], None]
+OnProgress = Callable[[float], None]
 
 _RATE = 0.002
 _EPOCHS = 30
@@ -50,9 +50,9 @@ def fit_network(
     paper: bool = False,
     seed: int = 0,
     device: str = "cpu",
-    tell: Tell = lambda done: None,
+    on_progress: OnProgress = lambda done: None,
 ) -> MultiResCNN:
-    """A frozen network on the CPU. `tell` hears the share of the work that is done."""
+    """A frozen network on the CPU. `on_progress` is given the share of the work that is done."""
     notes, features = values.shape
     batch = min(max(notes // 400, BATCH), 4 * BATCH)
     steps = min(math.ceil(_EPOCHS * notes / batch), _MOST_STEPS)
@@ -60,12 +60,14 @@ def fit_network(
         network = MultiResCNN(features, len(codes), PAPER_SHAPE if paper else DEFAULT_SHAPE)
         groups = noise = None
         if not paper:
-            links = find_links(values, targets, seeds)
-            linked = LinkedEmbedding(links, align(network, links, codes), values)
-            groups = _groups(network, linked, notes)
-            parametrize.register_parametrization(network, "embedding", linked)
+            indicators = find_indicators(values, targets, seeds)
+            embedding_prior = IndicatorEmbedding(
+                indicators, initialise(network, indicators, codes), values
+            )
+            groups = _parameter_groups(network, embedding_prior, notes)
+            parametrize.register_parametrization(network, "embedding", embedding_prior)
             noise = _EXCLUSIVE_NOISE if exclusive else _NOISE
-        for step in descend(
+        for step in train_steps(
             network.to(device),
             values,
             targets,
@@ -77,7 +79,7 @@ def fit_network(
             noise=noise,
             batch=batch,
         ):
-            tell(step / steps)
+            on_progress(step / steps)
         if not paper:
             parametrize.remove_parametrizations(network.cpu(), "embedding")
     return network.cpu().requires_grad_(False).eval()
@@ -91,12 +93,14 @@ def rescale(network: MultiResCNN, scales: Floats, shifts: Floats) -> None:
     network.bias.mul_(torch.from_numpy(scales)).add_(torch.from_numpy(shifts))
 
 
-def _groups(network: MultiResCNN, linked: LinkedEmbedding, notes: int) -> list[dict[str, Any]]:
+def _parameter_groups(
+    network: MultiResCNN, embedding_prior: IndicatorEmbedding, notes: int
+) -> list[dict[str, Any]]:
     """Rates and decays. A decay is a prior, so it weighs less as the notes grow."""
     return [
         {"params": [network.embedding], "lr": 0.006, "weight_decay": 3 / notes},
-        {"params": [linked.own], "lr": 0.03, "weight_decay": 1 / notes},
-        {"params": [linked.shared], "lr": 0.02},
+        {"params": [embedding_prior.own], "lr": 0.03, "weight_decay": 1 / notes},
+        {"params": [embedding_prior.shared], "lr": 0.02},
         {"params": list(network.branches.parameters()), "lr": 0.0001},
         {"params": [network.attention, network.output], "lr": 0.001},
         {"params": [network.attention_bias, network.bias], "lr": 0.01},

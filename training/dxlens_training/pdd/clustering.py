@@ -7,7 +7,7 @@ from scipy import sparse
 from dxlens.models.pdd.table import PatternTable
 from dxlens_training.pdd.residuals import Floats
 
-MAX_SETTLING_ROUNDS = 50
+MAX_REFINING_ROUNDS = 50
 
 
 def similarity(table: PatternTable, matches: sparse.csr_array) -> sparse.csr_array:
@@ -43,26 +43,28 @@ def leading_units(similarities: sparse.csr_array, most: int) -> list[int]:
     return sorted(chosen)
 
 
-def settle(matches: sparse.csr_array, cluster: NDArray[np.intp]) -> tuple[NDArray[np.intp], Floats]:
-    """Move records to the nearest profile until none moves, as k-means does.
+def refine_clusters(
+    matches: sparse.csr_array, cluster: NDArray[np.intp]
+) -> tuple[NDArray[np.intp], Floats]:
+    """Move records to the nearest centroid until none moves, as k-means does.
 
-    A profile is the share of a cluster's records that hold each pattern, so the patterns of the
-    units that lead no cluster have their say too. Returns the clusters left, and their profiles.
+    A centroid is the share of a cluster's records that hold each pattern, so patterns count
+    even if their unit started no cluster. Returns the clusters left, and their centroids.
     """
-    for _ in range(MAX_SETTLING_ROUNDS):
+    for _ in range(MAX_REFINING_ROUNDS):
         left = np.unique(cluster[cluster >= 0])
         members = cluster == left[:, None]
-        profiles = members / members.sum(axis=1, keepdims=True) @ matches
-        nearest = np.append(left, -1)[nearest_profile(matches, profiles)]
+        centroids = members / members.sum(axis=1, keepdims=True) @ matches
+        nearest = np.append(left, -1)[nearest_centroid(matches, centroids)]
         if (nearest == cluster).all():
             break
         cluster = nearest
-    return left, profiles
+    return left, centroids
 
 
-def nearest_profile(matches: sparse.csr_array, profiles: Floats) -> NDArray[np.intp]:
+def nearest_centroid(matches: sparse.csr_array, centroids: Floats) -> NDArray[np.intp]:
     """By Euclidean distance, or -1 for a record that holds no pattern."""
-    if not len(profiles):
+    if not len(centroids):
         return np.full(matches.shape[0], -1)
-    closeness = matches @ profiles.T - np.square(profiles).sum(axis=1) / 2
+    closeness = matches @ centroids.T - np.square(centroids).sum(axis=1) / 2
     return np.where(np.diff(matches.indptr) > 0, closeness.argmax(axis=1), -1)

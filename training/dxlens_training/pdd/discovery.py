@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from dxlens_training.pdd.binning import AttributeValues
 from dxlens_training.pdd.bitsets import Bitsets, count, intersect, overlap, pack
 from dxlens_training.pdd.growth import MIN_SUPPORT, grow
+from dxlens_training.pdd.origins import Origin, Seed
 from dxlens_training.pdd.residuals import discoveries, p_value, residual
-from dxlens_training.pdd.sources import Seed, Source
 from dxlens_training.pdd.units import Unit, associate, disentangle
 
 # PCA takes cubic time, so these bound the size of a matrix.
@@ -25,29 +25,29 @@ Conditions = tuple[int, ...]
 UnitName = tuple[int, int, int]
 
 
-class Finding(NamedTuple):
+class FoundPattern(NamedTuple):
     """A pattern, its unit, and the label that it speaks for (-1 if none was seen)."""
 
     unit: UnitName
     conditions: Conditions
     label: int
-    source: Source
+    origin: Origin
 
 
 class Discovery(NamedTuple):
-    findings: list[Finding]
+    patterns_found: list[FoundPattern]
     labels_of_unit: dict[UnitName, list[int]]
 
 
 def discover_unguided(values: AttributeValues, records: int, max_order: int) -> Discovery:
     """Discovery that sees no labels. A pattern stays in the first unit that grows it."""
     attribute = values.feature.astype(np.intp)
-    found: dict[Conditions, Finding] = {}
+    found: dict[Conditions, FoundPattern] = {}
     for unit in _whole_units(np.arange(len(attribute)), values.holders, attribute, records):
         members = unit.members
         for grown in grow(values.holders[members], attribute[members], records, max_order):
             conditions = tuple(sorted(members[grown].tolist()))
-            found.setdefault(conditions, Finding(unit[:3], conditions, -1, Source.DATA))
+            found.setdefault(conditions, FoundPattern(unit[:3], conditions, -1, Origin.DATA))
     return Discovery(list(found.values()), {})
 
 
@@ -78,9 +78,9 @@ class GuidedDiscovery:
         label_attribute = np.full(labels, -1) if exclusive else -1 - np.arange(labels)
         self._attribute = np.concatenate([values.feature, label_attribute], dtype=np.intp)
         self._neighbours = [self._neighbours_of(label) for label in range(labels)]
-        self._sources: list[dict[Conditions, Source]] = [{} for _ in range(labels)]
+        self._origins: list[dict[Conditions, Origin]] = [{} for _ in range(labels)]
         self._growing: list[int] = []
-        self._found: dict[tuple[int, Conditions], Finding] = {}
+        self._found: dict[tuple[int, Conditions], FoundPattern] = {}
         self._labels_of_unit: dict[UnitName, list[int]] = {}
 
     def run(self, seeds: Sequence[Seed]) -> Discovery:
@@ -88,19 +88,19 @@ class GuidedDiscovery:
         features = self._attribute[: self._first_label]
         for seed in seeds:
             conditions = tuple(features.searchsorted(seed.features).tolist())
-            self._sources[seed.label][conditions] = seed.source
+            self._origins[seed.label][conditions] = seed.origin
         labels = range(len(self._neighbours))
         relevant = np.unique(np.concatenate([*self._neighbours, np.add(labels, self._first_label)]))
         self._growing = [MAX_GROWING_UNITS for _ in labels]
         for unit in _whole_units(relevant, self._holders, self._attribute, self._records):
             for label in self._labels_among(unit.members):
-                self._harvest(unit[:3], label, unit.members, [])
+                self._collect_patterns(unit[:3], label, unit.members, [])
         self._growing = [MAX_GROWING_UNITS for _ in labels]
         for label in labels:
             last_space = next(reversed(self._labels_of_unit), (0,))[0]
             for unit, compounds in self._neighbourhood_units(label):
                 name = (last_space + unit.space, unit.group, unit.subgroup)
-                self._harvest(name, label, unit.members, compounds)
+                self._collect_patterns(name, label, unit.members, compounds)
         return Discovery(list(self._found.values()), self._labels_of_unit)
 
     def _neighbours_of(self, label: int) -> NDArray[np.intp]:
@@ -117,32 +117,32 @@ class GuidedDiscovery:
 
     def _neighbourhood_units(self, label: int) -> Iterator[tuple[Unit, list[Conditions]]]:
         """Each unit, and the seeds of several conditions that fell into it as single values."""
-        sources = self._sources[label]
-        compounds = [conditions for conditions in sources if len(conditions) > 1]
-        seeded = [self._first_label + label, *(each[0] for each in sources if len(each) == 1)]
+        origins = self._origins[label]
+        compounds = [conditions for conditions in origins if len(conditions) > 1]
+        seeded = [self._first_label + label, *(each[0] for each in origins if len(each) == 1)]
         members = np.array(list(dict.fromkeys([*seeded, *self._neighbours[label].tolist()])))
         holders = np.vstack([intersect(self._holders, pad(compounds)), self._holders[members]])
         shared = overlap(holders, holders)
         # The code's wording counts as one more record, which holds the label and all its seeds.
         worded = len(compounds) + len(seeded)
-        shared[:worded, :worded] += bool(sources)
+        shared[:worded, :worded] += bool(origins)
         attribute = np.r_[len(self._holders) + np.arange(len(compounds)), self._attribute[members]]
-        associations = associate(shared, attribute, self._records + bool(sources))
+        associations = associate(shared, attribute, self._records + bool(origins))
         own = len(compounds)
         associations.linked[own] = associations.linked[:, own] = associations.residuals[own] > 0
         for unit in disentangle(associations, self._records, one_source=True, weak=self._weak):
             plain = members[unit.members[unit.members >= own] - own]
             yield unit._replace(members=plain), [compounds[at] for at in unit.members if at < own]
 
-    def _harvest(
+    def _collect_patterns(
         self, name: UnitName, label: int, members: NDArray[np.intp], compounds: list[Conditions]
     ) -> None:
         """Record the label's patterns in one unit. Each stays in the first unit that has it."""
-        sources, inside = self._sources[label], set(members.tolist())
+        origins, inside = self._origins[label], set(members.tolist())
         neighbours = self._neighbours[label].tolist()
         linked = np.array([at for at in neighbours if at < self._first_label and at in inside], int)
         patterns = [(value,) for value in linked.tolist()] + compounds
-        patterns += [each for each in sources if len(each) == 1 and each[0] in inside]
+        patterns += [each for each in origins if len(each) == 1 and each[0] in inside]
         own = self._first_label + label
         if len(linked) > 1 and self._support[own] > MIN_SUPPORT and self._growing[label]:
             self._growing[label] -= 1
@@ -151,8 +151,8 @@ class GuidedDiscovery:
             patterns += [tuple(sorted(linked[rows].tolist())) for rows in grown]
         for conditions in patterns:
             if (label, conditions) not in self._found:
-                source = sources.get(conditions, Source.DATA)
-                self._found[label, conditions] = Finding(name, conditions, label, source)
+                origin = origins.get(conditions, Origin.DATA)
+                self._found[label, conditions] = FoundPattern(name, conditions, label, origin)
                 if name not in self._labels_of_unit:
                     self._labels_of_unit[name] = self._labels_among(members)
 

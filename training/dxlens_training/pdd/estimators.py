@@ -18,8 +18,8 @@ from dxlens.models.pdd.records import Verdict
 from dxlens_training.pdd.clustering import (
     best_unit,
     leading_units,
-    nearest_profile,
-    settle,
+    nearest_centroid,
+    refine_clusters,
     similarity,
 )
 from dxlens_training.pdd.fitting import fit_pdd
@@ -153,14 +153,14 @@ class PddClusterer(ClusterMixin, _TablePdd):
         table, matches = self.pdd_.table, self.pdd_.matches(self.pdd_.values)
         similarities = similarity(table, matches)
         leading = np.array(leading_units(similarities, self.n_clusters or len(table.units)), int)
-        winners, self._profiles = settle(matches, best_unit(similarities[:, leading]))
+        winners, self._centroids = refine_clusters(matches, best_unit(similarities[:, leading]))
         self.units_ = table.units[leading[winners]]
-        self.labels_ = nearest_profile(matches, self._profiles)
+        self.labels_ = nearest_centroid(matches, self._centroids)
         return self
 
     def predict(self, X: Any) -> NDArray[np.intp]:
         values = self._encode(X)
-        return nearest_profile(self.pdd_.matches(values), self._profiles)
+        return nearest_centroid(self.pdd_.matches(values), self._centroids)
 
 
 def _as_objects(X: Any) -> Any:

@@ -12,17 +12,17 @@ from dxlens_training.pdd.binning import AttributeValues, Column, discretise
 from dxlens_training.pdd.bitsets import count, intersect, pack
 from dxlens_training.pdd.discovery import (
     Discovery,
-    Finding,
+    FoundPattern,
     GuidedDiscovery,
     UnitName,
     discover_unguided,
     pad,
 )
 from dxlens_training.pdd.fitted import FittedPdd, as_rows, on_grid
+from dxlens_training.pdd.origins import Origin, Seed
 from dxlens_training.pdd.pooling import has_signal
 from dxlens_training.pdd.residuals import Floats, pattern_residual
 from dxlens_training.pdd.settings import DEFAULT, PddSettings
-from dxlens_training.pdd.sources import Seed, Source
 from dxlens_training.pdd.weights import fit_weights, unit_weights
 
 # A lighter pattern would lengthen a code's list more than it moves its probability.
@@ -54,20 +54,20 @@ def fit_pdd(
         discovery = discover_unguided(attribute_values, len(targets), settings.max_order)
         if targets.size:
             discovery = _with_labels(discovery, attribute_values, targets)
-    findings = discovery.findings
-    conditions = pad([finding.conditions for finding in findings])
-    label = np.array([finding.label for finding in findings], np.int32)
+    patterns_found = discovery.patterns_found
+    conditions = pad([found_pattern.conditions for found_pattern in patterns_found])
+    label = np.array([found_pattern.label for found_pattern in patterns_found], np.int32)
     holders, bias = attribute_values.holders, np.zeros(targets.shape[1])
     if not targets.size:
-        weight = np.ones(len(findings))
+        weight = np.ones(len(patterns_found))
     elif settings.rule == "count":
         weight = unit_weights(holders, conditions, label, targets)
     else:
-        source = np.array([finding.source for finding in findings], np.int8)
-        weight, bias = fit_weights(holders, conditions, label, source, targets, exclusive)
+        origin = np.array([found_pattern.origin for found_pattern in patterns_found], np.int8)
+        weight, bias = fit_weights(holders, conditions, label, origin, targets, exclusive)
     weights = {
-        finding: each
-        for finding, each in zip(findings, on_grid(weight).tolist(), strict=True)
+        found_pattern: each
+        for found_pattern, each in zip(patterns_found, on_grid(weight).tolist(), strict=True)
         if each >= MIN_WEIGHT
     }
     return _assemble(weights, on_grid(bias), discovery, attribute_values, rows, targets, exclusive)
@@ -76,19 +76,24 @@ def fit_pdd(
 def _with_labels(
     discovery: Discovery, values: AttributeValues, targets: NDArray[np.bool_]
 ) -> Discovery:
-    """Give each unit the label that best follows how many of its patterns a record holds."""
+    """Give each unit the label that correlates best with the count of its matched patterns."""
     held: dict[UnitName, Floats] = {}
-    for finding in discovery.findings:
-        holders = unpack(intersect(values.holders, pad([finding.conditions]))[0], len(targets))
-        held[finding.unit] = held.get(finding.unit, 0.0) + holders.astype(float)
+    for found_pattern in discovery.patterns_found:
+        holders = unpack(
+            intersect(values.holders, pad([found_pattern.conditions]))[0], len(targets)
+        )
+        held[found_pattern.unit] = held.get(found_pattern.unit, 0.0) + holders.astype(float)
     standard = (targets - targets.mean(axis=0)) / np.maximum(targets.std(axis=0), 1e-9)
     label_of = {unit: int((counts @ standard).argmax()) for unit, counts in held.items()}
-    findings = [finding._replace(label=label_of[finding.unit]) for finding in discovery.findings]
-    return Discovery(findings, {})
+    patterns_found = [
+        found_pattern._replace(label=label_of[found_pattern.unit])
+        for found_pattern in discovery.patterns_found
+    ]
+    return Discovery(patterns_found, {})
 
 
 def _assemble(
-    weights: dict[Finding, float],
+    weights: dict[FoundPattern, float],
     bias: Floats,
     discovery: Discovery,
     values: AttributeValues,
@@ -97,8 +102,10 @@ def _assemble(
     exclusive: bool,
 ) -> FittedPdd:
     """Number the patterns by unit and then by weight, and keep only the conditions they use."""
-    ranked = sorted(weights, key=lambda finding: (finding.unit, -weights[finding]))
-    keys = [(each.unit, each.conditions, each.source != Source.DATA) for each in ranked]
+    ranked = sorted(
+        weights, key=lambda found_pattern: (found_pattern.unit, -weights[found_pattern])
+    )
+    keys = [(each.unit, each.conditions, each.origin != Origin.DATA) for each in ranked]
     patterns = {key: pattern for pattern, key in enumerate(dict.fromkeys(keys))}
     units = {name: unit for unit, name in enumerate(dict.fromkeys(key[0] for key in patterns))}
     links = sorted(

@@ -9,7 +9,7 @@ from dxlens.nlp.features.vocabulary import Vocabulary
 from dxlens.nlp.tokenizer.tokenizer import tokenize
 from dxlens.terminology.code_set import CodeSet
 from dxlens_training.icd import wording_of
-from dxlens_training.pdd.sources import NAMING_SOURCES, Seed, Source
+from dxlens_training.pdd.origins import NAMING_ORIGINS, Origin, Seed
 
 MAX_PHRASE_WORDS = 4
 # Shorter words are mostly abbreviations, which only the lexicon reads with their capitals.
@@ -30,18 +30,18 @@ def find_seeds(vocabulary: Vocabulary, code_set: CodeSet, codes: Sequence[str]) 
     formalities = set(tokenize(_FORMALITIES).hashes.tolist())
     seeds = []
     for label, code in enumerate(codes):
-        sources: dict[tuple[int, ...], Source] = {
-            (feature,): Source.WORDING if worded == code else Source.RELATIVE
+        origins: dict[tuple[int, ...], Origin] = {
+            (feature,): Origin.WORDING if worded == code else Origin.RELATIVE
             for feature, worded in by_category.get(code.partition(".")[0], {}).items()
         }
         for phrase in wording_of(code_set, code):
-            for features, source in _from_phrase(phrase, vocabulary, formalities):
-                sources[features] = max(source, sources.get(features, source))
+            for features, origin in _from_phrase(phrase, vocabulary, formalities):
+                origins[features] = max(origin, origins.get(features, origin))
         # Where "hypertension" names the code, "benign" and "hypertension" together add nothing.
-        naming = [set(each) for each, source in sources.items() if source in NAMING_SOURCES]
+        naming = [set(each) for each, origin in origins.items() if origin in NAMING_ORIGINS]
         seeds += [
-            Seed(label, features, source)
-            for features, source in sources.items()
+            Seed(label, features, origin)
+            for features, origin in origins.items()
             if not any(shorter < set(features) for shorter in naming)
         ]
     return seeds
@@ -59,7 +59,7 @@ def narrow_seeds(seeds: Iterable[Seed], ids: Iterable[int]) -> list[Seed]:
 
 def _from_phrase(
     phrase: str, vocabulary: Vocabulary, formalities: set[int]
-) -> Iterator[tuple[tuple[int, ...], Source]]:
+) -> Iterator[tuple[tuple[int, ...], Origin]]:
     # What follows "without" is what the code does not have, and brackets hold optional words.
     tokens = tokenize(_ASIDE.sub(" ", phrase))
     hashes, known = tokens.hashes.tolist(), vocabulary.ids_by_hash
@@ -74,7 +74,7 @@ def _from_phrase(
             # The B of hepatitis B and the 2 of type 2 mean nothing elsewhere in a note.
             if letters[second] == 1:
                 terms = terms - {first, second} | {bigram}
-    yield from (((known[term],), Source.PART) for term in sorted(parts))
+    yield from (((known[term],), Origin.PART) for term in sorted(parts))
     if 1 < len(terms) <= MAX_PHRASE_WORDS or (len(terms) == 1 and terms <= parts):
         features = tuple(sorted(known[term] for term in terms))
-        yield features, Source.TERM if len(features) == 1 else Source.WORDS
+        yield features, Origin.TERM if len(features) == 1 else Origin.WORDS

@@ -58,7 +58,7 @@ def disentangle(
     """The units, numbered from 1: spaces by strength and subgroups by their strongest member.
 
     A value joins a group if it has a significant entry in the space. With `one_source`, all values
-    are known to share one, which is the first space: there a significant coordinate is enough,
+    are known to have one cause, which is the first space: there a significant coordinate is enough,
     and with `weak` any coordinate.
     """
     if not associations.linked.any():

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from dxlens_training.pdd.bitsets import Bitsets, count, intersect, pack
 from dxlens_training.pdd.descent import descend
+from dxlens_training.pdd.origins import NAMING_ORIGINS, Origin
 from dxlens_training.pdd.residuals import Floats, residual
-from dxlens_training.pdd.sources import NAMING_SOURCES, Source
 
 COUNTED_PATTERNS = 10
 
@@ -17,7 +17,7 @@ class Prior(NamedTuple):
     """What is expected before fitting. Its constants were chosen on folds of training data.
 
     mean, variance, sparsity, shares_mean: by pattern. Where `shares_mean`, the mean is learned,
-        as one number for the source over all labels.
+        as one number for the origin over all labels.
     bias, bias_variance: by label, and for all labels.
     """
 
@@ -33,13 +33,13 @@ def fit_weights(
     holders: Bitsets,
     conditions: NDArray[np.int32],
     label: NDArray[np.int32],
-    source: NDArray[np.int8],
+    origin: NDArray[np.int8],
     targets: NDArray[np.bool_],
     exclusive: bool,
 ) -> tuple[Floats, Floats]:
     """The weight of each pattern toward its label, and each label's bias.
 
-    holders: by attribute value. conditions, label, source: by pattern.
+    holders: by attribute value. conditions, label, origin: by pattern.
     """
     carriers = np.ascontiguousarray(targets.T)
     labels, records = carriers.shape
@@ -49,18 +49,18 @@ def fit_weights(
     for carrying, own in zip(carriers, patterns_of, strict=True):
         evidence[own] = _log_likelihood_ratio(intersect(holders, conditions[own]), carrying)
     single = (conditions >= 0).sum(axis=1) == 1
-    prior = _prior(evidence, single, label, source, carriers, exclusive)
+    prior = _prior(evidence, single, label, origin, carriers, exclusive)
 
     weight, curvature, bias = np.zeros(len(label)), np.zeros(len(label)), prior.bias.copy()
     mean = prior.mean.copy()
     odds = np.exp(bias)[:, None] * np.ones(records)
-    # Exclusive labels move each other's odds, so they take many short turns.
+    # Exclusive labels change each other's odds, so each is fitted briefly, and many times.
     rounds, passes = (30, 3) if exclusive else (6, 12)
     for _ in range(rounds):
         total = odds.sum(axis=0)
         for each, own in enumerate(patterns_of):
-            rivals = np.maximum(total - odds[each], 1e-12 * total) if exclusive else 1.0
-            odds[each] /= rivals
+            other_odds = np.maximum(total - odds[each], 1e-12 * total) if exclusive else 1.0
+            odds[each] /= other_odds
             fitted = np.append(bias[each], weight[own])
             curvature[own] = descend(
                 np.vstack([everyone, intersect(holders, conditions[own])]),
@@ -73,11 +73,11 @@ def fit_weights(
                 passes,
             )[1:]
             bias[each], weight[own] = fitted[0], fitted[1:]
-            odds[each] *= rivals
-            total = rivals + odds[each]
-        for kind in NAMING_SOURCES:
+            odds[each] *= other_odds
+            total = other_odds + odds[each]
+        for kind in NAMING_ORIGINS:
             # A seed that no record holds says nothing of the mean, and follows it.
-            sharing = prior.shares_mean & (source == kind)
+            sharing = prior.shares_mean & (origin == kind)
             seen = sharing & (curvature > 0)
             mean[sharing] += _step_of_mean(
                 weight[seen], mean[seen], prior.variance[seen], curvature[seen]
@@ -115,26 +115,28 @@ def _prior(
     evidence: Floats,
     single: NDArray[np.bool_],
     label: NDArray[np.int32],
-    source: NDArray[np.int8],
+    origin: NDArray[np.int8],
     carriers: NDArray[np.bool_],
     exclusive: bool,
 ) -> Prior:
-    """A pattern pays less for its weight the more specific it is, and more as records abound."""
+    """The L1 penalty is lower for a more specific pattern, and higher for a commoner label."""
     support = carriers.sum(axis=1)
     share = (support + 0.5) / (carriers.shape[1] + 1)
-    naming = np.isin(source, NAMING_SOURCES)
-    vagueness = evidence.sum() / max(len(evidence), 1) / evidence
-    price = support[label] ** 0.35 * np.select([naming, source == Source.DATA], [0, 1], 0.3)
+    naming = np.isin(origin, NAMING_ORIGINS)
+    relative_weakness = evidence.sum() / max(len(evidence), 1) / evidence
+    penalty = support[label] ** 0.35 * np.select([naming, origin == Origin.DATA], [0, 1], 0.3)
     if exclusive:
-        # A whole note speaks for its one label, so many terms each get a little, as in naive Bayes.
+        # With one label a note, many terms each get a small weight, as in naive Bayes.
         mean = 0.15 * evidence * single
         variance = np.where(naming, 4, 0.3)
-        sparsity = 0.09 * price * vagueness**2 * np.where(single, 1, 2)
+        sparsity = 0.09 * penalty * relative_weakness**2 * np.where(single, 1, 2)
         return Prior(mean, variance, sparsity, naming, np.log(share), 100.0)
     # A code is named in a few words, and without them it is rarer than its base rate.
     bias = np.log(share / (1 - share)) - 1
     variance = np.where(naming, 4.0, 9.0)
-    return Prior(np.zeros(len(label)), variance, 0.5 * price * vagueness, naming, bias, 1.0)
+    return Prior(
+        np.zeros(len(label)), variance, 0.5 * penalty * relative_weakness, naming, bias, 1.0
+    )
 
 
 def _step_of_mean(weight: Floats, mean: Floats, variance: Floats, curvature: Floats) -> float:

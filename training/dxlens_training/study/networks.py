@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from dxlens.models.multirescnn.network import MultiResCNN
 from dxlens.models.multirescnn.shape import Shape
 from dxlens_training.corpora.corpus import Split
-from dxlens_training.network.descent import BATCH, descend, network_logits
+from dxlens_training.network.descent import BATCH, network_logits, train_steps
 from dxlens_training.study.settings import StudySettings
 
 NETWORKS = {"cnn": "CNN", "gru": "GRU", "lstm": "LSTM", "rnn": "RNN", "multirescnn": "MultiResCNN"}
@@ -62,7 +62,7 @@ def fit_from_scratch(
     network = build_network(kind, features, targets["train"].shape[1], settings.shape)
     network.to(settings.device)
     steps_an_epoch = math.ceil(notes / BATCH)
-    steps = descend(
+    steps = train_steps(
         network,
         values["train"],
         targets["train"],

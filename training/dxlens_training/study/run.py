@@ -18,20 +18,20 @@ from dxlens_training.evaluation.metrics import Bootstrap
 from dxlens_training.network.fitting import check_device
 from dxlens_training.progress import counter
 from dxlens_training.study.attributions import Explained, explain_code
+from dxlens_training.study.checkpoints import Checkpoints
 from dxlens_training.study.cohort import Cohort
 from dxlens_training.study.features import FEATURE_SETS, FeatureSet, Terms
 from dxlens_training.study.models import MODELS, Outcome, run_model, run_product
 from dxlens_training.study.scoring import Metrics, measure
 from dxlens_training.study.settings import StudySettings
-from dxlens_training.study.steps import Steps
 from dxlens_training.study.topic_names import Endpoint, ask_for_name, name_from_terms
 from dxlens_training.study.topics import Topics, fit_topics
 
 # A feature set and a model.
-Entry = tuple[str, str]
+ModelKey = tuple[str, str]
 
-EXPLAINED: Entry = ("bigrams", "multirescnn")
-PRODUCT: Entry = ("dxlens", "product")
+EXPLAINED: ModelKey = ("bigrams", "multirescnn")
+PRODUCT: ModelKey = ("dxlens", "product")
 
 
 @dataclass
@@ -44,8 +44,8 @@ class Study:
     features: dict[str, FeatureSet]
     topics: Topics
     topic_names: list[str]
-    outcomes: dict[Entry, Outcome]
-    metrics: dict[Entry, Metrics]
+    outcomes: dict[ModelKey, Outcome]
+    metrics: dict[ModelKey, Metrics]
     explained: dict[int, Explained]
 
 
@@ -62,17 +62,19 @@ def run_study(
     claim_folder(
         out, {"data": _fingerprint(corpus), "dxlens": version("dxlens"), **asdict(settings)}
     )
-    steps = Steps(out / "steps")
+    checkpoints = Checkpoints(out / "steps")
     if settings.preset == "default":
         # At these widths, a second thread costs more than it saves.
         torch.set_num_threads(1)
 
-    advance = counter(progress, "Finding features and topics", 3)
+    advance = counter(progress, "FoundPattern features and topics", 3)
     terms = Terms(cohort, settings.all_mentions)
     advance()
-    topics = steps.run("topics", Topics, lambda: fit_topics(terms.word_counts(), settings.seed))
+    topics = checkpoints.run(
+        "topics", Topics, lambda: fit_topics(terms.word_counts(), settings.seed)
+    )
     advance()
-    names = _name_topics(topics, endpoint, steps)
+    names = _name_topics(topics, endpoint, checkpoints)
     ours = Terms(cohort, settings.all_mentions, prominence=True) if corpus.sorts_notes else terms
     features = {
         "topics": topics.feature_set([name_from_terms(words) for words in topics.terms]),
@@ -87,10 +89,10 @@ def run_study(
         advance = counter(progress, f"Fitting models on {FEATURE_SETS[key]}", len(MODELS))
         for model in MODELS:
             fit = partial(run_model, model, feature_set, cohort, settings)
-            outcomes[key, model] = steps.run(f"{key}-{model}", Outcome, fit)
+            outcomes[key, model] = checkpoints.run(f"{key}-{model}", Outcome, fit)
             advance()
     advance = counter(progress, "Training as `dxlens train` does", 1)
-    outcomes[PRODUCT] = steps.run(
+    outcomes[PRODUCT] = checkpoints.run(
         "product", Outcome, partial(run_product, corpus, cohort, settings)
     )
     advance()
@@ -100,24 +102,26 @@ def run_study(
     explained, subject = {}, (outcomes[EXPLAINED].weights, features[EXPLAINED[0]])
     for label in labels:
         explain = partial(explain_code, label, *subject, cohort, settings)
-        explained[label] = steps.run(f"explained-{label}", Explained, explain)
+        explained[label] = checkpoints.run(f"explained-{label}", Explained, explain)
         advance()
 
     bootstrap = Bootstrap([record.patient for record in cohort.records["test"]])
     metrics = {
-        entry: measure(outcome.test, cohort.targets["test"], bootstrap)
-        for entry, outcome in outcomes.items()
+        key: measure(outcome.test, cohort.targets["test"], bootstrap)
+        for key, outcome in outcomes.items()
     }
     return Study(corpus, cohort, settings, features, topics, names, outcomes, metrics, explained)
 
 
-def _name_topics(topics: Topics, endpoint: Endpoint | None, steps: Steps) -> list[str]:
+def _name_topics(topics: Topics, endpoint: Endpoint | None, checkpoints: Checkpoints) -> list[str]:
     if endpoint is None:
         return [name_from_terms(terms) for terms in topics.terms]
     asked = hashlib.sha256(msgspec.json.encode([endpoint.url, endpoint.model])).hexdigest()[:8]
     with httpx.Client() as client:
         return [
-            steps.run(f"name-{asked}-{topic}", str, partial(ask_for_name, client, endpoint, terms))
+            checkpoints.run(
+                f"name-{asked}-{topic}", str, partial(ask_for_name, client, endpoint, terms)
+            )
             for topic, terms in enumerate(topics.terms)
         ]
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from dxlens.api.explanations import METHOD_TITLES, METHODS
 from dxlens_training.study.attributions import CRITERIA, RANKINGS
-from dxlens_training.study.claims import judge_claims
 from dxlens_training.study.cohort import SPLITS
 from dxlens_training.study.features import FEATURE_SETS
 from dxlens_training.study.models import MODELS
-from dxlens_training.study.run import EXPLAINED, PRODUCT, Entry, Study
+from dxlens_training.study.paper_claims import judge_claims
+from dxlens_training.study.run import EXPLAINED, PRODUCT, ModelKey, Study
 from dxlens_training.study.scoring import balanced_accuracy
 
 TOP_FEATURES = 10
@@ -22,8 +22,8 @@ class Table(NamedTuple):
     rows: list[list[str | int | float]]
 
 
-def _titles(entry: Entry) -> list[str]:
-    return [FEATURE_SETS[entry[0]], MODEL_TITLES[entry[1]]]
+def _titles(key: ModelKey) -> list[str]:
+    return [FEATURE_SETS[key[0]], MODEL_TITLES[key[1]]]
 
 
 def _claims(study: Study) -> Table:
@@ -48,14 +48,14 @@ def _codes(study: Study) -> Table:
 def _models(study: Study) -> Table:
     return Table(
         ["Features", "Model", *study.metrics[PRODUCT].nine],
-        [[*_titles(entry), *metrics.nine.values()] for entry, metrics in study.metrics.items()],
+        [[*_titles(key), *metrics.nine.values()] for key, metrics in study.metrics.items()],
     )
 
 
 def _pdd_controls(study: Study) -> Table:
     targets = study.cohort.targets
     rows: list[list[str | int | float]] = []
-    for entry, outcome in study.outcomes.items():
+    for key, outcome in study.outcomes.items():
         if controls := outcome.controls:
             scored = [
                 (outcome.test, targets["test"]),
@@ -64,7 +64,7 @@ def _pdd_controls(study: Study) -> Table:
                 (controls.shuffled_in_sample, controls.shuffled_labels),
             ]
             balanced = [balanced_accuracy(scores, truth) for scores, truth in scored]
-            rows.append([*_titles(entry), *balanced, controls.coverage, controls.patterns])
+            rows.append([*_titles(key), *balanced, controls.coverage, controls.patterns])
     header = ["Held out", "In sample", "Shuffled labels, held out", "Shuffled labels, in sample"]
     return Table(["Features", "Model", *header, "Coverage", "Patterns"], rows)
 
@@ -130,7 +130,7 @@ def _explanation_cost(study: Study) -> Table:
 def _fitting_cost(study: Study) -> Table:
     return Table(
         ["Features", "Model", "CPU seconds", "Chosen on dev"],
-        [[*_titles(entry), each.seconds, each.tuned] for entry, each in study.outcomes.items()],
+        [[*_titles(key), each.seconds, each.tuned] for key, each in study.outcomes.items()],
     )
 
 

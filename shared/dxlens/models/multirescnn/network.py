@@ -56,7 +56,7 @@ class Branch(nn.Module):
 
 
 class MultiResCNN(nn.Module):
-    """Logits for each label. Untrained, it deals the features to the positions in order."""
+    """Logits for each label. Untrained, it spreads the features evenly over the positions."""
 
     position: Tensor
 

@@ -1,4 +1,4 @@
-"""The knowledge base as plain tables, the header first. Each lists the given patterns' share."""
+"""The knowledge base as plain tables, the header first. Each covers the given patterns only."""
 
 from collections.abc import Iterator
 

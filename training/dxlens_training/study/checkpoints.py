@@ -13,7 +13,7 @@ import numpy as np
 T = TypeVar("T")
 
 
-class Steps:
+class Checkpoints:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         folder.mkdir(exist_ok=True)

@@ -4,8 +4,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 
-class Source(IntEnum):
-    """Of two that propose one pattern, the later counts."""
+class Origin(IntEnum):
+    """Where two origins propose one pattern, the later in this list counts."""
 
     DATA = 0
     PART = 1  # One word or bigram of a longer phrase.
@@ -17,7 +17,7 @@ class Source(IntEnum):
 
 # These name the whole diagnosis, so they start from a weight that all codes share. The others
 # must earn theirs from the code's own records.
-NAMING_SOURCES = (Source.WORDING, Source.TERM, Source.WORDS)
+NAMING_ORIGINS = (Origin.WORDING, Origin.TERM, Origin.WORDS)
 
 
 class Seed(NamedTuple):
@@ -25,4 +25,4 @@ class Seed(NamedTuple):
 
     label: int
     features: tuple[int, ...]
-    source: Source
+    origin: Origin
