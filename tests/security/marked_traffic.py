@@ -22,23 +22,24 @@ from dxlens.coding.composer import Composer
 from dxlens.explain.task import Task
 from dxlens.nlp.features.featurizer import Featurizer
 
-def break_on(owner, name, word):
+def break_on(owner, name, word, notes_in):
     sound = getattr(owner, name)
-    def broken(self, notes, *rest):
+    def broken(self, given, *rest):
+        notes = notes_in(given)
         if any(word in note.text for note in notes):
             raise RuntimeError(repr(notes)) from ValueError(notes[0].text)
-        return sound(self, notes, *rest)
+        return sound(self, given, *rest)
     setattr(owner, name, broken)
 
-break_on(Featurizer, "read", "BREAK-READING")
-break_on(Composer, "compose", "BREAK-COMPOSING")
+break_on(Featurizer, "read", "BREAK-READING", list)
+break_on(Composer, "answer", "BREAK-COMPOSING", lambda encounter: encounter.request.notes)
 
-def queued(task, job_id, sound=Task.queued):
-    if task.options.seed == 13 and not job_id:
+def mentions(task, sound=Task.mentions):
+    if task.options.seed == 13:
         raise RuntimeError(repr(task))
-    return sound(task, job_id)
+    return sound(task)
 
-Task.queued = queued
+Task.mentions = mentions
 """
 
 

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from dxlens.api.model import ModelInfo
 from dxlens.coding.composer import Composer
 from dxlens.explain.background import Background
-from dxlens.explain.task import TaskMaker
 from dxlens.io.bundle import Bundle
 from dxlens.models.description import describe
 from dxlens.models.pdd.knowledge import KnowledgeBase
@@ -22,7 +21,6 @@ class Components(NamedTuple):
     model: ModelInfo
     knowledge: KnowledgeBase
     codes: CodeSearch
-    tasks: TaskMaker
     prevalence: NDArray[np.float32]
 
     @classmethod
@@ -33,6 +31,5 @@ class Components(NamedTuple):
             describe(bundle),
             KnowledgeBase.load(bundle),
             CodeSearch(bundle, composer.code_set),
-            TaskMaker(bundle, composer.code_set, composer.labels),
             Background.load(bundle).prevalence,
         )

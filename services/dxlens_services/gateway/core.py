@@ -14,7 +14,6 @@ from dxlens.api.model import ModelInfo
 from dxlens.api.notes import Note, check_batch, check_note
 from dxlens.api.predictions import NoteError
 from dxlens.errors import PreconditionError
-from dxlens.explain.task import note_of
 from dxlens_services.gateway.auth.authenticator import Authenticator
 from dxlens_services.gateway.batcher import Batcher
 from dxlens_services.gateway.components import Components
@@ -136,8 +135,9 @@ class Gateway:
     async def explain(self, request: ExplanationRequest, call: Call) -> Explanation:
         call.documents.append(request.id)
         explainer = self._explainer_for(call)
-        reading, prediction = await self._pipeline.prepare_explanation(note_of(request), call)
-        task = self._components.tasks.make(request, reading, prediction)
+        task = await self._pipeline.prepare_explanation(request, call)
+        if request.encounter:
+            call.documents += [request.encounter.id, *(note.id for note in request.encounter.notes)]
         job = await explainer.submit(task, request.idempotency_key, call)
         call.documents.append(job.id)
         return job

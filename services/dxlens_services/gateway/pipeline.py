@@ -6,11 +6,12 @@ from contextlib import nullcontext
 from typing import Any, Protocol
 
 from dxlens.api.encounters import EncounterRequest
+from dxlens.api.explanations import ExplanationRequest
 from dxlens.api.notes import Note
-from dxlens.api.predictions import Prediction
 from dxlens.coding.composer import Composer
+from dxlens.explain.preparation import Preparation
+from dxlens.explain.task import Task
 from dxlens.models.scoring import Scored
-from dxlens.nlp.reading import Reading
 from dxlens_services.gateway.encoders import ENCODERS, Encoding
 from dxlens_services.gateway.quality import Quality, Suggestions
 from dxlens_services.gateway.steps import Steps
@@ -72,12 +73,15 @@ class Pipeline:
         self._quality.observe(scored.readings, [suggestions])
         return answer
 
-    async def prepare_explanation(self, note: Note, call: Call) -> tuple[Reading, Prediction]:
-        """The reading and the prediction to be explained. The metrics do not count its codes."""
-        run: Runner = off_loop if work_of(note) > SMALL_WORK else on_loop
-        scored = await self.steps.score([note], call, run)
-        prediction = await run(lambda: next(self._composer.compose([note], *scored)))
-        return scored.readings[0], prediction
+    async def prepare_explanation(self, request: ExplanationRequest, call: Call) -> Task:
+        """Predict, and search for the counterfactual. The metrics count none of these codes."""
+        preparation = await off_loop(Preparation, self._composer, request)
+        while preparation.task is None:
+            large = sum(map(work_of, preparation.notes)) > SMALL_WORK
+            async with self._large_slots if large else nullcontext():
+                scored = await self.steps.score(preparation.notes, call, off_loop)
+                await off_loop(preparation.advance, scored)
+        return preparation.task
 
     def _compose(
         self, notes: Sequence[Note], encodings: Sequence[Encoding], scored: Scored

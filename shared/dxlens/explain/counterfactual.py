@@ -46,7 +46,9 @@ class Search:
             if not more or not self._tries_left or len(latest.edits) + len(more) > MOST_EDITS:
                 return None
             latest = yield from self._try(latest.edits + more)
-        return self._describe((yield from self._take_back_needless(latest)))
+        found = yield from self._take_back_needless(latest)
+        # Words around a mention that were never tested may be anything, such as a name.
+        return self._describe(found, quote=self._withdrawing or self._tries_left > 0)
 
     def _has_turned(self, tried: _Try) -> bool:
         return (self._code in tried.answer.suggested) != self._withdrawing
@@ -87,7 +89,7 @@ class Search:
         deletions = merged((edit for edit in edits if not edit.added), self._request)
         return deletions + [edit for edit in edits if edit.added]
 
-    def _describe(self, found: _Try) -> Counterfactual:
+    def _describe(self, found: _Try, quote: bool) -> Counterfactual:
         notes, edits = self._request.notes, self._as_served(found.edits)
         deletions = [edit for edit in edits if not edit.added]
         words = [
@@ -95,7 +97,7 @@ class Search:
         ]
         before, after = self._before.suggested, found.answer.suggested
         counterfactual = Counterfactual(
-            list({each.casefold(): each for each in words}.values()),
+            list({each.casefold(): each for each in words if quote}.values()),
             [Span(each.start, each.end, notes[each.note].id) for each in deletions],
             *self._probabilities(found.answer),
             effect="withdraws" if self._withdrawing else "restores",
@@ -130,6 +132,8 @@ def _in_words(found: Counterfactual, code: str) -> str:
         if unquoted := len(found.features) - len(quoted):
             quoted.append(f"{unquoted:,} more")
         changes.append(f"without {_listed(quoted)}")
+    elif found.spans:
+        changes.append("without the marked words")
     if found.added:
         changes.append(f"with “{' '.join(found.added.split())}” added")
     fate = "is no longer suggested" if found.effect == "withdraws" else "is suggested"

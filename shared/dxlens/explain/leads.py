@@ -14,7 +14,7 @@ _CUE_REACH = 200
 _HEADING_REACH = 2_000
 _WORD = re.compile(r"[^\s.,;:()]+")
 _SENTENCE_END = re.compile(r"[.!]\s|\n\s*\n")
-_HEADING = re.compile(r"(?:^|(?<=[.,] )|(?<=[.,]))([^\W\d_][^\n.,:]{0,50}):", re.MULTILINE)
+_HEADING = re.compile(r"(?:^|[.,] ?)([^\W\d_][^\n.,:]{0,50}):", re.MULTILINE)
 
 
 class Leads:
@@ -74,4 +74,5 @@ def _surroundings(mention: Mention) -> Iterator[list[tuple[int, int]]]:
         end = next_stop.start()
     yield [word.span() for word in _WORD.finditer(text, mention.end, end)]
     above = _HEADING.finditer(text, max(start - _HEADING_REACH, 0), start)
-    yield [heading.span(1) for heading in above][-1:]
+    for heading in list(above)[-1:]:
+        yield [word.span() for word in _WORD.finditer(text, *heading.span(1))]

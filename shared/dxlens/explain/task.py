@@ -80,22 +80,8 @@ def first_words(text: str, mentions: NDArray[np.void]) -> list[str]:
     return [" ".join(text[start:end].lower().split()) for start, end in spans]
 
 
-# The three names below go as soon as coder.py and the gateway call `preparation` themselves.
-from dxlens.api.explanations import note_of  # noqa: E402, F401
-
-
 def prepare(coder, request):  # type: ignore[no-untyped-def]
+    """Goes as soon as coder.py calls `preparation` itself."""
     from dxlens.explain import preparation
 
     return preparation.prepare(coder, request)
-
-
-class TaskMaker:
-    def __init__(self, bundle, *_):  # type: ignore[no-untyped-def]
-        self._bundle, self._coder = bundle, None
-
-    def make(self, request, *_):  # type: ignore[no-untyped-def]
-        from dxlens.coding.predictor import Predictor
-
-        self._coder = self._coder or Predictor(self._bundle)
-        return prepare(self._coder, request)
