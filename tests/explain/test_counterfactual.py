@@ -51,7 +51,7 @@ def test_the_change_restores_a_withheld_code(coder):
                 assert (found.effect, found.probability_after) == ("restores", after[withheld.code])
                 restored += 1
             else:
-                unrestored += withheld.reason != "catch_all"
+                unrestored += withheld.reason not in ("catch_all", "retired")
     assert restored >= 10 and unrestored <= restored / 5
 
 

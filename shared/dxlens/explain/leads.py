@@ -44,6 +44,7 @@ class Leads:
                 yield self._deletions((firmest.note.id, *span) for span in spans)
         if own:
             yield [self._assessment(own[0].text)]
+        if own or candidate.withheld:
             yield [self._assessment(candidate.profile.title)]
 
     def _without(self, mentions: Iterable[Mention]) -> list[Edit]:
