@@ -25,7 +25,7 @@ from dxlens.api.claims import CheckedClaim
 from dxlens.api.codes import CodePage, CodeQuery
 from dxlens.api.documents import DocumentList
 from dxlens.api.encounters import EncounterRequest, notes_of
-from dxlens.api.explanations import Explanation, ExplanationRequest
+from dxlens.api.explanations import Explanation, build_explanation
 from dxlens.api.knowledge import PatternPage, PatternQuery
 from dxlens.api.model import ModelInfo
 from dxlens.api.notes import Note
@@ -106,11 +106,11 @@ class Coder(Predictor):
         reader = vars(_readers).setdefault("reader", ReaderProcess())
         return with_text(reader.read_all(data, content_type))
 
-    def explain(self, text: str, **options: Any) -> Explanation:
-        """Explain the network's answer. The options are the fields of `ExplanationRequest`."""
-        from dxlens.explain.task import prepare
+    def explain(self, text: str = "", **options: Any) -> Explanation:
+        """Explain a suggested or withheld code. The options are those of `ExplanationRequest`."""
+        from dxlens.explain.preparation import prepare
 
-        task = prepare(self, ExplanationRequest(text, **options))
+        task = prepare(self, build_explanation(text, options))
         return self._explainer.explain(task)
 
     def model(self) -> ModelInfo:
@@ -146,7 +146,7 @@ class Coder(Predictor):
     def _explainer(self) -> Explainer:
         from dxlens.explain.explainer import Explainer
 
-        return Explainer(self)
+        return Explainer.load(self.bundle)
 
 
 def load(model: str | Path | None = None) -> Coder:

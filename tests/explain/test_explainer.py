@@ -86,8 +86,7 @@ def test_a_code_under_a_label_is_explained_as_itself(coder):
 
 def test_an_encounter_is_explained_with_the_spans_in_their_notes(coder):
     notes = [{"id": "ed", "text": "Came in by car."}, {"text": "Assessment: hypertension."}]
-    request = ExplanationRequest(encounter=msgspec.convert({"notes": notes}, EncounterRequest))
-    result = Explainer.load(coder.bundle).explain(prepare(coder, request))
+    result = coder.explain(encounter={"notes": notes})
     assert (result.code, result.note) == ("I10", "notes[1]")
     spans = [
         *result.evidence,

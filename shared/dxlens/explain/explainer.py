@@ -27,7 +27,6 @@ class Explainer:
     """Explains the network on the features that a note holds. The others stay at zero."""
 
     def __init__(self, bundle: Bundle) -> None:
-        bundle = getattr(bundle, "bundle", bundle)
         self.version = bundle.version
         self.network = MultiResCNN.load(bundle)
         self.background = Background.load(bundle)

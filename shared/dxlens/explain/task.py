@@ -78,10 +78,3 @@ def first_words(text: str, mentions: NDArray[np.void]) -> list[str]:
     firsts = mentions[np.unique(mentions["target"], return_index=True)[1]]
     spans = zip(firsts["start"].tolist(), firsts["end"].tolist(), strict=True)
     return [" ".join(text[start:end].lower().split()) for start, end in spans]
-
-
-def prepare(coder, request):  # type: ignore[no-untyped-def]
-    """Goes as soon as coder.py calls `preparation` itself."""
-    from dxlens.explain import preparation
-
-    return preparation.prepare(coder, request)
