@@ -177,6 +177,13 @@ class Encounter:
         self.explain(derived, why, guideline)
         return derived
 
+    def require(self, companion: Candidate, of: Candidate, why: str) -> None:
+        """Tie two codes that the record states, so that neither is billed without the other."""
+        companion.required = True
+        if of not in companion.rests_on:
+            companion.rests_on.append(of)
+        self.explain(companion, why)
+
     def recode(
         self,
         candidate: Candidate,

@@ -18,7 +18,7 @@ def gather_stated_codes(encounter: Encounter) -> None:
     # A site that bills a heading or an old code gets that code for its subdivisions.
     as_labels = encounter.profiles.labels.billed
     for finding in encounter.findings:
-        for stated in (*finding.codes, *finding.named.implied):
+        for stated in dict.fromkeys((*finding.codes, *(() if finding.scope else finding.named.implied))):
             # A heading that the details have not settled keeps the label that stands for it.
             settled = stated if stated is not finding.named.default else finding.named
             candidate = _add(encounter, settled.stands_under if as_labels else stated.default, finding)
@@ -57,7 +57,7 @@ def gather_labels(encounter: Encounter) -> None:
 def _add_steps(candidate: Candidate, finding: Finding, stated: Profile) -> None:
     """The words that first name a code, and the details that led to it."""
     if not candidate.steps:
-        verb = "names" if stated in finding.codes else "also states"
+        verb = "also states" if stated in finding.named.implied else "names"
         named = finding.named if stated in finding.steps else stated
         text = f"“{finding.mention.text}” {verb} {named.code}."
         candidate.steps.append(Step("wording", "I.B.1", text))

@@ -19,6 +19,7 @@ from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.episodes import episode_for, episode_of
 from dxlens.coding.picking.picker import Picked, Picker
 from dxlens.coding.picking.statement import NO_WORDS, Statement
+from dxlens.coding.picking.tabular import OTHER
 from dxlens.coding.profiles import Profile
 from dxlens.nlp.reading import Assertion, Section
 
@@ -45,7 +46,7 @@ def pick_codes(encounter: Encounter) -> None:
             if side:
                 scope.said[side.stem] = Word(side.stem, side.first, side.after, side.assertion)
                 picked = pick_for(encounter, finding)
-        _record(finding, scope, picked)
+        _record(finding, scope, picked + _implied(encounter.picker, finding, picked))
 
 
 def pick_for(encounter: Encounter, finding: Finding) -> list[Picked]:
@@ -101,6 +102,17 @@ def pick_for(encounter: Encounter, finding: Finding) -> list[Picked]:
     return picked
 
 
+def _implied(picker: Picker, finding: Finding, picked: list[Picked]) -> list[Picked]:
+    """The codes that its phrase or its codes also state, each with its own details."""
+    stating = dict.fromkeys((finding.named, *(each.profile for each in picked)))
+    implied = [code for profile in stating for code in profile.implied]
+    if not implied or not finding.statement:
+        return []
+    own = finding.statement
+    statement = Statement(said=own.said | own.accompanying, denied=own.denied)
+    return [picker.pick(code, statement)[0] for code in implied]
+
+
 def words_of_finding(finding: Finding, picker: Picker) -> Words:
     """Its phrase, its own adjectives and sites, and what its code's title says outright."""
     known, node = thesaurus(), picker.node(finding.named)
@@ -111,7 +123,7 @@ def words_of_finding(finding: Finding, picker: Picker) -> Words:
             said.update(word.stem for word in affirmed)
     if node and not finding.is_vague:
         claimed = (choice for choice in node.title.claims if len(choice) == 1)
-        said.update(NO_WORDS.union(*claimed) - known.adjectives)
+        said.update(NO_WORDS.union(*claimed) - known.adjectives, OTHER if node.is_other else ())
     return known.with_implied(said)
 
 
@@ -194,7 +206,7 @@ def _record(finding: Finding, scope: Scope, picked: list[Picked]) -> None:
     default = finding.named.default
     finding.codes = list(dict.fromkeys(each.profile for each in picked))
     for each in picked:
-        if each.profile is default:
+        if each.profile is default or each.profile in finding.named.implied:
             continue
         details = each.covers - describe_title(default.title).words - thesaurus().adjectives
         finding.steps[each.profile] = _step(scope, each)

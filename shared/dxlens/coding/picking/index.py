@@ -30,6 +30,10 @@ class Entry:
         self._description: Description | None = None
 
     @property
+    def accompanied_by(self) -> Words:
+        return _read(self.wording.accompanied_by)[0]
+
+    @property
     def description(self) -> Description:
         if self._description is None:
             w = self.wording

@@ -143,7 +143,12 @@ def _is_better(found: Pick, best: Pick, statement: Statement) -> bool:
 
 
 def asks_for(code: str, other: str) -> bool:
-    """Whether the tabular list's notes at `code` call for a code of the other's category."""
+    """Whether the tabular list's notes at `code` call for the other code beside it."""
     notes, category = notes_of(code), other[:CATEGORY_LENGTH]
     lines = (*notes.use_additional, *notes.code_first, *notes.code_also)
-    return any(prefix.startswith(category) for line in lines for prefix in line.prefixes)
+    return any(
+        other.startswith(line.prefixes)
+        # A note that lists the stages of a disease also means the code with no stage.
+        or sum(prefix.startswith(category) for prefix in line.prefixes) > 1
+        for line in lines
+    )

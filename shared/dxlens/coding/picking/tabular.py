@@ -21,7 +21,9 @@ from dxlens.terminology.wordings import wordings_of
 # In these categories, each complication has a code of its own.
 _A_CODE_FOR_EACH = "E08-E13 F10-F19 I69 J44 J96 K50 K51"
 _MEMOISED = 512
-_MOST_COMPLICATIONS = 4
+# Among the accompanying words, this marks a complication of a named kind that has no code.
+OTHER = frozenset(["other"])
+_MOST_COMPLICATIONS = 8
 # The part of a title that offers choices: "Dislocation and sprain" of the knee.
 _WITH_CHOICES = re.compile(r"(?:(?! of )[^,])* (?:and|or) (?:(?! of )[^,])*")
 
@@ -79,7 +81,10 @@ class _Reach(NamedTuple):
 
 
 class Category:
-    """vocabulary: every word that can make a difference among its codes."""
+    """vocabulary: every word that can make a difference among its codes.
+
+    with_entries: the entries that say "with", by each word that follows it.
+    """
 
     def __init__(self, code_set: CodeSet, category: str) -> None:
         known = thesaurus()
@@ -98,7 +103,11 @@ class Category:
             *(entry.words for node in nodes for entry in node.entries),
             *(each.words for each in self.meanings),
         )
-        self.vocabulary = known.with_rivals(self.words)
+        self.vocabulary = known.with_rivals(self.words) | OTHER
+        self.with_entries: dict[str, list[Entry]] = {}
+        for entry in (each for node in nodes for each in node.entries if each.wording.accompanied_by):
+            for word in entry.accompanied_by:
+                self.with_entries.setdefault(word, []).append(entry)
         self._pick = lru_cache(maxsize=_MEMOISED)(self._pick_all)
 
     def node_for(self, code: str) -> Node | None:
@@ -142,9 +151,9 @@ class Category:
         return max(self._eligible(start, statement), key=itemgetter(0), default=unsettled)[1]
 
     def _with_local_meanings(self, statement: Statement) -> Statement:
-        said = statement.said
+        said, stated = statement.said, statement.said | statement.accompanying
         for meaning in self.meanings:
-            if meaning.words <= said | statement.accompanying:
+            if meaning.words <= stated:
                 rivals = (thesaurus().rivals.get(word, ()) for word in meaning.meaning)
                 said = said.difference(*rivals) | thesaurus().with_implied(meaning.meaning)
         return statement._replace(said=said)
@@ -175,7 +184,7 @@ class Category:
             unsaid += sum(len(choice - used) for choice in node.title.claims if len(choice) > 1)
             nearness = len(commonprefix([node.code, start.default.code]))
             gain = len(gained) + len(gained & known.sides)
-            merit = gain, is_start, not is_other, -unsaid, nearness, node.vague
+            merit = gain, is_start, is_other == (statement.accompanying >= OTHER), -unsaid, nearness, node.vague
             yield merit, Pick(node, used, covers)
 
     def _claims_to_keep(self, start: Node, statement: Statement) -> list[Words]:

@@ -5,9 +5,11 @@ from itertools import chain
 from typing import NamedTuple
 
 from dxlens.api.predictions import Flag
-from dxlens.coding.code_groups import CodeGroup
+from dxlens.coding.code_groups import CATEGORY_LENGTH, CodeGroup
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.profiles import Profile, Profiles
+from dxlens.coding.rules.causes import has_another_cause
+from dxlens.coding.candidate import Candidate
 
 
 class Combination(NamedTuple):
@@ -15,34 +17,47 @@ class Combination(NamedTuple):
 
     profile: Profile
     needs: list[CodeGroup]
-    parts: CodeGroup
     replaces: CodeGroup
 
 
 @rule("I.B.9", any_version=True)
 def offer_combination_codes(encounter: Encounter) -> None:
     parts = set(encounter.in_play())
+    categories = {part.code[:CATEGORY_LENGTH] for part in parts}
     fired: list[Combination] = []
     for combination in _combinations(encounter.profiles):
-        profile = combination.profile
-        if all(
-            not parts.isdisjoint(encounter.among(need)) for need in combination.needs
-        ) and not any(profile.code in fuller.replaces for fuller in fired):
+        if combination.needs[0].categories.isdisjoint(categories):
+            continue
+        used = _linked_parts(encounter, combination, parts)
+        if used and not any(combination.profile.code in fuller.replaces for fuller in fired):
             fired.append(combination)
-            used = [part for part in encounter.among(combination.parts) if part in parts]
-            evidence = [mention for part in used for mention in part.evidence]
-            combined = encounter.offer(profile, evidence)
-            combined.rests_on += [part for part in used if part is not combined]
-            if combined.by_rule:
-                codes = tuple(part.code for part in used if part is not combined)
-                message = f"Combines {' and '.join(codes)}."
-                combined.flags.append(Flag("combination", message, codes))
-                encounter.explain(combined, message)
-            for other in encounter.suggested(combination.replaces):
-                if other is not combined:
-                    encounter.withhold(
-                        other, "combined", f"{profile.code} includes it.", by=combined
-                    )
+            _combine(encounter, combination, used)
+
+
+def _linked_parts(
+    encounter: Encounter, combination: Combination, parts: set[Candidate]
+) -> list[Candidate]:
+    """The first group is the presumed cause of the others, unless the record names another."""
+    used: list[Candidate] = []
+    for need in combination.needs:
+        found = [each for each in encounter.among(need) if each in parts]
+        found = [each for each in found if not (used and has_another_cause(each, used[0]))]
+        if not found:
+            return []
+        used += found
+    return sorted(set(used), key=lambda each: each.code)
+
+
+def _combine(encounter: Encounter, combination: Combination, used: list[Candidate]) -> None:
+    profile = combination.profile
+    codes = tuple(part.code for part in used if part.profile is not profile)
+    message = f"Combines {' and '.join(codes)}."
+    combined = encounter.derive(profile, used, message)
+    if combined.by_rule:
+        combined.flags.append(Flag("combination", message, codes))
+    for other in encounter.suggested(combination.replaces):
+        if other is not combined:
+            encounter.withhold(other, "combined", f"{profile.code} includes it.", by=combined)
 
 
 @cache
@@ -51,7 +66,6 @@ def _combinations(profiles: Profiles) -> list[Combination]:
         Combination(
             profiles[row.code].default,
             [CodeGroup(need) for need in row.needs],
-            CodeGroup(chain(*row.needs)),
             CodeGroup(row.replaces),
         )
         for row in profiles.rulebook.combinations

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CATEGORY_LENGTH
-from dxlens.coding.details.thesaurus import thesaurus
+from dxlens.coding.details.thesaurus import Words, thesaurus
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding
 from dxlens.coding.picking.descriptions import describe_title
@@ -38,18 +38,18 @@ def _code_for_both(encounter: Encounter, one: Candidate, other: Candidate) -> Pr
     category = encounter.profiles[one.code[:CATEGORY_LENGTH]]
     if category.title.startswith("Other") and one.code[:5] != other.code[:5]:
         return None
-    both = _stated(one) | _stated(other)
+    both = stated_of(one) | stated_of(other)
     # "Initial" is only presumed, so any later episode that a mention states comes first.
     episode = "".join(sorted({episode_of(one.code), episode_of(other.code)}, reverse=True))
     picks = [
-        encounter.picker.pick(each.profile, both._replace(phrase=_stated(each).phrase), None, episode)
+        encounter.picker.pick(each.profile, both._replace(phrase=stated_of(each).phrase), None, episode)
         for each in (one, other)
     ]
     codes = {picked.profile for found in picks for picked in found}
     return codes.pop() if len(codes) == 1 else None
 
 
-def _stated(candidate: Candidate) -> Statement:
+def stated_of(candidate: Candidate) -> Statement:
     """What the note says of it that its code says too."""
     title = describe_title(candidate.profile.title).words
     phrase = said = NO_WORDS
@@ -78,20 +78,20 @@ def withhold_included_conditions(encounter: Encounter) -> None:
             part = encounter.candidates.get(included.code.code)
             if candidate.withheld or part is None or part.withheld or part is candidate:
                 continue
-            if _is_included(part.profile, included, candidate.profile):
+            nouns = frozenset(word.stem for word in included.words if not word.implied)
+            if is_included(part.profile, nouns, candidate.profile):
                 candidate.rests_on.append(part)
                 candidate.add_evidence([included.mention])
                 encounter.withhold(part, "combined", f"{candidate.code} includes it.", by=candidate)
 
 
-def _is_included(part: Profile, finding: Finding, whole: Profile) -> bool:
+def is_included(part: Profile, nouns: Words, whole: Profile) -> bool:
     if asks_for(whole.code, part.code):
         return False
     if whole.code in part.excludes1:
         return True
     known, title = thesaurus(), describe_title(whole.title).words
-    nouns = {word.stem for word in finding.words if not word.implied} - known.empty
     claims = describe_title(part.title).claims
     if part.code[:CATEGORY_LENGTH] == whole.code[:CATEGORY_LENGTH]:
         return all(not choice.isdisjoint(title) for choice in claims)
-    return nouns - known.adjectives <= title or all(not c.isdisjoint(title) for c in claims)
+    return nouns - known.adjectives - known.empty <= title or all(not c.isdisjoint(title) for c in claims)

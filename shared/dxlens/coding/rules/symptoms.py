@@ -3,15 +3,16 @@
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.nlp.reading import Assertion
+from dxlens.terminology.notes import notes_of
 
 
 @rule("I.B.5", any_version=True)
 def withhold_integral_symptoms(encounter: Encounter) -> None:
     for symptom in encounter.in_play():
-        if symptom.profile.model_decides:
+        if symptom.profile.model_decides or symptom.required:
             continue
         for diagnosis in encounter.suggested(symptom.profile.symptom_of):
-            if _explains(diagnosis, symptom, encounter.brief):
+            if _explains(diagnosis, symptom, encounter.brief) and not _is_asked_for(symptom, diagnosis):
                 detail = f"It is a usual part of {diagnosis.code}."
                 encounter.withhold(symptom, "integral_symptom", detail, by=diagnosis)
                 break
@@ -29,3 +30,9 @@ def _explains(diagnosis: Candidate, symptom: Candidate, brief: bool) -> bool:
         else anywhere and mention.assertion is Assertion.PRESENT
         for mention in diagnosis.evidence
     )
+
+
+def _is_asked_for(symptom: Candidate, diagnosis: Candidate) -> bool:
+    """The tabular list wants some symptoms beside their diagnosis, as it does for N40.1."""
+    lines = notes_of(diagnosis.code).use_additional
+    return any(symptom.code.startswith(line.prefixes) for line in lines)

@@ -1,0 +1,44 @@
+"""What the record says that a condition is, or is not, due to."""
+
+from collections.abc import Iterable
+
+from dxlens.coding.candidate import Candidate
+from dxlens.coding.code_groups import CATEGORY_LENGTH, CodeGroup, group
+from dxlens.coding.details.scope import Scope
+from dxlens.coding.findings import Finding
+
+DIABETES, HYPERTENSION = group("E08-E13"), group("I10-I13")
+# Much is said to bring heart failure on, such as salt or a missed dose. Only these are its cause.
+_CAUSES_OF_HEART_FAILURE = group("E85 I05-I09 I27 I34-I43 Q20-Q24")
+
+
+def scopes_of(candidate: Candidate) -> list[Scope]:
+    return [finding.scope for finding in candidate.findings if finding.scope]
+
+
+def is_due_to(candidate: Candidate, causes: CodeGroup) -> bool:
+    return any(_any_among(scope.causes, causes) for scope in scopes_of(candidate))
+
+
+def has_another_cause(condition: Candidate, presumed: Candidate) -> bool:
+    """Whether the record breaks the link that ICD presumes between the two (I.A.15)."""
+    families = [each for each in (DIABETES, HYPERTENSION) if presumed.code in each]
+    own = families[0] if families else group(presumed.code[:CATEGORY_LENGTH])
+    for scope in scopes_of(condition):
+        if _any_among(scope.not_causes, own):
+            return True
+        # To blame diabetes or hypertension for kidney disease does not clear the other.
+        blamed = (own, DIABETES, HYPERTENSION) if families else (own,)
+        if any(_any_among(scope.causes, each) for each in blamed):
+            continue
+        stated = [cause for cause in scope.causes if cause.first > scope.finding.first]
+        if condition.code in group("I50"):
+            if _any_among(stated, _CAUSES_OF_HEART_FAILURE):
+                return True
+        elif stated or scope.cause_words or scope.says("induced"):
+            return True
+    return False
+
+
+def _any_among(findings: Iterable[Finding], codes: CodeGroup) -> bool:
+    return any(finding.named.code in codes for finding in findings)

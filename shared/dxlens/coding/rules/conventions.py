@@ -1,0 +1,114 @@
+"""ICD presumes a link between two conditions that the Index joins by "with"."""
+
+from collections import defaultdict
+
+from dxlens.api.predictions import Flag
+from dxlens.coding.candidate import Candidate
+from dxlens.coding.code_groups import CATEGORY_LENGTH, group
+from dxlens.coding.details.thesaurus import Words, thesaurus
+from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.picking.details import words_of_finding
+from dxlens.coding.picking.index import Entry
+from dxlens.coding.picking.statement import NO_WORDS, Statement
+from dxlens.coding.profiles import Kind, Profile
+from dxlens.coding.rules.causes import DIABETES, has_another_cause
+from dxlens.coding.rules.same_condition import is_included, stated_of
+
+# A provider must tie these to their complications in so many words (I.C.5.b.3, I.C.1.d.1).
+_LINKED_ONLY_IF_STATED = group("A40 A41 F R65 S T")
+_MOST_PARTS = 12
+
+
+@rule("I.C.4.a.1")
+def keep_to_one_type_of_diabetes(encounter: Encounter) -> None:
+    """Diabetes of no stated type is type 2 only where the record states no type at all."""
+    stated = encounter.suggested(group("E08 E09 E10 E13"))
+    for candidate in encounter.suggested(group("E11")) if stated else ():
+        if not any(finding.says("type 2") for finding in candidate.findings):
+            category = stated[0].code[:CATEGORY_LENGTH]
+            if same := encounter.profiles.find(category + candidate.code[CATEGORY_LENGTH:]):
+                why = f"The record states the type of diabetes: {stated[0].code}."
+                encounter.recode(candidate, same, why)
+
+
+@rule("I.A.15")
+def link_by_convention(encounter: Encounter) -> None:
+    """Diabetes here and a foot ulcer there are a diabetic foot ulcer, unless it has another cause."""
+    conditions = [each for each in encounter.in_play() if _is_stated_condition(each)]
+    by_noun: dict[str, list[Candidate]] = defaultdict(list)
+    nouns = {each: _nouns(each) for each in conditions}
+    for candidate, said in nouns.items():
+        for noun in said:
+            by_noun[noun].append(candidate)
+    for host in conditions:
+        if host.withheld or host.code in _LINKED_ONLY_IF_STATED:
+            continue
+        entries = encounter.picker.category(host.code).with_entries
+        parts = {
+            part: words
+            for noun in sorted(entries.keys() & by_noun.keys())
+            for part in by_noun[noun][:_MOST_PARTS]
+            if part.code[:CATEGORY_LENGTH] != host.code[:CATEGORY_LENGTH]
+            and (words := _words_if_listed(encounter, part, nouns[part], entries[noun]))
+            and not has_another_cause(part, host)
+        }
+        if parts:
+            _link(encounter, host, parts)
+
+
+def _is_stated_condition(candidate: Candidate) -> bool:
+    is_condition = candidate.profile.kind is not Kind.CIRCUMSTANCE
+    return is_condition and any(finding.statement for finding in candidate.findings)
+
+
+def _nouns(candidate: Candidate) -> Words:
+    """What its phrases say, less what only places or grades it."""
+    known = thesaurus()
+    finding = next(each for each in candidate.findings if each.statement)
+    said = {word.stem for word in finding.words if not word.implied}
+    nouns = frozenset(said).difference(known.adjectives, known.empty)
+    return nouns - known.sites or nouns
+
+
+def _words_if_listed(
+    encounter: Encounter, part: Candidate, nouns: Words, entries: list[Entry]
+) -> Words:
+    """All the words of a condition that an entry names after "with", and otherwise none."""
+    finding = next(each for each in part.findings if each.statement)
+    said = words_of_finding(finding, encounter.picker)
+    sites = {word.stem for word in finding.words if not word.implied} & thesaurus().sites
+    for entry in entries:
+        listed = entry.accompanied_by
+        # A bare "hemorrhage" or "abscess" means one at the host's own site, and no other.
+        elsewhere = sites and listed.isdisjoint(thesaurus().sites) and len(listed) == 1
+        if listed <= said and nouns <= entry.words and not (elsewhere and part.code[0] != "H"):
+            return said | stated_of(part).said
+    return NO_WORDS
+
+
+def _link(encounter: Encounter, host: Candidate, parts: dict[Candidate, Words]) -> None:
+    own = stated_of(host)
+    statement = own | Statement(accompanying=NO_WORDS.union(*parts.values()))
+    picks = encounter.picker.pick(host.profile, statement)
+    for picked in picks:
+        gained = picked.used - own.said
+        linked = [part for part, words in parts.items() if gained & _nouns(part) & words]
+        if picked.profile is not host.profile and linked:
+            _combine(encounter, picked.profile, host, linked)
+    if host.profile not in (picked.profile for picked in picks):
+        combined = encounter.candidates.get(picks[0].profile.code)
+        if combined and combined.suggested:
+            encounter.withhold(host, "combined", f"{combined.code} includes it.", by=combined)
+
+
+def _combine(
+    encounter: Encounter, profile: Profile, host: Candidate, linked: list[Candidate]
+) -> None:
+    codes = (host.code, *(part.code for part in linked))
+    why = f"ICD presumes that {' and '.join(codes)} are linked, and nothing says otherwise."
+    combined = encounter.derive(profile, [host, *linked], why, required=host.code in DIABETES)
+    if combined.by_rule:
+        combined.flags.append(Flag("combination", f"Combines {' and '.join(codes)}.", codes))
+    for part in linked:
+        if part.suggested and is_included(part.profile, _nouns(part), profile):
+            encounter.withhold(part, "combined", f"{profile.code} includes it.", by=combined)

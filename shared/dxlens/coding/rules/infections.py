@@ -1,0 +1,126 @@
+"""Infections: chapter 1."""
+
+from dxlens.coding.candidate import Candidate
+from dxlens.coding.code_groups import group
+from dxlens.coding.details.phrases import Phrases
+from dxlens.coding.details.thesaurus import thesaurus
+from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.picking.descriptions import describe_title
+from dxlens.coding.picking.picker import asks_for
+from dxlens.coding.rules.causes import scopes_of
+from dxlens.nlp.reading import Assertion
+
+SEPSIS = group("A02.1 A22.7 A26.7 A32.7 A40 A41 A42.7 A54.86 B37.7 O85 P36")
+_ORGAN_DYSFUNCTION = group("D65 G62.81 G72.81 G93.4 I21.A1 J80 J96.0 J96.2 J96.9 K72.0 N17")
+_CONFIRMED_ONLY = {
+    "B20": "I.C.1.a.1",
+    "Z21": "I.C.1.a.1",
+    "A92.5": "I.C.1.f.1",
+    "J09": "I.C.10.c",
+    "J10": "I.C.10.c",
+    "U07.0": "I.C.10.e",
+    "U07.1": "I.C.1.g.1.a",
+    "J12.82": "I.C.1.g.1.a",
+}
+_UROSEPSIS = Phrases({"urosepsis; uroseptic; uro sepsis": True})
+_HIV_ILLNESS = Phrases({"aids; hiv disease; acquired immunodeficiency syndrome": True})
+
+
+@rule("II.H")
+def code_only_when_confirmed(encounter: Encounter) -> None:
+    """These are the exceptions to the rule that an inpatient's uncertain diagnosis is coded."""
+    for candidate in encounter.suggested(group(" ".join(_CONFIRMED_ONLY))):
+        if candidate.assertion is not Assertion.UNCERTAIN:
+            continue
+        guideline = next(g for code, g in _CONFIRMED_ONLY.items() if candidate.code.startswith(code))
+        if candidate.code in group("J09 J10"):
+            said = describe_title(candidate.profile.title).words
+            why = "The virus is only suspected, so it is coded as unidentified."
+            unidentified = encounter.picker.under("J11", said=said)
+            encounter.recode(candidate, unidentified, why, guideline=guideline)
+        else:
+            encounter.withhold(candidate, "uncertain", "It is coded only once confirmed.", guideline)
+
+
+@rule("I.C.1.a.2")
+def tell_hiv_status_from_disease(encounter: Encounter) -> None:
+    """HIV with no related illness, now or ever, is Z21. Once it has been B20, it stays so."""
+    for disease in encounter.suggested(group("B20")):
+        said = (f.says_nearby(word) for f in disease.findings for word in ("asymptomatic", "hiv positive"))
+        ill = (m.mention.assertion <= Assertion.HISTORICAL for m in encounter.find(_HIV_ILLNESS))
+        if any(said) and not any(ill):
+            why = "The infection is asymptomatic, with no HIV-related illness."
+            encounter.recode(disease, encounter.profiles["Z21"], why, guideline="I.C.1.a.2.d")
+        else:
+            for status in encounter.suggested(group("Z21 R75")):
+                encounter.withhold(status, "less_specific", "B20 is more specific.", by=disease)
+
+
+@rule("I.C.1.d.1.a.ii")
+def withhold_urosepsis(encounter: Encounter) -> None:
+    """The word has no code. It may mean sepsis, or only an infection of the urine."""
+    for match in encounter.find(_UROSEPSIS):
+        if match.mention.assertion > Assertion.UNCERTAIN:
+            continue
+        infection = encounter.candidate(encounter.profiles["N39.0"])
+        if all(mention.text.lower().startswith("uro") for mention in infection.evidence):
+            infection.add_evidence([match.mention])
+            detail = "Urosepsis has no code of its own: ask the clinician what is meant."
+            encounter.withhold(infection, "needs_query", detail)
+
+
+@rule("I.C.1.d.1.b")
+def add_severe_sepsis(encounter: Encounter) -> None:
+    """Sepsis with an organ failure that the record ties to it is severe."""
+    sepsis = encounter.suggested(SEPSIS)
+    if not sepsis:
+        return
+    severe = encounter.suggested(group("R65.2"))
+    failures = [each for each in encounter.suggested(_ORGAN_DYSFUNCTION) if _is_septic(each)]
+    if failures and not severe:
+        why = f"The record ties {failures[0].code} to the sepsis, which makes it severe."
+        encounter.derive(encounter.profiles["R65.20"], [sepsis[0], *failures], why, required=True)
+    for each in severe:
+        encounter.require(each, sepsis[0], "It follows the code for the sepsis.")
+    if len(severe) > 1:
+        encounter.withhold(severe[0], "less_specific", "R65.21 is more specific.", by=severe[1])
+    for each in encounter.suggested(group("R65.1 R78.81")):
+        encounter.withhold(each, "combined", f"{sepsis[0].code} includes it.", by=sepsis[0])
+
+
+def _is_septic(failure: Candidate) -> bool:
+    return any(
+        scope.says("septic")
+        or any(o.stated and o.finding.code.code in SEPSIS for o in scope.others)
+        or any(cause.code.code in SEPSIS for cause in scope.causes)
+        for scope in scopes_of(failure)
+    )
+
+
+@rule("I.C.1.b")
+def tie_organisms_to_infections(encounter: Encounter) -> None:
+    """An organism is coded only as the cause of an infection whose own code does not name it."""
+    organisms = encounter.suggested(group("B95-B97"))
+    others = [each for each in encounter.in_play() if each not in organisms] if organisms else []
+    for organism in organisms:
+        name = _name_of(organism)
+        naming = [each for each in others if name and name <= describe_title(each.profile.title).words]
+        beside = {other.finding.code for scope in scopes_of(organism) for other in scope.others}
+        infections = [
+            each
+            for each in others
+            if each not in naming
+            and (asks_for(each.code, organism.code) or (each.profile in beside and not each.profile.minor))
+        ]
+        if naming and not any(asks_for(each.code, organism.code) for each in infections):
+            encounter.withhold(organism, "combined", f"{naming[0].code} includes it.", by=naming[0])
+        elif stated := [each for each in infections if each.profile in beside]:
+            encounter.require(organism, stated[0], f"It names the organism of {stated[0].code}.")
+        elif not infections and others:
+            encounter.withhold(organism, "incidental", "The record ties it to no infection.")
+
+
+def _name_of(organism: Candidate) -> frozenset[str]:
+    known = thesaurus()
+    said = (word.stem for finding in organism.findings[:1] for word in finding.words)
+    return frozenset(said) & describe_title(organism.profile.title).words - known.adjectives
