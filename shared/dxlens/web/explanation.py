@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
 
@@ -15,8 +16,10 @@ _ENTRY = STATIC / "explain" / "offline.js"
 _IMPORTED = re.compile(r'(?<= from ")\.[^"]+(?=";)')
 
 
-def render_explanation(text: str, explanation: Explanation) -> str:
-    data = {"text": text, "explanation": msgspec.to_builtins(explanation)}
+def render_explanation(text: str | Mapping[str, str], explanation: Explanation) -> str:
+    """`text` is the note, or each of an encounter's notes by its id."""
+    texts = {"": text} if isinstance(text, str) else dict(text)
+    data = {"texts": texts, "explanation": msgspec.to_builtins(explanation)}
     modules: dict[str, str] = {}
     entry = _embed(_ENTRY, modules)
     return render_template(

@@ -12,15 +12,23 @@ const SHADES = 4;
 // A feature with less than this share of the heaviest one's score is not shaded.
 const FAINTEST = 0.04;
 
+/** The same words can count as a term and as a code's wording. They are shown once, with the sum. */
 const byWeight = (attributions) =>
-  attributions.toSorted((a, b) => Math.abs(b.score) - Math.abs(a.score));
+  [...Map.groupBy(attributions, ({ feature }) => feature)]
+    .map(([feature, parts]) => {
+      const spans = new Map(
+        parts.flatMap((part) => part.spans.map((s) => [`${s.start} ${s.end}`, s])),
+      );
+      return { feature, score: total(parts), spans: [...spans.values()] };
+    })
+    .sort((a, b) => Math.abs(b.score) - Math.abs(a.score));
 const total = (spans) => spans.reduce((sum, span) => sum + span.score, 0);
 const shade = (text, score, level, attributes = {}) =>
   h(`mark.shade.${score < 0 ? "against" : "for"}`, { "data-level": level, ...attributes }, text);
 
 /** Features overlap, as a word does with its bigram, so a stretch is shaded by their sum. */
 function shadedNote(note, attributions, marksOf) {
-  const least = FAINTEST * Math.abs(attributions[0].score);
+  const least = FAINTEST * Math.abs(attributions[0]?.score ?? 0);
   const spans = attributions
     .filter(({ score }, place) => place < BARS || Math.abs(score) > least)
     .flatMap(({ feature, score, spans }) => spans.map((span) => ({ ...span, feature, score })));
@@ -103,13 +111,17 @@ export function attributions(note, explanation) {
         ),
     );
 
-  requestAnimationFrame(() => showFeature(ranked[0][0].feature, false));
+  requestAnimationFrame(() => showFeature(ranked[0][0]?.feature, false));
   return h(
     "section.panel",
     h(
       "header",
       h("h2", "What the network leans on"),
-      h("span.muted", "Scores in log-odds"),
+      h(
+        "span.muted",
+        "Scores in log-odds",
+        explanation.label !== explanation.code && explanation.label && `, for ${explanation.label}`,
+      ),
       h("span.legend", shade("Speaks for", 1, 3), shade("Speaks against", -1, 3)),
     ),
     h("div.columns", explanation.methods.map(column)),

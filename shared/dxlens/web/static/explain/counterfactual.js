@@ -1,44 +1,27 @@
-// What would have to go from the note for the code to be withdrawn.
+// The small change to the notes that would withdraw the code, or bring a withheld one back.
 import { h } from "../parts/dom.js";
-import { number, percent } from "../parts/format.js";
-import { icon } from "../parts/icons.js";
+import { number } from "../parts/format.js";
 
 const QUOTES = 6;
-const NONE =
-  "There is none: the code is not suggested, or no small change to the note withdraws it.";
+const NONE = "No small change to the notes was found that alters this code.";
 
-export const figure = (value, label) => h("div.figure", h("b", value), h("small", label));
-
-function removal(note, code, found) {
-  const rest = found.spans.length - QUOTES;
+function change(noteOf, { text, spans, added }) {
+  const rest = spans.length - QUOTES;
+  const quote = (span) => noteOf(span.note).quote(span, (words) => h("del", words));
   return [
+    h("p", text),
     h(
-      "div",
-      h("p", "Without these words, ", h("b", code), " is no longer suggested."),
-      h(
-        "ul",
-        found.spans.slice(0, QUOTES).map((span) =>
-          h(
-            "li.quote",
-            note.quote(span, (text) => h("del", text)),
-          ),
-        ),
-      ),
-      rest > 0 && h("p.footnote", `And ${number(rest)} more.`),
+      "ul",
+      spans.slice(0, QUOTES).map((span) => h("li.quote", quote(span))),
+      added && h("li.quote", h("ins", added)),
     ),
-    h(
-      "div.change",
-      figure(percent(found.probability_before), "as written"),
-      icon("arrow"),
-      figure(percent(found.probability_after), "without them"),
-      h("p.footnote", `Both models together. The threshold is ${percent(found.threshold)}.`),
-    ),
+    rest > 0 && h("p.footnote", `And ${number(rest)} more.`),
   ];
 }
 
-export const counterfactual = (note, { code, counterfactual: found }) =>
+export const counterfactual = (noteOf, { counterfactual: found }) =>
   h(
     "section.panel",
-    h("header", h("h2", "Counterfactual")),
-    h("div.counterfactual", found ? removal(note, code, found) : h("p.muted", NONE)),
+    h("header", h("h2", "What would change it")),
+    h("div.counterfactual", found ? change(noteOf, found) : h("p.muted", NONE)),
   );

@@ -2,5 +2,7 @@
 import { NoteText } from "../parts/note_text.js";
 import { explanationOf } from "./explanation.js";
 
-const { text, explanation } = JSON.parse(document.querySelector("#data").textContent);
-document.querySelector("main").append(explanationOf(new NoteText(text), explanation));
+const { texts, explanation } = JSON.parse(document.querySelector("#data").textContent);
+const notes = new Map(Object.entries(texts).map(([id, text]) => [id, new NoteText(text)]));
+const noteOf = (id) => notes.get(id) ?? notes.get("");
+document.querySelector("main").append(explanationOf(noteOf, explanation));

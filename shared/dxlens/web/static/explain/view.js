@@ -4,7 +4,6 @@ import { button } from "../parts/controls.js";
 import { fill, h } from "../parts/dom.js";
 import { titleOf } from "../parts/format.js";
 import { announce } from "../parts/messages.js";
-import { NoteText } from "../parts/note_text.js";
 import { empty, failed, loading } from "../parts/states.js";
 import { suggestCodes } from "../review/review.js";
 import { explanationOf } from "./explanation.js";
@@ -13,13 +12,6 @@ const STATES = {
   queued: "Waiting for a worker. The first job after a start takes a few seconds longer.",
   running: "Running the three methods and measuring their faithfulness…",
 };
-
-/** A job explains one text, so it gets the notes that hold the code's evidence. */
-function textFor(review, code) {
-  const places = new Set(review.entry(code).evidence.map((span) => review.placeOf(span)));
-  const notes = review.encounter.notes.filter((_, place) => !places.size || places.has(place));
-  return notes.map(({ text }) => text).join("\n\n");
-}
 
 export function explainView(session, app) {
   const [opening, job] = [new Latest(), new Latest()];
@@ -99,7 +91,8 @@ export function explainView(session, app) {
     const { review } = shown;
     offer(review);
     const { code } = shown;
-    const request = { text: textFor(review, code), setting: review.encounter.setting, code };
+    const request = { encounter: review.encounter, code };
+    const noteOf = (note) => review.notes[review.placeOf({ note })];
     const progress = loading(
       "Starting the job…",
       button("Cancel", () => offer(review)),
@@ -109,7 +102,7 @@ export function explainView(session, app) {
       (signal) =>
         explain(request, signal, (state) => fill(progress.querySelector("p"), STATES[state])),
       (explanation) => {
-        show(explanationOf(new NoteText(request.text), explanation));
+        show(explanationOf(noteOf, explanation));
         announce(`The explanation of ${code} is ready.`);
       },
       (error) =>
