@@ -8,7 +8,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 from playwright.sync_api import expect
 
-from tests.support.browser import button, go, paste, until_saved
+from tests.support.browser import button, go, paste, until_coded, until_saved
 from tests.support.servers import Server, eventually
 
 KEY = "a-key-for-the-browser-tests"
@@ -86,14 +86,14 @@ def test_a_verdict_waits_for_a_new_token_when_the_old_one_expires(tab, secured):
     paste(tab, "Cornea, lens and retina.")
     button(tab, "Explain").click()
     expect(tab.get_by_role("alert")).to_contain_text("Your key is not allowed to explain codes")
-    tab.get_by_role("alert").get_by_role("button", name="Use another key").click()
-    sign_in(tab, brief := secured.token(1))
+    expect(tab.get_by_role("alert").get_by_role("button")).to_have_text("Use another key")
+    tab.go_back()
+    until_coded(tab)
+
+    button(tab, "Use another key").click()
+    sign_in(tab, brief := secured.token(2))
     headers = {"authorization": f"Bearer {brief}"}
     eventually(lambda: secured.http.get("/v1/model", headers=headers).status_code == 401)
-    if tab.get_by_role("dialog").count():
-        tab.keyboard.press("Escape")
-
-    tab.go_back()
     button(tab, "Accept Eye").click()
     expect(tab.get_by_role("dialog")).to_contain_text("expired")
     sign_in(tab, fresh := secured.token(600))

@@ -37,7 +37,7 @@ def test_an_explanation_shows_the_jobs_result_and_the_offline_page_the_same(page
     assert page.locator(".shaded .note-text").all_text_contents() == [NOTE] * 3
     assert page.locator('.shaded [data-level="4"]').all_text_contents() == ["asthma"] * 3
     for place, method in enumerate(job["methods"]):
-        best = max(each["score"] for each in method["attributions"])
+        best = sum(each["score"] for each in method["attributions"] if each["feature"] == "asthma")
         expect(page.locator(".method").nth(place).locator("b").first).to_have_text(f"{best:+.2f}")
         faithfulness = page.locator("li.measure").nth(place)
         expect(faithfulness).to_contain_text(f"{method['faithfulness']['comprehensiveness']:.3f}")

@@ -17,6 +17,7 @@ export const stepList = (steps) =>
 export const habitList = ({ patterns }) =>
   firstAndRest(
     patterns
+      .filter(({ conditions }) => conditions.length)
       .toSorted((a, b) => Math.abs(b.weight) - Math.abs(a.weight))
       .map(({ text, weight }) =>
         h(
