@@ -36,6 +36,7 @@ def test_the_header_gives_the_patient_and_only_the_narrative_is_text():
     [
         ("Family History", table(["Diagnosis", "Age"], ["Stroke", "57"], ["Gout", "60"])),
         ("Family History", table(["Problem", "Relative"], ["Gout", "Father"], ["Stroke", ""])),
+        ("Family History", "<paragraph>Father</paragraph>" + table(["A", "B"], ["Gout", "6"])),
         ("Allergies", table(["Substance", "Reaction"], ["Codeine", "Nausea"], ["Egg", "Hives"])),
         ("Review of systems", table(["Symptom", "Present"], ["Fever", "No"], ["Cough", "Denies"])),
         ("Review of systems", table(["Fever", "Cough"], ["No", "No"])),

@@ -21,6 +21,8 @@ Element = Any
 
 _AS_HTML = {"paragraph": "p", "list": "ul", "item": "li", "caption": "div", "footnote": "div"}
 _STRUCK_STYLE = re.compile("strike|delet|line-?through", re.IGNORECASE)
+_SCOPED_TITLE = re.compile("family|allerg", re.IGNORECASE)
+_BLANK_LINES = re.compile(r"\n\s*\n")
 _ANSWERS = {"yes", "no", "y", "n", "present", "absent", "positive", "negative", "denies", "denied"}
 # Sections whose title changes what a mention means, by LOINC code: a word that says so, and the
 # heading to add where the document's own title lacks it.
@@ -123,9 +125,13 @@ def _write_section(section: Element, page: HtmlText) -> None:
     for line in filter(None, (title, "" if word in title.lower() else heading)):
         page.add("h2", f"{line}:")
     for narrative in section.iterfind("{*}text"):
-        page.start("p", {})
-        _write_content(narrative, page)
-        page.end("p")
+        body = HtmlText(())
+        _write_content(narrative, body)
+        text = body.close()
+        # In a plain note, a blank line ends a family history. Here only the section's end does.
+        if heading or _SCOPED_TITLE.search(title):
+            text = _BLANK_LINES.sub("\n", text)
+        page.add("pre", text)
     for inner in section.iterfind("{*}component/{*}section"):
         _write_section(inner, page)
 
