@@ -11,12 +11,15 @@ from dxlens.coding.details.sentences import Clause, Sentence, Word
 from dxlens.coding.details.thesaurus import Link, Words, thesaurus, words
 from dxlens.coding.notes import Mention
 from dxlens.nlp.reading import Assertion, Section
+from dxlens.nlp.tokenizer.flags import COLON
 
 if TYPE_CHECKING:
     from dxlens.coding.findings import Finding
 
 # In tokens: how far a word may stand from its phrase and still pick another entry of the Index.
 _CLOSE = 4
+# In tokens: how much further it may stand and still count.
+_FAR = 8
 # In tokens: a longer clause or sentence is about something else.
 _LONGEST_ASIDE = 12
 _SENTENCES_AFTER, _SENTENCES_BEFORE = 2, 1
@@ -132,14 +135,15 @@ class Scope:
             if stem in known:
                 return known[stem]
         related = (*(other.finding for other in self.others), *self.causes)
-        return next((word for each in related for word in each.words if word.stem == stem), None)
+        said = (word for each in related for word in each.words if word.stem == stem)
+        return next(said, None) or self.nearby.get(stem)
 
     def _read_own_clause(self, clause: Clause) -> None:
         finding = self.finding
         first, after = finding.first - _CLOSE, finding.after + _CLOSE
         own = [word for word in clause.words if not _is_anothers(word, finding, clause)]
         self.take((word for word in own if first <= word.first < after), close=True)
-        self.take(own)
+        self.take(word for word in own if first - _FAR <= word.first < after + _FAR)
         for other in clause.findings:
             if other is not finding:
                 # The first of two findings side by side is the cause, as in "Klebsiella
@@ -232,4 +236,6 @@ def _is_aside(clause: Clause) -> bool:
 
 
 def _is_short(sentence: Sentence) -> bool:
-    return sentence.after - sentence.first <= _LONGEST_ASIDE
+    """One with a colon has a label, and so a subject, of its own."""
+    flags = sentence.note_text.flags[sentence.first + 1 : sentence.after + 1]
+    return len(flags) <= _LONGEST_ASIDE and not any(flag & COLON for flag in flags)

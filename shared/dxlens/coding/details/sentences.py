@@ -24,6 +24,7 @@ LONGEST_SENTENCE = 96
 _ENDS_SENTENCE = f.SENTENCE | f.ITEM
 _ENDS_ITEM = f.LINE | f.PARAGRAPH | f.BULLET | f.ITEM
 _ENDS_CLAUSE = f.COMMA | f.COLON | f.DASH | f.OPEN | f.CLOSE
+_NO_NOUN = ("ed", "ing", "ly", "ED", "ING", "LY")
 _SIDE_LETTERS = {"L": "left", "R": "right"}
 
 
@@ -88,7 +89,7 @@ class Sentence:
             punctuated = text.flags[first] & _ENDS_CLAUSE
             if (term.link or punctuated) and not (inside and inside.first < first):
                 clauses.append(_next_clause(clauses[-1], None if inside else term.link))
-            if punctuated or not term.words:
+            if punctuated or not term.words or (not inside and text.is_no_noun(after - 1)):
                 _note_nouns(run)
                 run = []
             # A phrase may hold its own denial, as "migraine without aura" does.
@@ -187,6 +188,10 @@ class NoteText:
 
     def sentence_of(self, mention: Mention) -> Sentence:
         return self.sentence_at(bisect_right(self.ends, mention.start))
+
+    def is_no_noun(self, token: int) -> bool:
+        """Judged by its ending, as in "abscess drained" and "bleeding briskly"."""
+        return self.note.text.endswith(_NO_NOUN, self.starts[token] + 2, self.ends[token])
 
     def findings_between(self, first: int, after: int) -> list[Finding]:
         low = bisect_left(self._firsts, first)

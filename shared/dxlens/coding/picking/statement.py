@@ -41,12 +41,17 @@ class Statement(NamedTuple):
         """Those of these words that nothing rules out."""
         return frozenset(word for word in words if not self.rules_out(word))
 
-    def supports(self, description: Description, given: Words) -> bool:
-        """`given` are the words that count as said, such as those that the phrase implies."""
+    def supports(self, description: Description, given: Words, either: Words = NO_WORDS) -> bool:
+        """given: the words that count as said, such as those that the phrase implies.
+
+        either: words that count only where the title offers a choice too.
+        """
+        # A body part that is only named is no cause: the eye, for "cataract due to eye disorders".
+        only_named = description.cause and all(c <= thesaurus().sites for c in description.cause)
         return (
-            _all_in(description.needs, given)
-            and _all_in(description.accompanied_by, given, self.accompanying)
-            and _all_in(description.cause, given, self.causes)
+            _all_in(description.needs, given, NO_WORDS, either)
+            and _all_in(description.accompanied_by, given, self.accompanying, either)
+            and _all_in(description.cause, self.phrase if only_named else given, self.causes, either)
         )
 
     def contradicts(self, description: Description) -> bool:
@@ -62,5 +67,9 @@ class Statement(NamedTuple):
         )
 
 
-def _all_in(choices: tuple[Choice, ...], given: Words, more: Words = NO_WORDS) -> bool:
-    return not any(choice.isdisjoint(given) and choice.isdisjoint(more) for choice in choices)
+def _all_in(choices: tuple[Choice, ...], given: Words, more: Words, either: Words) -> bool:
+    for choice in choices:
+        unsaid = choice.isdisjoint(given) and choice.isdisjoint(more)
+        if unsaid and (len(choice) == 1 or choice.isdisjoint(either)):
+            return False
+    return True

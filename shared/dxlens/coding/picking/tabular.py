@@ -10,7 +10,7 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 from dxlens.coding.code_groups import CATEGORY_LENGTH, group
-from dxlens.coding.details.thesaurus import Words, thesaurus
+from dxlens.coding.details.thesaurus import Words, thesaurus, words
 from dxlens.coding.picking.descriptions import Description, describe_title
 from dxlens.coding.picking.episodes import without_episode
 from dxlens.coding.picking.index import Entry, fitting
@@ -129,6 +129,10 @@ class Category:
                 defaults[code] = code_set.code(code_set.default(position))
         for code, default in defaults.items():
             self.nodes[code].default = self.node_for(default) or self.nodes[code]
+        # "Otitis media, bilateral" leaves out the ear that its siblings name.
+        for node in self.nodes.values():
+            if node.parent and words("bilateral") <= node.title.words:
+                node.firm |= node.parent.default.firm & thesaurus().sites
 
     def _pick_all(self, start: Node, statement: Statement) -> list[Pick]:
         known, statement = thesaurus(), self._with_local_meanings(statement)
@@ -166,8 +170,10 @@ class Category:
         implied = statement.presuming(start.firm | start.default.firm)
         kept = self._claims_to_keep(start, statement)
         # The words that named a code cannot also argue for its sibling.
-        spent = statement.phrase - known.adjectives if start.default.is_leaf else NO_WORDS
-        spent &= start.default.title.words.union(*(each.words for each in start.default.entries))
+        spent = words("induced")
+        if start.is_leaf:
+            listed = start.title.words.union(*(each.words for each in start.entries))
+            spent |= statement.phrase - known.adjectives - (known.sites - listed)
         for node, reach in self._walk(start, statement, implied):
             covers = reach.covers | node.firm
             if not node.is_leaf or any(choice.isdisjoint(covers) for choice in kept):
@@ -202,14 +208,15 @@ class Category:
         self, start: Node, statement: Statement, implied: Words
     ) -> Iterator[tuple[Node, _Reach]]:
         """The nodes that are reached and not contradicted. A heading passes its words down."""
-        claimed = statement.presuming(NO_WORDS.union(*start.title.claims, self._presumed))
-        top = _Reach(statement.said | implied | claimed, NO_WORDS, False)
+        claimed = statement.presuming(NO_WORDS.union(*start.title.claims))
+        top = _Reach(statement.said | implied | statement.presuming(self._presumed), NO_WORDS, False)
+        for_entries = top.given | claimed
         reaches: dict[Node | None, _Reach] = {None: top}
         defaults, adjectives = {start, start.default}, thesaurus().adjectives
         for node in self.nodes.values():
             given, covers, _ = reaches[node.parent]
-            entries = fitting(node.entries, statement, top.given) if node.entries else []
-            reached = bool(entries) or node in defaults or statement.supports(node.title, given)
+            entries = fitting(node.entries, statement, for_entries) if node.entries else []
+            reached = bool(entries) or node in defaults or statement.supports(node.title, given, claimed)
             reached = reached and not statement.contradicts(node.title)
             if reached:
                 covers = covers.union(*(entry.words for entry in entries))

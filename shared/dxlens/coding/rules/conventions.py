@@ -7,7 +7,7 @@ from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CATEGORY_LENGTH, group
 from dxlens.coding.details.thesaurus import Words, thesaurus
 from dxlens.coding.encounter import Encounter, rule
-from dxlens.coding.picking.details import words_of_finding
+from dxlens.coding.picking.stating import words_of_finding
 from dxlens.coding.picking.index import Entry
 from dxlens.coding.picking.statement import NO_WORDS, Statement
 from dxlens.coding.profiles import Kind, Profile
@@ -76,6 +76,8 @@ def _words_if_listed(
     """All the words of a condition that an entry names after "with", and otherwise none."""
     finding = next(each for each in part.findings if each.statement)
     said = words_of_finding(finding, encounter.picker)
+    if finding.is_vague or part.code in group("L02.9"):
+        return NO_WORDS
     sites = {word.stem for word in finding.words if not word.implied} & thesaurus().sites
     for entry in entries:
         listed = entry.accompanied_by

@@ -1,0 +1,133 @@
+"""From a finding's scope to its statement: the words that may decide its code."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from dxlens.api.predictions import Step
+from dxlens.coding.code_groups import group
+from dxlens.coding.details.scope import Relation, Scope
+from dxlens.coding.details.sentences import NoteText, Word
+from dxlens.coding.details.sides import SidesOfSites
+from dxlens.coding.details.thesaurus import Words, thesaurus, words
+from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.findings import Finding
+from dxlens.coding.picking.descriptions import describe_title
+from dxlens.coding.picking.descriptions import describe_title
+from dxlens.coding.picking.episodes import episode_for, episode_of
+from dxlens.coding.picking.picker import Picked, Picker
+from dxlens.coding.picking.statement import NO_WORDS, Statement
+from dxlens.coding.picking.tabular import OTHER
+from dxlens.coding.profiles import Profile
+from dxlens.nlp.reading import Assertion, Section
+
+NO_SITE = re.compile(r"unspecified (?:site|joint|body|part|limb|bone)|(?:site|region) unspecified")
+# These conditions can be anywhere in the body, so any site near them is theirs.
+_ANYWHERE = "L0 L89 L97 L98.4 M R20 R22 R52 S T07 T14 T2 T30"
+
+
+def statements_of(encounter: Encounter, finding: Finding, scope: Scope) -> tuple[Statement, Statement]:
+    """All that is said of it, and the part of that which may lead to another category.
+
+    That part is what stands beside the phrase, or is linked to it in so many words.
+    """
+    known, picker = thesaurus(), encounter.picker
+    titles = picker.category(finding.named.default.code).words
+    leads = picker.leads(finding.named, scope.phrase).words
+    is_own = finding.mention.assertion is not Assertion.FAMILY
+    said, close = _own_words(scope, titles, leads)
+    if is_own:
+        said |= encounter.patient.words
+        close |= encounter.patient.words
+    if scope.is_a_cause:
+        said |= words("induced")
+
+    accompanying, linked, causes = set[str](), set[str](), set(scope.cause_words)
+    for other in scope.others:
+        if not _bears_on_it(other, scope, titles):
+            continue
+        its_words = words_of_finding(other.finding, picker)
+        accompanying |= its_words
+        if other.stated:
+            linked |= its_words
+        if other.finding in scope.causes:
+            causes |= its_words
+        # "Bipolar disorder, depressed" is one condition, though it has two phrases.
+        nouns = {word.stem for word in other.finding.words} - known.adjectives - known.empty
+        if other.stated if other.finding.is_vague else nouns <= titles - known.sites:
+            said |= nouns
+
+    denied = frozenset(scope.denied.keys() - said)
+    also_said, also_denied = known.opposites(said, denied)
+    whole = Statement(
+        scope.phrase, also_said | said, frozenset(accompanying), frozenset(causes), denied | also_denied
+    )
+    return whole, whole._replace(said=also_said | close, accompanying=frozenset(linked))
+
+
+def _own_words(scope: Scope, titles: Words, leads: Words) -> tuple[set[str], set[str]]:
+    """Its words, and those close to it. The "moderate" of "moderate exercise" is neither."""
+    known, anywhere = thesaurus(), needs_a_site(scope.finding.named)
+    said, close = set(scope.phrase), set(scope.phrase)
+    for stem, word in scope.said.items():
+        noun = word.noun
+        describes_it = (
+            noun is None or noun in titles or noun in leads or noun in said or noun in known.empty
+        )
+        if anywhere and (stem in known.sites or stem in known.sides):
+            said.add(stem)
+            close.add(stem)
+        elif describes_it or _is_side_of_it(word, titles):
+            said.add(stem)
+            if stem in scope.close:
+                close.add(stem)
+    return said, close
+
+
+def words_of_finding(finding: Finding, picker: Picker) -> Words:
+    """Its phrase, its own adjectives and sites, and what its code's title says outright."""
+    known, node = thesaurus(), picker.node(finding.named)
+    said = {word.stem for word in finding.words}
+    for clause in finding.sentence.clauses:
+        if clause.findings and clause.findings[-1] is finding:
+            affirmed = (w for w in clause.words if w.assertion is finding.mention.assertion)
+            said.update(word.stem for word in affirmed)
+    if node and not finding.is_vague:
+        claimed = (choice for choice in node.title.claims if len(choice) == 1)
+        said.update(NO_WORDS.union(*claimed) - known.adjectives, OTHER if node.is_other else ())
+    return known.with_implied(said)
+
+
+def _bears_on_it(other: Relation, scope: Scope, vocabulary: Words) -> bool:
+    """In a mere list, "subdural hemorrhage" is no hemorrhage of the ulcer beside it."""
+    if other.stated:
+        return True
+    known = thesaurus()
+    nouns = {word.stem for word in other.finding.words if not word.implied}
+    foreign = nouns.difference(known.adjectives, known.empty, scope.said, vocabulary)
+    return not foreign and not _has_its_own_cause(other.finding, scope.finding)
+
+
+def _has_its_own_cause(other: Finding, finding: Finding) -> bool:
+    scope = other.scope or Scope(other, inpatient=True)
+    causes = [each for each in scope.causes if each.first > other.first]
+    return finding in scope.not_causes or bool((causes or scope.cause_words) and finding not in causes)
+
+
+def _is_side_of_it(word: Word, vocabulary: Words) -> bool:
+    """A side holds unless it is that of a part of the body that the code knows nothing of."""
+    known = thesaurus()
+    if word.stem not in known.sides:
+        return False
+    return word.noun in known.sites and not vocabulary.isdisjoint(known.with_implied([word.noun]))
+
+
+@cache
+def needs_a_site(named: Profile) -> bool:
+    default = named.default
+    vague = default.billable is False or bool(NO_SITE.search(default.title.lower()))
+    return vague or named.code in group(_ANYWHERE)
+
+
