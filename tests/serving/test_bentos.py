@@ -1,7 +1,6 @@
 """Each service is a BentoML service: it builds, and BentoML's own server runs it."""
 
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -33,12 +32,16 @@ def test_build_and_serve(tmp_path):
     for role in ROLES:
         bento = tmp_path / f"home/bentos/dxlens-{role}/test"
         assert (bento / "src/shared/dxlens/demo").is_dir()
-        requirements = (bento / "env/python/requirements.txt").read_text()
-        [pins] = re.findall(r"^(?:-c|--constraint) (.+)$", requirements, re.MULTILINE)
-        assert (bento / "env/python" / pins).read_text() == (ROOT / "constraints.txt").read_text()
-        dockerfile = (bento / "env/docker/Dockerfile").read_text()
-        assert dockerfile.index("UV_TORCH_BACKEND=cpu") < dockerfile.index("pip install -r")
-        assert "./src/constraints.txt" in dockerfile
+        assert (bento / "src/constraints.txt").read_text() == (ROOT / "constraints.txt").read_text()
+        before_install = (
+            (bento / "env/docker/Dockerfile").read_text().partition("pip install -r")[0]
+        )
+        for step in (
+            "UV_CONSTRAINT=constraints.txt",
+            "UV_TORCH_BACKEND=cpu",
+            "./src/constraints.txt",
+        ):
+            assert step in before_install
 
     def ready():
         assert process.poll() is None

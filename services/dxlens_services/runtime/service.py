@@ -27,10 +27,10 @@ _PATIENCE_SECONDS = 10
 _FILES = ("pyproject.toml", "constraints.txt", "README.md", "LICENSE", "NOTICE")
 _FOLDERS = ("shared", "services", "training")
 _EXTRAS = {"gateway": "[claims]", "worker": "[explain]"}
-# Relative to a Bento's requirements file, which is in env/python.
-_PINNED_VERSIONS = "--constraint ../../src/constraints.txt"
 _BENTO_VARIABLES = {
     "BENTOML_DO_NOT_TRACK": "True",
+    # In the requirements, BentoML would turn each constraint into a package to install.
+    "UV_CONSTRAINT": "constraints.txt",
     # PyPI's torch for Linux brings gigabytes of CUDA.
     "UV_TORCH_BACKEND": "cpu",
 }
@@ -163,7 +163,7 @@ class _BentoService(bentoml.Service):
 def bento(service: type[Service]) -> Any:
     image = bentoml.images.Image(lock_python_packages=False).build_include(*_FILES, *_FOLDERS)
     return bentoml.service(
-        image=image.python_packages(_PINNED_VERSIONS, "." + _EXTRAS.get(service.role, "")),
+        image=image.python_packages("." + _EXTRAS.get(service.role, "")),
         name=f"dxlens-{service.role}",
         service_class=_BentoService,
         envs=[{"name": name, "value": value} for name, value in _BENTO_VARIABLES.items()],
