@@ -275,10 +275,19 @@ def test_a_record_in_format_1_opens_whole(jobs, stored_state, request):
         client = request.getfixturevalue("redis").client()
         client.hset(f"dxlens:job:{job_id}", mapping={"revision": "r", "content": content})
     jobs.store.now = lambda: record["accepted"]
-    job = msgspec.msgpack.decode(msgspec.msgpack.encode(jobs.get(job_id, "local")[0]))
-    assert job.items() >= record["answer"].items() and job["state"] == stored_state
+    job = jobs.get(job_id, "local")[0]
+    assert job.state == stored_state and holds(msgspec.to_builtins(job), record["answer"])
     if stored_state == "queued":
         jobs.model_version = version
-        reading = jobs.lease(job_id).task.reading.unpack()
-        assert reading.features.ids.tobytes() == record["task"]["reading"]["ids"]
-        assert len(reading.mentions) > 0
+        task = jobs.lease(job_id).task
+        assert task.reading.features.ids.tobytes() == record["task"]["reading"]["ids"]
+        assert len(task.mentions()) > 0
+
+
+def holds(new, old):
+    """Every value in `old` is at the same place in `new`, which may have more fields."""
+    if isinstance(old, dict):
+        return all(name in new and holds(new[name], value) for name, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old

@@ -42,6 +42,13 @@ def test_build_and_serve(tmp_path):
             "./src/constraints.txt",
         ):
             assert step in before_install
+        # uv reads the requirements as it will in the image, and finds this checkout by them.
+        resolve = [sys.executable, "-m", "uv", "pip", "compile", "--offline", "--no-deps"]
+        own = (bento / "env/python/requirements.txt").read_bytes().splitlines()[0]
+        found = subprocess.check_output(
+            [*resolve, "--no-build-isolation", "-"], input=own, cwd=bento / "src"
+        )
+        assert b"dxlens @ file:" in found or b"\n.\n" in found, found
 
     def ready():
         assert process.poll() is None

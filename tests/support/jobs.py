@@ -21,7 +21,7 @@ LEASE_SECONDS = 0.8
 
 
 def a_task(**changes):
-    reading = {"ids": b"ids", "values": b"values", "mentions": b"packed offsets", "wordings": b""}
+    reading = {"ids": b"ids", "values": b"values", "mentions": b"packed offsets"}
     fields = {
         "model_version": VERSION,
         "demo": False,
@@ -32,7 +32,6 @@ def a_task(**changes):
         "all_mentions": False,
         "options": {},
         "reading": reading,
-        "characters": 9,
         "fingerprint": "print",
     }
     return replace(msgspec.convert(fields, Task), **changes)

@@ -26,6 +26,7 @@ _PATIENCE_SECONDS = 10
 # What an image needs to install this project. A bentofile includes the same.
 _FILES = ("pyproject.toml", "constraints.txt", "README.md", "LICENSE", "NOTICE")
 _FOLDERS = ("shared", "services", "training")
+# BentoML would write ".[explain]" as ". [explain]", which uv cannot read, so the name is given.
 _EXTRAS = {"gateway": "[claims]", "worker": "[explain]"}
 _BENTO_VARIABLES = {
     "BENTOML_DO_NOT_TRACK": "True",
@@ -163,7 +164,7 @@ class _BentoService(bentoml.Service):
 def bento(service: type[Service]) -> Any:
     image = bentoml.images.Image(lock_python_packages=False).build_include(*_FILES, *_FOLDERS)
     return bentoml.service(
-        image=image.python_packages("." + _EXTRAS.get(service.role, "")),
+        image=image.python_packages(f"dxlens{_EXTRAS.get(service.role, '')} @ file:."),
         name=f"dxlens-{service.role}",
         service_class=_BentoService,
         envs=[{"name": name, "value": value} for name, value in _BENTO_VARIABLES.items()],
