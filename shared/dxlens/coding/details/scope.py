@@ -38,7 +38,8 @@ class Relation(NamedTuple):
 class Scope:
     """All that a note says of one finding.
 
-    said: its own words, by stem, the nearest first. `close` are those beside its phrase.
+    said: its own words, by stem, the nearest first. `close` are those beside its phrase, and
+        `in_clause` those of its own clause. `attributes` stand in a row just before it.
     denied: what the note denies near it.
     cause_words: the words after its "due to".
     causes: the findings that it is due to. not_causes: those that it is said not to be due to.
@@ -61,6 +62,8 @@ class Scope:
         self.said: dict[str, Word] = {}
         self.take(finding.words, rivals_too=True)
         self.is_a_cause = False
+        self.attributes: set[str] = set()
+        self.in_clause: Words = frozenset()
         self.phrase: Words = frozenset(self.said)
         place = next((at for at, each in enumerate(clauses) if finding in each.findings), None)
         if place is not None:
@@ -144,6 +147,12 @@ class Scope:
         own = [word for word in clause.words if not _is_anothers(word, finding, clause)]
         self.take((word for word in own if first <= word.first < after), close=True)
         self.take(word for word in own if first - _FAR <= word.first < after + _FAR)
+        self.in_clause = frozenset(self.said)
+        reached = finding.first
+        for word in reversed(own):
+            if word.first < finding.first and word.after >= reached > finding.first - _CLOSE:
+                reached = word.first
+                self.attributes.add(word.stem)
         for other in clause.findings:
             if other is not finding:
                 # The first of two findings side by side is the cause, as in "Klebsiella
@@ -204,7 +213,8 @@ class Scope:
             if any(self.affirms(other) and not other.is_vague for other in later.findings):
                 break
             for clause in filter(_is_aside, later.clauses):
-                self.take(w for w in clause.words if last or w.assertion is Assertion.NEGATED)
+                own = [w for w in clause.words if last or w.assertion is Assertion.NEGATED]
+                self.take(own, close=len(later.words) == 1)
                 for other in clause.findings:
                     self._relate(other, stated=False, as_cause=False)
 

@@ -78,7 +78,7 @@ class Sentence:
     @cached_property
     def clauses(self) -> list[Clause]:
         """Parsing also gives each finding its `words`."""
-        text, clauses = self.note_text, [Clause(Link.AND)]
+        text, known, clauses = self.note_text, thesaurus(), [Clause(Link.AND)]
         upcoming = iter(self.findings)
         finding, without = next(upcoming, None), False
         run: list[Word] = []
@@ -93,10 +93,13 @@ class Sentence:
                 _note_nouns(run)
                 run = []
             # A phrase may hold its own denial, as "migraine without aura" does.
-            if punctuated or term.link not in (None, Link.AND):
+            goes_on = inside and inside.first < first and known.adjectives.isdisjoint(term.words)
+            if (punctuated and not goes_on) or term.link not in (None, Link.AND):
                 without = term.link is Link.WITHOUT
-            denied = without and not (inside and inside.first == first)
-            assertion = Assertion.NEGATED if denied else ASSERTIONS[text.assertions[first]]
+            without |= bool(inside) and term.words == ("not",)
+            assertion = inside.mention.assertion if inside else ASSERTIONS[text.assertions[first]]
+            if without and not (inside and inside.first == first):
+                assertion = Assertion.NEGATED
             clause = clauses[-1]
             said = [Word(stem, first, after, assertion) for stem in term.words]
             if term.implied:
@@ -123,8 +126,11 @@ class Sentence:
         note = text.note.text
         bounds = zip(text.starts[start : self.after], text.ends[start : self.after], strict=True)
         written = [note[begin:end] for begin, end in bounds]
-        for first, after, term in known.read(list(map(known.stem, written))):
-            if after - first == 1 and text.flags[start + first] & f.CAPITALS:
+        stems = list(map(known.stem, written))
+        for first, after, term in known.read(stems):
+            if stems[first] == "both" and not known.names_a_site(stems[after : after + 3]):
+                term = Term()
+            elif after - first == 1 and text.flags[start + first] & f.CAPITALS:
                 letters = written[first]
                 if letters in _SIDE_LETTERS and self._stands_for_side(start + first):
                     term = Term((_SIDE_LETTERS[letters],))

@@ -124,6 +124,12 @@ class Thesaurus:
     def words(self, text: str) -> Words:
         return frozenset(self._ordered_words(text))
 
+    def names_a_site(self, stems: Sequence[str]) -> bool:
+        """Whether these start with a body part or a side, as after the "both" of "both knees"."""
+        said = (word for _, _, term in self.read(stems) for word in term.words)
+        first = next((word for word in said if word not in self.adjectives), None)
+        return first in self.sites or first == "side"
+
     def with_implied(self, words: Iterable[str]) -> Words:
         """These words, and all that they imply: a heel is part of a foot."""
         return _extended(frozenset(words), self._implied)

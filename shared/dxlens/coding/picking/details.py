@@ -33,9 +33,11 @@ def pick_codes(encounter: Encounter) -> None:
     """Code each finding to the highest specificity that its details allow."""
     sides = cache(SidesOfSites)
     for finding in encounter.findings:
-        if finding.mention.assertion in _NOT_DIAGNOSED:
+        if finding.mention.assertion not in _NOT_DIAGNOSED:
+            finding.scope = Scope(finding, encounter.inpatient)
+    for finding in encounter.findings:
+        if (scope := finding.scope) is None:
             continue
-        scope = finding.scope = Scope(finding, encounter.inpatient)
         if needs_a_site(finding.named):
             _look_back_for_a_site(scope)
         picked = pick_for(encounter, finding, scope)

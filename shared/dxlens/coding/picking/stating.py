@@ -20,7 +20,7 @@ from dxlens.coding.picking.episodes import episode_for, episode_of
 from dxlens.coding.picking.picker import Picked, Picker
 from dxlens.coding.picking.statement import NO_WORDS, Statement
 from dxlens.coding.picking.tabular import OTHER
-from dxlens.coding.profiles import Profile
+from dxlens.coding.profiles import Kind, Profile
 from dxlens.nlp.reading import Assertion, Section
 
 NO_SITE = re.compile(r"unspecified (?:site|joint|body|part|limb|bone)|(?:site|region) unspecified")
@@ -45,6 +45,8 @@ def statements_of(encounter: Encounter, finding: Finding, scope: Scope) -> tuple
         said |= words("induced")
 
     accompanying, linked, causes = set[str](), set[str](), set(scope.cause_words)
+    if causes <= titles - known.sites:
+        said |= causes
     for other in scope.others:
         if not _bears_on_it(other, scope, titles):
             continue
@@ -79,22 +81,23 @@ def _own_words(scope: Scope, titles: Words, leads: Words) -> tuple[set[str], set
         if anywhere and (stem in known.sites or stem in known.sides):
             said.add(stem)
             close.add(stem)
-        elif describes_it or _is_side_of_it(word, titles):
+        elif describes_it or stem in scope.attributes or _is_side_of_it(word, scope, titles):
             said.add(stem)
             if stem in scope.close:
                 close.add(stem)
+    # A clause that holds nothing but ICD's words is all one diagnosis.
+    if not scope.in_clause.difference(titles, leads, known.empty, known.adjectives, scope.phrase):
+        close |= said & scope.in_clause
     return said, close
 
 
 def words_of_finding(finding: Finding, picker: Picker) -> Words:
     """Its phrase, its own adjectives and sites, and what its code's title says outright."""
     known, node = thesaurus(), picker.node(finding.named)
-    said = {word.stem for word in finding.words}
-    for clause in finding.sentence.clauses:
-        if clause.findings and clause.findings[-1] is finding:
-            affirmed = (w for w in clause.words if w.assertion is finding.mention.assertion)
-            said.update(word.stem for word in affirmed)
-    if node and not finding.is_vague:
+    said = {w.stem for w in finding.words if w.assertion is not Assertion.NEGATED}
+    if finding.scope:
+        said.update(finding.scope.said)
+    if node and not finding.is_vague and finding.named.kind is not Kind.CIRCUMSTANCE:
         claimed = (choice for choice in node.title.claims if len(choice) == 1)
         said.update(NO_WORDS.union(*claimed) - known.adjectives, OTHER if node.is_other else ())
     return known.with_implied(said)
@@ -111,17 +114,20 @@ def _bears_on_it(other: Relation, scope: Scope, vocabulary: Words) -> bool:
 
 
 def _has_its_own_cause(other: Finding, finding: Finding) -> bool:
-    scope = other.scope or Scope(other, inpatient=True)
+    if (scope := other.scope) is None:
+        return False
     causes = [each for each in scope.causes if each.first > other.first]
     return finding in scope.not_causes or bool((causes or scope.cause_words) and finding not in causes)
 
 
-def _is_side_of_it(word: Word, vocabulary: Words) -> bool:
+def _is_side_of_it(word: Word, scope: Scope, vocabulary: Words) -> bool:
     """A side holds unless it is that of a part of the body that the code knows nothing of."""
     known = thesaurus()
     if word.stem not in known.sides:
         return False
-    return word.noun in known.sites and not vocabulary.isdisjoint(known.with_implied([word.noun]))
+    if word.noun not in known.sites:
+        return word.stem in scope.close
+    return not vocabulary.isdisjoint(known.with_implied([word.noun]))
 
 
 @cache

@@ -141,7 +141,7 @@ class Category:
             heading, coded = picks[-1].node, NO_WORDS.union(*picks[-1].node.title.accompanied_by)
             while heading.parent and heading.title.accompanied_by:
                 heading = heading.parent
-            coded = (coded | picks[-1].used & statement.accompanying) - heading.firm - known.sides
+            coded = (known.with_implied(coded) | picks[-1].used & statement.accompanying) - heading.firm - known.sides
             statement = Statement(*(part - coded for part in statement))
             further = self._best(heading, statement) if coded else picks[-1]
             complication = NO_WORDS.union(*further.node.title.accompanied_by) & further.used
@@ -170,7 +170,7 @@ class Category:
         implied = statement.presuming(start.firm | start.default.firm)
         kept = self._claims_to_keep(start, statement)
         # The words that named a code cannot also argue for its sibling.
-        spent = words("induced")
+        spent = words("induced complication")
         if start.is_leaf:
             listed = start.title.words.union(*(each.words for each in start.entries))
             spent |= statement.phrase - known.adjectives - (known.sites - listed)
@@ -190,7 +190,7 @@ class Category:
             unsaid += sum(len(choice - used) for choice in node.title.claims if len(choice) > 1)
             nearness = len(commonprefix([node.code, start.default.code]))
             gain = len(gained) + len(gained & known.sides)
-            merit = gain, is_start, is_other == (statement.accompanying >= OTHER), -unsaid, nearness, node.vague
+            merit = gain, len(gained & node.title.words), is_start, is_other == (statement.accompanying >= OTHER), -unsaid, nearness, node.vague
             yield merit, Pick(node, used, covers)
 
     def _claims_to_keep(self, start: Node, statement: Statement) -> list[Words]:

@@ -65,7 +65,7 @@ def _nouns(candidate: Candidate) -> Words:
     """What its phrases say, less what only places or grades it."""
     known = thesaurus()
     finding = next(each for each in candidate.findings if each.statement)
-    said = {word.stem for word in finding.words if not word.implied}
+    said = {word.stem for word in finding.words if not word.implied and word.stem.isalpha()}
     nouns = frozenset(said).difference(known.adjectives, known.empty)
     return nouns - known.sites or nouns
 
