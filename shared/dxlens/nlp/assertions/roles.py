@@ -61,7 +61,9 @@ def find_roles(
                 covered |= words[token].role
                 words[token].role = role | m.CONTINUATION
             word.role = role
-            role |= m.HOLDS_FINDING if covered & m.FINDING else 0
+            # "No known drug allergies" names what it denies, whether or not that has a code.
+            holds = covered & m.FINDING or (role & m.NOTHING and end - first > 2)
+            role |= m.HOLDS_FINDING if holds else 0
         if role & (m.ACTS | m.EXAMPLES | m.HOLDS_FINDING):
             cues[count].first, cues[count].end, cues[count].role = first, end, role
             count += 1

@@ -62,57 +62,66 @@ def _is_remote(words: Rows, first: int, end: int) -> bool:
 
 
 @helper
-def _opens_item(words: Rows, start: int) -> bool:
-    """Whether a sentence that starts here follows a number or a bullet."""
-    numbered = (
-        start
-        and words[start - 1].flags & f.NUMBER
-        and words[start - 1].flags & (f.STATEMENT | f.COLON)
-    )
-    return bool(numbered or words[start].flags & f.BULLET)
+def _is_numbered(words: Rows, start: int) -> bool:
+    """Whether a sentence that starts here follows the number of an item."""
+    flags = words[start - 1].flags
+    return flags & f.NUMBER != 0 and flags & (f.STATEMENT | f.COLON) != 0
 
 
 @helper
 def _in_summary(words: Rows, first: int) -> int:
     """The section of a finding in the summary, by what stands before it in its sentence."""
-    seen = 0
-    for token in range(first, max(first - _LONGEST_CLAUSE, 0) - 1, -1):
-        role = words[token].role
+    seen, label = 0, -1  # The roles between the finding and its label, and those of that label.
+    for token in range(first, first - _LONGEST_CLAUSE - 1, -1):
+        role, flags = words[token].role, words[token].flags
         if role & m.PLANNING:
             # A differential weighs the same in a sentence as under its heading.
             return _COMPLAINT if role & m.UNCERTAIN else _PLAN
-        seen |= role
-        if (
-            not token
-            or words[token - 1].role & m.HEADING
-            or words[token].flags & (f.COLON | f.LINE)
-        ):
+        if label < 0:
+            seen |= role
+        else:
+            label |= role
+        opens_section = words[token - 1].role & m.HEADING
+        if flags & (f.BULLET | f.NUMBER) == f.BULLET and not opens_section:
+            # A bullet that tells something, or has a label such as "Reasoning:", is no title.
+            tells = seen & m.VERB != 0 if label < 0 else not label & m.FINDING
+            return _REASONING if tells else _SUMMARY
+        if opens_section or flags & f.LINE or (flags & f.STATEMENT and label >= 0):
             return _SUMMARY
-        if words[token].flags & f.STATEMENT:
-            return _REASONING if seen & m.VERB and not _opens_item(words, token) else _SUMMARY
+        if flags & f.STATEMENT:
+            return _REASONING if seen & m.VERB and not _is_numbered(words, token) else _SUMMARY
+        if flags & f.COLON and label < 0:
+            label = 0
     return _REASONING
 
 
 @helper
 def _titles_problem(words: Rows, first: int, end: int) -> bool:
-    """Whether the finding is in the title of a numbered or bulleted item: "2. Fever and cough"."""
+    """Whether the finding is in the title of an item or a line: "2. Fever and cough"."""
     start = first
-    while start and not words[start].flags & f.STATEMENT:
+    while not words[start].flags & f.STATEMENT and start:
         start -= 1
         if first - start > _LONGEST_TITLE or words[start].role & _PROSE:
             return False
-    if not (words[start].role & m.FINDING and _opens_item(words, start)):
-        return False
-    # "2. Fever workup" is an order.
-    closed = words[end].flags & (f.BREAK | f.ITEM | f.SLASH)
-    return bool(closed or words[end].role & (m.AND | m.CAUSE))
+    opening, closing = words[start], words[end]
+    if not opening.role & m.FINDING:
+        # "Right knee pain" is a title, and "monitor pain" is none, so bullets must follow it.
+        own_line = opening.flags & f.NEW_LINE or _is_numbered(words, start)
+        detailed = closing.flags & (f.BULLET | f.NUMBER) == f.BULLET
+        return bool(own_line and detailed and not opening.flags & f.BULLET)
+    if opening.flags & f.BULLET or _is_numbered(words, start):
+        # "2. Fever workup" is an order.
+        return bool(
+            closing.flags & (f.BREAK | f.ITEM | f.SLASH) or closing.role & (m.AND | m.CAUSE)
+        )
+    return opening.flags & f.NEW_LINE != 0 and closing.flags & (f.BREAK | f.ITEM) != 0
 
 
 @kernel
 def override_sections(words: Rows, phrases: Rows) -> None:
     for row in range(len(phrases)):
         first, end = np.int64(phrases[row].first), np.int64(phrases[row].after)
-        section, marks = words[first].section, words[first].marks
+        section, marks = np.int64(words[first].section), words[first].marks
         if phrases[row].target < 0 or marks & (m.NEGATED | m.FAMILY | m.HYPOTHETICAL):
             continue
         if marks & m.HISTORICAL:

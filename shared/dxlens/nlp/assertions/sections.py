@@ -13,6 +13,8 @@ _PROSE = m.SUBJECT | m.VERB | m.OBSERVED | m.CONTRAST
 _OPENS = f.STATEMENT | f.COLON | f.NEW_LINE | f.COMMA
 _UNKNOWN, _LAST = m.CUE, m.HEADING  # Entries for a heading that is not listed, and for the end.
 _ITEMISED = 1 << Section.FINDINGS | 1 << Section.SYSTEMS | 1 << Section.RESULTS
+_SUMMARY = int(Section.SUMMARY)
+_PROBLEMS = 1 << Section.SUMMARY | 1 << Section.PLAN
 _SET_ASIDE = m.FAMILY | m.HYPOTHETICAL | m.NEGATED | m.UNCERTAIN
 
 
@@ -123,6 +125,14 @@ def _may_end_heading(previous: Record, word: Record) -> bool:
     return parted and previous.flags & f.CAPITALS != 0
 
 
+@helper
+def _labels_detail(first: Record, entry: int, section: int) -> bool:
+    """Whether it labels a bullet under a problem, as "- Treatment:" does, and so ends nothing."""
+    bulleted = first.flags & (f.BULLET | f.CAPITALS | f.NUMBER) == f.BULLET
+    diagnoses = entry >> m.SECTION_SHIFT & 0xFF == _SUMMARY
+    return bulleted and _PROBLEMS >> section & 1 != 0 and not diagnoses and not entry & m.MARKS
+
+
 @kernel
 def find_sections(words: Rows, headings: Table) -> None:
     """Give headings their role, and each token its section and the mark that this implies. The
@@ -138,11 +148,13 @@ def find_sections(words: Rows, headings: Table) -> None:
         # The first label under a heading is an item of it: "ALLERGIES: CODEINE: nausea".
         if not entry or (entry == _UNKNOWN and first == opened and current):
             continue
+        section = current >> m.SECTION_SHIFT & 0xFF
+        if end < count and _labels_detail(words[first], entry, section):
+            continue
         for token in range(first, end):
             # A heading that is also a finding, as "Allergies" is, asserts nothing.
             words[token].implied = m.HYPOTHETICAL if words[token].role & m.FINDING else 0
             words[token].role = m.HEADING
-        section = current >> m.SECTION_SHIFT & 0xFF
         minor = entry == _UNKNOWN and not words[first].flags & f.PARAGRAPH
         if minor and (_ITEMISED >> section & 1 or current & m.STAY):
             continue

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 from itertools import accumulate, count, product
 from math import prod
 
@@ -72,13 +73,18 @@ class _Phrases:
         self._entries: dict[int, int] = {}
         self._starts: set[int] = set()
         self._lengths: dict[int, int] = {}
+        # Thousands of phrases share their words and their starts.
+        self._tokenize, self._joined = (
+            cache(lambda word: tokenize(word).hashes.tolist()),
+            cache(joined),
+        )
         self._lists: dict[str, list[str]] = {}
         for row in read_rows(WORD_LISTS, own):
             self._lists.setdefault(row.get("list", ""), []).append(row.get("words", ""))
 
     def add(self, pattern: str, meaning: int, replaced: int) -> None:
         for phrase in self._expand(pattern):
-            *starts, whole = accumulate(tokenize(phrase).hashes.tolist() or [0], joined)
+            *starts, whole = accumulate(self._hashes(phrase) or [0], self._joined)
             if not whole:
                 raise InvalidInputError(f"{self._table}: {pattern!r} can match no word at all.")
             sign = m.HYPHENATED * phrase.startswith("-")
@@ -91,6 +97,9 @@ class _Phrases:
         # Short phrases come first, as they are the ones that are searched for most.
         rows = sorted((self._entries | longer).items(), key=lambda row: self._lengths[row[0]])
         return np.array(rows, np.int64)
+
+    def _hashes(self, phrase: str) -> list[int]:
+        return [each for word in phrase.split() for each in self._tokenize(word)]
 
     def _expand(self, pattern: str) -> Iterator[str]:
         """`a|b` is either phrase; within one, `(a|b)` is a choice and `[a|b]` an optional one."""

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from dxlens.kernels.compiling import Ints, Longs, Record, Rows, helper, kernel
 from dxlens.kernels.hashing import in_sieve, joined
 from dxlens.kernels.lookup import Table, look_up
-from dxlens.nlp.reading import MENTION, TOKEN
+from dxlens.nlp.reading import MENTION, TOKEN, Section
 from dxlens.nlp.tokenizer.flags import BREAK
 from dxlens.nlp.tokenizer.tokenizer import Tokens
 
@@ -23,7 +23,9 @@ def find_mentions(
     mentions = np.empty(2 * len(words) + len(phrases), MENTION)
     wordings, rows = np.empty(len(phrases), MENTION), np.empty(len(words), TOKEN)
     _fill_tokens(tokens.starts, tokens.ends, words, rows)
-    count = _fill_mentions(rows, phrases, sieve, terms, wording_features, mentions, wordings)
+    count = _fill_mentions(
+        tokens.hashes, rows, phrases, sieve, terms, wording_features, mentions, wordings
+    )
     mentions.resize(count, refcheck=False)
     return mentions, wordings, rows
 
@@ -49,6 +51,7 @@ def _put(mention: Record, target: int, first: Record, last: Record) -> None:
 
 @kernel
 def _fill_mentions(
+    hashes: Longs,
     tokens: Rows,
     phrases: Rows,
     sieve: Longs,
@@ -62,13 +65,15 @@ def _fill_mentions(
         token = tokens[at]
         if row < len(phrases) and phrases[row].first == at:
             target, last = np.int64(phrases[row].target), tokens[phrases[row].after - 1]
+            if target < -1:  # Everyday words, which name a code only in a list of diagnoses.
+                target = -2 - target if token.section == Section.SUMMARY else -1
             _put(wordings[row], target, token, last)
             row += 1
             if target >= 0 and wording_features[target] >= 0:
                 _put(mentions[count], np.int64(wording_features[target]), token, last)
                 count += 1
-        # The word, and then the bigram that it starts.
-        key, last = token.hash, token
+        # The word, and then the bigram that it starts. The models learned them as written.
+        key, last = hashes[at], token
         for following in range(at + 1, at + 3):
             feature = look_up(terms, key) - 1 if in_sieve(sieve, key) else -1
             if feature >= 0:
@@ -79,7 +84,7 @@ def _fill_mentions(
             if following > at + 1 or following == len(tokens) or tokens[following].flags & BREAK:
                 break
             last = tokens[following]
-            key = joined(key, last.hash)
+            key = joined(key, hashes[following])
     return count
 
 

@@ -98,14 +98,34 @@ def _length_if_sound(terms: Rows, first: int, last: int, entry: int) -> int:
         return 0
     if length == 1 and terms[last].role == Role.SHORTHAND:
         return 0
+    # A phrase of everyday words has a target below -1, and needs an item to itself.
+    if entry >> _TARGET_SHIFT < -1 and not _is_whole_item(terms, first, last):
+        return 0
     if not site:
         return 0 if tail and _qualifies_next(terms, last) else length
-    if entry & PUNCTUATED and length >= _SHORTEST_PUNCTUATED:
+    if entry & PUNCTUATED and (length >= _SHORTEST_PUNCTUATED or _is_statement(terms, first, last)):
         return length
     # "Fracture, left femur" is one phrase if the site is a whole item and names nothing.
     whole_item = site == tail and terms[last].next_flags & (f.SENTENCE | _SEPARATORS) != 0
     names_nothing = terms[site].score == terms[last + 1].score
     return length if whole_item and names_nothing and terms[site].role == Role.SIDE else 0
+
+
+@helper
+def _is_whole_item(terms: Rows, first: int, last: int) -> bool:
+    """Whether only sides and qualifiers stand between the phrase and the punctuation around it."""
+    edges, after = f.BREAK | f.ITEM, terms[last].next_flags
+    while not terms[first].flags & edges and terms[first].adjacent:
+        if terms[first - 1].role < Role.FILLER:
+            break
+        first -= 1
+    return terms[first].flags & edges != 0 and after & edges != 0 and not after & f.COLON
+
+
+@helper
+def _is_statement(terms: Rows, first: int, last: int) -> bool:
+    opens = terms[first].flags & (f.STATEMENT | f.COLON) != 0
+    return opens and terms[last].next_flags & f.STATEMENT != 0
 
 
 @helper

@@ -1,0 +1,1 @@
+"""Reads tokens as their writer meant them: shorthand, dictated punctuation and misspellings."""
