@@ -11,17 +11,18 @@ from dxlens.coding.rules import (
     infections,
     stroke,
     injuries,
-    neoplasms,
     obstetrics,
     record,
     same_condition,
     status,
     symptoms,
 )
+from dxlens.coding.rules.neoplasms import care, sites
 
 RULES = [
     # From findings to candidates.
     details.pick_codes,
+    sites.look_up_tumours_by_site,
     gathering.gather_stated_codes,
     gathering.gather_chosen_codes,
     # What the record asserts.
@@ -40,7 +41,12 @@ RULES = [
     # The chapters' own guidelines.
     infections.tell_hiv_status_from_disease,
     infections.add_severe_sepsis,
-    *neoplasms.RULES,
+    sites.add_secondary_sites,
+    sites.account_for_unnamed_sites,
+    care.code_eradicated_cancers_as_history,
+    care.add_visits_for_therapy,
+    care.add_receptor_status,
+    care.code_complications_of_cancer,
     stroke.code_late_effects_of_stroke,
     *injuries.RULES,
     # Codes for two conditions together, and codes that come in pairs.

@@ -1,0 +1,132 @@
+"""Where a tumour is, and where it has spread."""
+
+from dxlens.api.predictions import Step
+from dxlens.coding.code_groups import group
+from dxlens.coding.details.phrases import Match, Phrases
+from dxlens.coding.details.sentences import Word
+from dxlens.coding.details.thesaurus import Link, Words, thesaurus, words
+from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.findings import Finding
+from dxlens.coding.picking.statement import Statement
+from dxlens.coding.profiles import Profile
+from dxlens.coding.rules.assertions import counts
+from dxlens.coding.rules.neoplasms.table import behavior_of, site_for
+from dxlens.nlp.reading import Assertion
+from dxlens.terminology.neoplasms import Behavior
+
+PRIMARY = group("C00-C76 C7A C80.1")
+SECONDARY = group("C77-C79 C7B")
+_WITH_NO_SITE = group("C80.1 C79.9 D09.9 D36.9 D48.9 D49.9")
+_SKIN_CANCERS = ("basal", "squamous")
+_STATED_BEHAVIORS: dict[str, Behavior] = {"situ": "in_situ", "benign": "benign", "uncertain behavior": "uncertain"}
+_SPREAD = Phrases(
+    {
+        "{metastatic|metastasis|metastases|mets|metastasized|spread} {to|in|involving}": True,
+        "metastatic {disease|lesions|spread|deposits} {to|in|involving|of}": True,
+    }
+)
+_METASTATIC = ("metastatic", "metastasis")
+_UNKNOWN_PRIMARY = Phrases(
+    {
+        "{unknown|unidentified|occult|uncertain|undetermined} {primary|origin}": True,
+        "{primary|primary site|origin} {|is|remains} {unknown|undetermined}": True,
+        "{primary|primary site|origin} {|is} not {|yet} {known|found|identified}": True,
+    }
+)
+
+
+@rule("I.C.2")
+def look_up_tumours_by_site(encounter: Encounter) -> None:
+    """ "Biopsy of the cecum shows adenocarcinoma" names the tumour and its site apart."""
+    for finding in encounter.findings:
+        if finding.scope and finding.named.default.code in _WITH_NO_SITE:
+            behavior = _behavior(finding)
+            said = _own_site_words(finding)
+            if behavior and (code := _code_at(encounter, said, behavior, finding)):
+                text = f"The Table of Neoplasms gives {code.code} for its site and behaviour."
+                finding.codes = [code]
+                finding.steps[code] = Step("look_up_tumours_by_site", "I.C.2", text)
+            elif finding.code.code[0] in "CD":
+                finding.codes = [finding.named.default]
+
+
+def _behavior(finding: Finding) -> Behavior | None:
+    stated = (behavior for text, behavior in _STATED_BEHAVIORS.items() if finding.says(text))
+    return next(stated, None) or behavior_of(finding.named.default.code)
+
+
+def _own_site_words(finding: Finding) -> Words:
+    """Its own words and those of a mass beside it, up to where its spread is told."""
+    assert finding.scope
+    said = list(finding.scope.said.values())
+    for other in finding.scope.others:
+        if other.finding.code.minor or other.finding.is_vague:
+            said += other.finding.words
+    spread = (w.first for w in finding.sentence.words if w.stem in words("metastasis"))
+    limit = next((first for first in spread if first >= finding.after), finding.sentence.after)
+    return frozenset(word.stem for word in said if word.first < limit)
+
+
+def _code_at(
+    encounter: Encounter, said: Words, behavior: Behavior, finding: Finding | None = None
+) -> Profile | None:
+    found = site_for(said)
+    listed = found and encounter.profiles.find(found[0].code(behavior))
+    if not listed:
+        return None
+    # The table sends a carcinoma of the scalp, the cheek or a limb to the skin.
+    is_of_skin = finding and listed.code[:3] == "C76" and any(map(finding.says, _SKIN_CANCERS))
+    start = encounter.profiles["C44"] if is_of_skin else listed
+    return encounter.picker.pick(start, Statement(said=said | encounter.patient.words))[0].profile
+
+
+@rule("I.C.2.l")
+def add_secondary_sites(encounter: Encounter) -> None:
+    """Each site that a cancer has spread to gets a code."""
+    if not encounter.among(group("C")):
+        return
+    for match in encounter.find(_SPREAD):
+        if counts(match.mention.assertion, encounter.profiles["C79.9"], encounter.inpatient):
+            for said in _listed_sites(match):
+                site = _code_at(encounter, frozenset(w.stem for w in said), "secondary")
+                if site and not encounter.suggested(group(site.code[:5])):
+                    mention = match.text.mention(match.first, said[-1].after)
+                    encounter.derive(site, [], "The cancer has spread there.", evidence=[mention])
+
+
+def _listed_sites(match: Match[bool]) -> list[list[Word]]:
+    """The words of each item of the list after "metastatic to"."""
+    items: list[list[Word]] = []
+    for clause in match.sentence.clauses:
+        said = [*clause.words, *(word for each in clause.findings for word in each.words)]
+        said = [w for w in said if w.first >= match.after and w.assertion <= Assertion.HISTORICAL]
+        if items and (clause.opens_link or clause.link is Link.DUE_TO or len(said) > 6):
+            break
+        if said:
+            items.append(sorted(said, key=lambda word: word.first))
+            if not site_for(thesaurus().with_implied(word.stem for word in said)):
+                break
+    return items
+
+
+@rule("I.C.2.k")
+def account_for_unnamed_sites(encounter: Encounter) -> None:
+    """A metastatic cancer has a primary and a secondary site, even where the note names one."""
+    primaries = [each for each in encounter.among(PRIMARY) if each.findings]
+    secondaries = encounter.suggested(SECONDARY)
+    if not primaries and not secondaries:
+        return
+    unknown = [match.mention for match in encounter.find(_UNKNOWN_PRIMARY)]
+    spread = [
+        each
+        for each in primaries
+        if (each.suggested or (unknown and each.code == "C80.1"))
+        and any(f.says(word) for f in each.findings if f.mention in each.evidence for word in _METASTATIC)
+    ]
+    if spread and not secondaries:
+        why = "The cancer is metastatic, and the record names no secondary site."
+        parts = [each for each in spread if each.suggested]
+        secondaries = [encounter.derive(encounter.profiles["C79.9"], parts, why, evidence=spread[0].evidence)]
+    if secondaries and unknown and not encounter.suggested(PRIMARY):
+        why = "The primary site is not known."
+        encounter.derive(encounter.profiles["C80.1"], secondaries[:1], why, required=True, evidence=unknown)

@@ -1,0 +1,42 @@
+"""Looks a tumour up in the Table of Neoplasms, by its site and its behaviour."""
+
+from collections import defaultdict
+from functools import cache
+
+from dxlens.coding.code_groups import group
+from dxlens.coding.details.thesaurus import Words, thesaurus
+from dxlens.terminology.neoplasms import Behavior, Site, sites
+
+_COLUMNS: list[tuple[str, Behavior]] = [
+    ("C77-C79", "secondary"),
+    ("C00-C76 C80", "primary"),
+    ("D00-D09", "in_situ"),
+    ("D10-D36", "benign"),
+    ("D37-D48", "uncertain"),
+    ("D49", "unspecified"),
+]
+# The table lists these as sites, but in a note they only describe a tumour or its spread.
+_NO_SITES = "unknown primary disseminated generalized multiple overlapping metastatic skin tissue"
+
+
+def behavior_of(code: str) -> Behavior | None:
+    return next((behavior for codes, behavior in _COLUMNS if code in group(codes)), None)
+
+
+def site_for(said: Words) -> tuple[Site, Words] | None:
+    """The row that accounts for the most of these words, and those words."""
+    rows = [row for word in sorted(said) for row in _by_head().get(word, ()) if row[1] <= said]
+    # The table sends a mere region, such as "abdomen", to C76. An organ says more.
+    return max(rows, key=lambda row: (row[0].primary[:3] != "C76", len(row[1])), default=None)
+
+
+@cache
+def _by_head() -> dict[str, list[tuple[Site, Words]]]:
+    known, rows = thesaurus(), defaultdict(list)
+    vague = known.words(_NO_SITES) | known.adjectives
+    for site in sites():
+        head = known.words(" ".join(site.head)) - known.empty
+        if head - vague:
+            needed = head | known.words(" ".join(site.words)) - known.empty
+            rows[min(head - vague)].append((site, needed))
+    return dict(rows)
