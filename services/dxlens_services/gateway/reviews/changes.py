@@ -94,8 +94,9 @@ def _content(encounter: EncounterRequest, codes: list[ReviewedCode]) -> dict[str
 
 
 def patient_id(encounter: EncounterRequest) -> str:
-    named = [encounter.patient and encounter.patient.id, *(n.patient_id for n in encounter.notes)]
-    return next(filter(None, named), "")
+    if encounter.patient and encounter.patient.id:
+        return encounter.patient.id
+    return next((note.patient_id for note in encounter.notes if note.patient_id), "")
 
 
 def _edit_actions(old: EncounterRequest, new: EncounterRequest) -> Iterator[_Action]:

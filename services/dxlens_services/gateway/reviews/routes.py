@@ -47,7 +47,7 @@ def worklist_routes(worklist: Worklist) -> list[Route]:
     async def export(request: Request, call: Call) -> Response:
         wanted = await _body(request, call, ExportRequest)
         page = await worklist.export(wanted, call)
-        headers = {**_PRIVATE, "x-review-count": str(page.count), "x-next-after": page.after}
+        headers = {**_PRIVATE, "x-review-count": str(page.review_count), "x-next-after": page.after}
         return Response(page.content, headers=headers, media_type=MEDIA_TYPES[wanted.format])
 
     async def add_file(request: Request, call: Call) -> Response:

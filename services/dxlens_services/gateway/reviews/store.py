@@ -11,7 +11,6 @@ from msgspec import structs
 
 from dxlens.api.encounters import EncounterRequest
 from dxlens.api.reviews import (
-    STATUSES,
     Review,
     ReviewedCode,
     ReviewEvent,
@@ -21,9 +20,9 @@ from dxlens.api.reviews import (
 from dxlens.errors import ConflictError, NotFoundError
 from dxlens_services.gateway.reviews.changes import Revision
 from dxlens_services.gateway.reviews.database import Database
+from dxlens_services.gateway.reviews.search import SUMMARY, Matches, search
 from dxlens_services.gateway.reviews.tables import codes, encounters, events, reviews
 
-_SUMMARY = [reviews.c[name] for name in ReviewSummary.__struct_fields__]
 _EVENT = [events.c[name] for name in ReviewEvent.__struct_fields__]
 _ENCOUNTER = msgspec.json.Decoder(EncounterRequest)
 _EXPIRED_AT_ONCE = 1_000
@@ -44,7 +43,10 @@ class Store:
                 repeated.append(_find_repeated(connection, review))
                 if repeated[-1] is None:
                     connection.execute(reviews.insert(), summary_row(review, ""))
-                    content = {"review_id": review.id, "json": _json(review.encounter)}
+                    content = {
+                        "review_id": review.id,
+                        "json": msgspec.json.encode(review.encounter),
+                    }
                     connection.execute(encounters.insert(), content)
                     _add_codes(connection, review)
                     _add_events(connection, [(review.id, event) for event in history])
@@ -77,7 +79,7 @@ class Store:
             connection.execute(reviews.update().where(this), summary_row(review, key))
             if review.encounter != old.encounter:
                 own = encounters.update().where(encounters.c.review_id == review_id)
-                connection.execute(own, {"json": _json(review.encounter)})
+                connection.execute(own, {"json": msgspec.json.encode(review.encounter)})
                 if (review.encounter.notes, review.patient_id) != (
                     old.encounter.notes,
                     old.patient_id,
@@ -88,28 +90,9 @@ class Store:
             _add_events(connection, [(review_id, event) for event in history])
         return review
 
-    def search(self, query: ReviewQuery) -> tuple[list[ReviewSummary], int, dict[str, int]]:
-        """A page, the number of matches, and that number for each status."""
-        filters: list[sa.ColumnElement[bool]] = [
-            reviews.c.search_text.contains(word, autoescape=True)
-            for word in query.q.casefold().split()
-        ]
-        if query.setting:
-            filters.append(reviews.c.setting == query.setting)
-        wanted = [
-            status
-            for status in STATUSES
-            if query.status in (None, status) or (query.status == "open" and status != "done")
-        ]
-        counting = sa.select(reviews.c.status, sa.func.count()).group_by(reviews.c.status)
-        page = sa.select(*_SUMMARY).where(*filters, reviews.c.status.in_(wanted))
-        page = page.order_by(*_order(query)).offset(query.offset).limit(query.limit)
+    def search(self, query: ReviewQuery) -> Matches:
         with self._database.reading() as connection:
-            counts: dict[str, int] = dict.fromkeys(STATUSES, 0)
-            counts.update(connection.execute(counting.where(*filters)).tuples().all())
-            total = sum(counts[status] for status in wanted)
-            rows = connection.execute(page).all() if total > query.offset else []
-        return [ReviewSummary(*row) for row in rows], total, counts
+            return search(connection, query)
 
     def history(self, review_id: str) -> list[ReviewEvent]:
         own = sa.select(*_EVENT).where(events.c.review_id == review_id).order_by(events.c.id)
@@ -163,17 +146,8 @@ class Store:
         return expired
 
 
-def _order(query: ReviewQuery) -> list[sa.ColumnElement[Any]]:
-    """A review with no date counts as the earliest, on both databases."""
-    columns = reviews.c[query.sort], reviews.c.id
-    first, tie = (column.desc() if query.descending else column.asc() for column in columns)
-    if columns[0].nullable:
-        first = first.nulls_last() if query.descending else first.nulls_first()
-    return [first, tie]
-
-
 _ONE_REVIEW = (
-    sa.select(*_SUMMARY, encounters.c.json)
+    sa.select(*SUMMARY, encounters.c.json)
     .join(encounters)
     .where(reviews.c.id == sa.bindparam("id"))
 )
@@ -231,11 +205,7 @@ def summary_row(review: Review, idempotency_key: str) -> dict[str, Any]:
 def _digest(encounter: EncounterRequest) -> str:
     """Spacing does not count, since pasting changes it."""
     texts = [" ".join(note.text.split()) for note in encounter.notes]
-    return hashlib.sha256(_json(texts)).hexdigest()[:32]
-
-
-def _json(value: object) -> bytes:
-    return msgspec.json.encode(value)
+    return hashlib.sha256(msgspec.json.encode(texts)).hexdigest()[:32]
 
 
 def _add_codes(connection: sa.Connection, review: Review) -> None:

@@ -48,11 +48,12 @@ reviews = sa.Table(
     sa.Column("search_text", sa.Text, nullable=False),
     sa.Column("notes_digest", sa.Text, nullable=False),
     sa.Column("idempotency_key", sa.Text, nullable=False),
-    sa.Index("reviews_by_status", "status", "setting"),
-    sa.Index("reviews_by_created_at", "created_at", "id"),
-    sa.Index("reviews_by_updated_at", "updated_at", "id"),
-    sa.Index("reviews_by_date", "date", "id"),
-    sa.Index("reviews_by_encounter_id", "encounter_id", "id"),
+    # One for each order of the list. Each holds the filters too, so a page is found in it alone.
+    sa.Index("reviews_by_status", "status", "id", "setting"),
+    sa.Index("reviews_by_created_at", "created_at", "id", "status", "setting"),
+    sa.Index("reviews_by_updated_at", "updated_at", "id", "status", "setting"),
+    sa.Index("reviews_by_date", "date", "id", "status", "setting"),
+    sa.Index("reviews_by_encounter_id", "encounter_id", "id", "status", "setting"),
     sa.Index("reviews_by_exported_at", "exported_at"),
     sa.Index("reviews_by_notes", "notes_digest", "encounter_id"),
 )

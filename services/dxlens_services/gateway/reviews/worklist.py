@@ -46,7 +46,7 @@ class ExportPage(NamedTuple):
     """`after` is empty on the last page, which has no review."""
 
     content: bytes
-    count: int
+    review_count: int
     after: str
 
 
