@@ -1,27 +1,33 @@
-"""What PDD's patterns of two or more conditions add, on five folds of the training data.
+"""What PDD's units and its patterns of two or more conditions add, on folds of the training data.
 
     DXLENS_DATA=/path/to/data python -m benchmarks.pdd_orders
 
 No test split is read. PDD runs alone, uncalibrated, and only the labels that it learned can be hit.
 """
 
-import os
-import sys
+from collections.abc import Sequence
 from pathlib import Path
 
+import click
 import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
 from sklearn.metrics import balanced_accuracy_score, f1_score
-from sklearn.model_selection import GroupKFold
-from sklearn.preprocessing import MultiLabelBinarizer
 
-from dxlens_training.corpora import CorpusOptions, load_corpus
+from benchmarks.folds import fold
+from dxlens.models.pdd.records import unpack
 from dxlens_training.corpora.corpus import MIN_NOTES_A_LABEL
 from dxlens_training.featurizing import value_matrix
-from dxlens_training.icd import build_code_set, build_lexicon
+from dxlens_training.pdd.binning import Column, discretise
+from dxlens_training.pdd.bitsets import count, intersect, pack
+from dxlens_training.pdd.discovery import pad
+from dxlens_training.pdd.fitted import as_rows
 from dxlens_training.pdd.fitting import fit_pdd
-from dxlens_training.pdd.seeds import find_seeds, narrow_seeds
+from dxlens_training.pdd.origins import Origin, Seed
+from dxlens_training.pdd.residuals import Floats, discoveries, p_value
+from dxlens_training.pdd.seeds import narrow_seeds
+from dxlens_training.pdd.weights import fit_weights
 from dxlens_training.selection import select_features
-from dxlens_training.terms import count_terms
 
 TASKS = {
     "CodiEsp, 50 commonest codes (micro-F1)": ("codiesp", 50),
@@ -31,30 +37,57 @@ TASKS = {
 THRESHOLD_LOGIT = -0.5
 
 
-def measure(path: Path, top: int | None) -> list[str]:
-    corpus = load_corpus(path, CorpusOptions(top=top))
-    records, codes = corpus.part("train", "dev"), list(corpus.label_counts())
-    texts, patients = [each.text for each in records], [each.patient for each in records]
-    targets = MultiLabelBinarizer(classes=codes).fit_transform(each.labels for each in records) > 0
-    code_set, exclusive = build_code_set(corpus.icd_version, codes), corpus.exclusive
-    lexicon, all_mentions = build_lexicon(code_set), corpus.labels_every_mention
-    terms, counts = count_terms(
-        texts, patients, code_set, lexicon, codes, all_mentions=all_mentions, prominence=exclusive
+def without_units(
+    values: csr_matrix,
+    targets: NDArray[np.bool_],
+    held: NDArray[np.bool_],
+    seeds: Sequence[Seed],
+    exclusive: bool,
+) -> Floats:
+    """The held notes' logits with no PCA, units or growth: the seeds, and each value that is
+    linked to the label, get their weights as in PDD. `targets` are those of the other notes."""
+    columns = [Column("")] * values.shape[1]
+    ordered = discretise(as_rows(values[np.argsort(held, kind="stable")]), columns, None)
+    holding = unpack(ordered.holders, len(held))
+    training, scored = pack(holding[:, : len(targets)]), pack(holding[:, len(targets) :])
+    origins = {}
+    for label, carriers in enumerate(targets.T):
+        counts = count(training & pack(carriers)), count(training), carriers.sum(), len(targets)
+        linked = np.flatnonzero(discoveries(p_value(*counts))).tolist()
+        origins |= {(label, (value,)): Origin.DATA for value in linked}
+    for seed in seeds:
+        origins[seed.label, tuple(ordered.feature.searchsorted(seed.features))] = seed.origin
+    labels = np.array([label for label, _ in origins], np.int32)
+    conditions = pad([each for _, each in origins])
+    kinds = np.array(list(origins.values()), np.int8)
+    weights, bias = fit_weights(training, conditions, labels, kinds, targets, exclusive)
+    matched = unpack(intersect(scored, conditions), held.sum())
+    return bias + matched.T @ csr_matrix(
+        (weights, (np.arange(len(labels)), labels)), (len(labels), len(bias))
     )
 
-    logits, shares = np.full((2, *targets.shape), -np.inf), []
-    for train, held in GroupKFold(5, shuffle=True, random_state=0).split(texts, groups=patients):
-        labels = np.flatnonzero(targets[train].sum(axis=0) >= MIN_NOTES_A_LABEL)
-        known = targets[np.ix_(train, labels)]
-        seeds = find_seeds(terms, code_set, [codes[label] for label in labels])
-        ids = select_features(counts[train], known, seeds, exclusive=exclusive)
-        vocabulary = terms.subset(ids)
-        values, names = value_matrix(vocabulary, counts[:, ids]), vocabulary.names
-        pdd = fit_pdd(
-            values[train], known, names, exclusive=exclusive, seeds=narrow_seeds(seeds, ids)
+
+def measure(path: Path, top: int | None) -> list[str]:
+    corpus = fold(path, ("train", "dev"), top)
+    examples = corpus.examples
+    counts, targets, exclusive = examples.counts, examples.targets, examples.exclusive
+    logits, shares = np.full((3, *targets.shape), -np.inf), []
+    for held in corpus.held:
+        labels = np.flatnonzero(targets[~held].sum(axis=0) >= MIN_NOTES_A_LABEL)
+        known, place_of = (
+            targets[~held][:, labels],
+            dict(zip(labels, range(len(labels)), strict=True)),
         )
-        for scores, max_order in zip(logits, (None, 1), strict=True):
-            scores[np.ix_(held, labels)] = pdd.logits(values[held], max_order)
+        seeds = [s._replace(label=place_of[s.label]) for s in examples.seeds if s.label in place_of]
+        ids = select_features(counts[~held], known, seeds, exclusive=exclusive)
+        vocabulary, seeds = examples.candidates.subset(ids), narrow_seeds(seeds, ids)
+        values = value_matrix(vocabulary, counts[:, ids])
+        pdd = fit_pdd(values[~held], known, vocabulary.names, exclusive=exclusive, seeds=seeds)
+        logits[np.ix_(range(3), held, labels)] = [
+            pdd.logits(values[held]),
+            without_units(values, known, held, seeds, exclusive),
+            pdd.logits(values[held], max_order=1),
+        ]
         table = pdd.table
         grown = ((table.order > 1) & ~table.seeded)[table.link_pattern]
         shares.append((pdd.higher_order_share, table.weight[grown].sum() / table.weight.sum()))
@@ -64,17 +97,16 @@ def measure(path: Path, top: int | None) -> list[str]:
         scores = [balanced_accuracy_score(targets.argmax(axis=1), guess) for guess in guesses]
     else:
         scores = [f1_score(targets, each > THRESHOLD_LOGIT, average="micro") for each in logits]
-    return [*(f"{s:.1%}" for s in np.mean(shares, axis=0)), *(f"{s:.3f}" for s in scores)]
+    return [*(f"{s:.3f}" for s in scores), *(f"{s:.1%}" for s in np.mean(shares, axis=0))]
 
 
-def main() -> None:
-    if "DXLENS_DATA" not in os.environ:
-        sys.exit("Set DXLENS_DATA to the folder that holds codiesp/ and mtsamples/.")
-    print("| Task | Weight on order 2 or more | On grown ones alone | Score | Without them |")
-    print("| --- " * 5 + "|")
+@click.command(help=__doc__)
+@click.option("--data", envvar="DXLENS_DATA", required=True, type=click.Path(path_type=Path))
+def main(data: Path) -> None:
+    print("| Task | PDD | No units | Order 1 only | Weight on order 2 or more | On grown ones |")
+    print("| --- " * 6 + "|")
     for task, (path, top) in TASKS.items():
-        cells = measure(Path(os.environ["DXLENS_DATA"], path), top)
-        print(f"| {task} | {' | '.join(cells)} |", flush=True)
+        print(f"| {task} | {' | '.join(measure(data / path, top))} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -67,7 +67,7 @@ def test_it_takes_every_needed_mention_and_no_other(coder):
     [
         ("Gout. The patient flatly denies a cough today.", "R05.9", ["denies"]),
         ("Gout. Her mother has had asthma for years.", "J45.909", ["mother"]),
-        ("Hypertension and CKD stage 4.", "I10", ["CKD stage 4"]),
+        ("Pneumonia. Cough.", "R05.9", ["Pneumonia"]),
         ("Hypertension", "I10", ["Hypertension"]),
     ],
 )

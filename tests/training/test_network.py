@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from msgspec.structs import replace
 from scipy.sparse import csr_matrix
 from scipy.special import expit
 
@@ -11,13 +12,18 @@ from dxlens.models.multirescnn.shape import DEFAULT_SHAPE, PAPER_SHAPE
 from dxlens.nlp.reading import Features
 from dxlens_training.network.descent import network_logits
 from dxlens_training.network.export import save_network
-from dxlens_training.network.fitting import fit_network, rescale
+from dxlens_training.network.fitting import fit_network, rescale, with_linear_layer
+from dxlens_training.network.linear import fit_linear, further_terms
 from dxlens_training.pdd.origins import Origin, Seed
 
 FEATURES, LABELS = 600, 37
 
 
-@pytest.fixture(scope="module", params=[DEFAULT_SHAPE, PAPER_SHAPE], ids=["default", "paper"])
+@pytest.fixture(
+    scope="module",
+    params=[replace(DEFAULT_SHAPE, linear=True), PAPER_SHAPE],
+    ids=["default", "paper"],
+)
 def bundle(request, tmp_path_factory):
     torch.manual_seed(0)
     path = tmp_path_factory.mktemp("network") / "bundle"
@@ -109,3 +115,30 @@ def test_training_moves_every_part_of_the_network(planted):
     assert len(planted.branches) >= 3
     assert all(branch.residual[-1].weight.abs().max() > 0 for branch in planted.branches)
     assert planted.attention_bias.unique().numel() > 2
+
+
+def test_a_linear_layer_adds_its_scores_and_may_read_further_features(planted):
+    draw = np.random.default_rng(0)
+    weights, bias = draw.normal(size=(100, 6)), draw.normal(size=6)
+    values = csr_matrix(draw.random((5, 100)) < 0.2, dtype=np.float32)
+    found = network_logits(with_linear_layer(planted, weights, bias), values)
+    expected = network_logits(planted, values[:, :80]) + values @ weights + bias
+    np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("labels", [2, 3])
+def test_the_linear_layer_weighs_a_word_by_the_words_that_share_its_letters(labels):
+    seen = ["nephritis", "hepatitis", "cardiac"]
+    names = [*seen, "patient", "nephropathy", "hepatoma", "cardiology"]
+    targets = np.eye(labels, dtype=bool).repeat(10, axis=0)
+    values = np.zeros((len(targets), len(names)), np.float32)
+    values[:, :labels], values[:, 3] = targets, 1
+    weights, _ = fit_linear(csr_matrix(values), targets, names, seed=0)
+    assert weights[:labels].argmax(axis=1).tolist() == list(range(labels))
+    assert weights[4 : 4 + labels].argmax(axis=1).tolist() == list(range(labels))
+    assert np.abs(weights[3]).max() < np.abs(weights[4]).max()
+
+
+def test_further_terms_leave_out_the_chosen_and_those_of_one_note():
+    counts = csr_matrix(np.array([[1, 1, 1, 0], [1, 0, 1, 0], [1, 0, 0, 0]], np.uint8))
+    assert further_terms(counts, np.array([0]), labels=2).tolist() == [2]

@@ -51,9 +51,8 @@ class Blend:
     def decide(self, probabilities: Floats, thresholds: Floats | None = None) -> NDArray[np.bool_]:
         """The labels at or above their thresholds, (notes, labels).
 
-        Of exclusive labels, the one that is highest against its threshold. Their thresholds
-        follow their shares of the training notes, so that a common label does not crowd out a
-        rare one.
+        Of exclusive labels, the one that is highest against its threshold. A commoner label
+        has a higher one, so that it does not crowd out a rare label.
         """
         ratios = probabilities / (self.thresholds if thresholds is None else thresholds)
         if self.exclusive:

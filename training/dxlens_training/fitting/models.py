@@ -12,7 +12,8 @@ from dxlens.models.multirescnn.network import MultiResCNN
 from dxlens.nlp.features.vocabulary import Vocabulary
 from dxlens_training.featurizing import value_matrix
 from dxlens_training.fitting.settings import TrainingSettings
-from dxlens_training.network.fitting import OnProgress, fit_network
+from dxlens_training.network.fitting import OnProgress, fit_network, with_linear_layer
+from dxlens_training.network.linear import fit_linear, further_terms
 from dxlens_training.pdd.fitting import FittedPdd, fit_pdd
 from dxlens_training.pdd.origins import Seed
 from dxlens_training.pdd.seeds import narrow_seeds
@@ -55,31 +56,36 @@ def fit_models(
 ) -> Models | None:
     """None if no feature goes with a label."""
     counts, targets, exclusive = examples.counts, examples.targets, examples.exclusive
-    paper = settings.preset == "paper"
+    candidates, paper = examples.candidates, settings.preset == "paper"
     if paper:
-        vocabulary, chosen = paper_terms(examples.candidates, counts, bigrams=True)
-        ids, seeds = np.array(chosen), []
+        vocabulary, commonest = paper_terms(candidates, counts, bigrams=True)
+        ids = selected = np.array(commonest, np.int64)
+        seeds = []
     else:
-        ids = select_features(counts, targets, examples.seeds, exclusive=exclusive)
-        vocabulary, seeds = examples.candidates.subset(ids), narrow_seeds(examples.seeds, ids)
-    if not len(ids):
+        ids = selected = select_features(counts, targets, examples.seeds, exclusive=exclusive)
+        if candidates.prominence:
+            ids = np.concatenate([selected, further_terms(counts, selected, targets.shape[1])])
+        vocabulary, seeds = candidates.subset(ids), narrow_seeds(examples.seeds, ids)
+    if not len(selected):
         return None
     values = value_matrix(vocabulary, counts[:, ids])
+    # The selected features come first. PDD and the convolutions read only those.
+    of_selected = values[:, : len(selected)] if len(ids) > len(selected) else values
     worded = np.isin(examples.codes, list(vocabulary.wording_codes.values()))
 
     # Each model keeps one core busy. Only the network draws random numbers.
     with ThreadPoolExecutor(1) as beside:
         pdd = beside.submit(
             fit_pdd,
-            values,
+            of_selected,
             targets,
-            vocabulary.names,
+            vocabulary.names[: len(selected)],
             exclusive=exclusive,
             seeds=seeds,
             settings=PAPER if paper else DEFAULT,
         )
         network = fit_network(
-            values,
+            of_selected,
             targets,
             examples.codes,
             seeds,
@@ -89,4 +95,7 @@ def fit_models(
             device=settings.device,
             on_progress=on_progress,
         )
+    if vocabulary.prominence:
+        linear = fit_linear(values, targets, vocabulary.names, settings.seed)
+        network = with_linear_layer(network, *linear)
     return Models(vocabulary, ids, values, seeds, worded, pdd.result(), network)

@@ -9,7 +9,8 @@ from dxlens.models.blend import Floats
 from dxlens_training.fitting.held_out import HeldOut
 
 _THRESHOLDS = np.linspace(0.05, 0.8, 31)
-_POWERS = np.linspace(0, 2, 9)
+# Exclusive labels are decided for the best accuracy plus this many times the balanced accuracy.
+_BALANCE = 3
 
 
 def choose_thresholds(
@@ -20,8 +21,9 @@ def choose_thresholds(
 ) -> Floats:
     """For each label of the final models, as `Blend.decide` takes them."""
     if exclusive:
-        shares = support ** _best_power(folds, probabilities)
-        return shares / shares.sum()
+        # Bayes' rule: each label's probability is multiplied by what a right answer gains.
+        thresholds = 1 / (1 + _BALANCE * support.mean() / support)
+        return thresholds / thresholds.sum()
     return np.full(len(support), _best_threshold(folds, probabilities))
 
 
@@ -34,20 +36,5 @@ def _best_threshold(folds: Sequence[HeldOut], probabilities: Sequence[Floats]) -
     if not hits.any():
         return 0.5
     f1 = 2 * hits / (guesses + sum(fold.truth.sum() for fold in folds))
-    return _middle_of_best(_THRESHOLDS, f1)
-
-
-def _best_power(folds: Sequence[HeldOut], probabilities: Sequence[Floats]) -> float:
-    """The power of a label's support to divide its probability by, for balanced accuracy."""
-    recall = np.zeros(len(_POWERS))
-    for fold, scores in zip(folds, probabilities, strict=True):
-        truth = fold.truth.argmax(axis=1)
-        for index, power in enumerate(_POWERS):
-            right = (scores / fold.support**power).argmax(axis=1) == truth
-            recall[index] += (right / fold.support[truth]).sum()
-    return _middle_of_best(_POWERS, recall)
-
-
-def _middle_of_best(choices: Floats, scores: Floats) -> float:
-    """The mean of the choices within 1% of the best score. The best alone is mostly noise."""
-    return float(choices[scores >= 0.99 * scores.max()].mean())
+    # The best alone is mostly noise, so take the mean of those within 1% of it.
+    return float(_THRESHOLDS[f1 >= 0.99 * f1.max()].mean())

@@ -4,12 +4,13 @@ import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 import torch
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
+from torch.nn.functional import pad
 from torch.nn.utils import parametrize
 
 from dxlens.errors import SetupError
@@ -17,19 +18,14 @@ from dxlens.models.blend import Floats
 from dxlens.models.multirescnn.network import MultiResCNN
 from dxlens.models.multirescnn.shape import DEFAULT_SHAPE, PAPER_SHAPE
 from dxlens_training.network.descent import BATCH, Noise, train_steps
-from dxlens_training.network.indicators import find_indicators
-from dxlens_training.network.initialisation import IndicatorEmbedding, initialise
+from dxlens_training.network.initialisation import start_from_indicators
 from dxlens_training.pdd.origins import Seed
 
 OnProgress = Callable[[float], None]
 
-_RATE = 0.002
+RATE = 0.002
 _EPOCHS = 30
-# With more notes, batches grow and epochs shrink.
 _MOST_STEPS = 2000
-_NOISE = Noise(unions=0.4, dropout=0.25)
-# One label for a whole note rests on many weak terms, where a code rests on a few strong ones.
-_EXCLUSIVE_NOISE = Noise(unions=0.4, dropout=0.5, smoothing=0.2)
 
 
 def check_device(device: str) -> None:
@@ -53,27 +49,18 @@ def fit_network(
     on_progress: OnProgress = lambda done: None,
 ) -> MultiResCNN:
     """A frozen network on the CPU. `on_progress` is given the share of the work that is done."""
-    notes, features = values.shape
-    batch = min(max(notes // 400, BATCH), 4 * BATCH)
-    steps = min(math.ceil(_EPOCHS * notes / batch), _MOST_STEPS)
-    with _repeatable(seed, device):
-        network = MultiResCNN(features, len(codes), PAPER_SHAPE if paper else DEFAULT_SHAPE)
-        groups = noise = None
-        if not paper:
-            indicators = find_indicators(values, targets, seeds)
-            embedding_prior = IndicatorEmbedding(
-                indicators, initialise(network, indicators, codes), values
-            )
-            groups = _parameter_groups(network, embedding_prior, notes)
-            parametrize.register_parametrization(network, "embedding", embedding_prior)
-            noise = _EXCLUSIVE_NOISE if exclusive else _NOISE
+    with repeatable(seed, device):
+        network = MultiResCNN(values.shape[1], len(codes), PAPER_SHAPE if paper else DEFAULT_SHAPE)
+        groups = None if paper else start_from_indicators(network, values, targets, codes, seeds)
+        noise = None if paper else default_noise(exclusive)
+        batch, steps = batch_and_steps(len(targets))
         for step in train_steps(
             network.to(device),
             values,
             targets,
             exclusive=exclusive,
             steps=steps,
-            rate=_RATE,
+            rate=RATE,
             seed=seed,
             groups=groups,
             noise=noise,
@@ -85,30 +72,48 @@ def fit_network(
     return network.cpu().requires_grad_(False).eval()
 
 
+def batch_and_steps(notes: int) -> tuple[int, int]:
+    """With more notes, batches grow and epochs shrink."""
+    batch = min(max(notes // 400, BATCH), 4 * BATCH)
+    return batch, min(math.ceil(_EPOCHS * notes / batch), _MOST_STEPS)
+
+
+def default_noise(exclusive: bool) -> Noise:
+    """One label for a whole note rests on many weak terms, and a code on a few strong ones."""
+    if exclusive:
+        return Noise(unions=0.4, dropout=0.5, smoothing=0.2)
+    return Noise(unions=0.4, dropout=0.25)
+
+
+def with_linear_layer(network: MultiResCNN, weights: Floats, bias: Floats) -> MultiResCNN:
+    """The network plus a linear layer. `weights` may have rows for further features."""
+    further = len(weights) - len(network.embedding)
+    with torch.random.fork_rng(devices=[]):
+        wider = MultiResCNN(*weights.shape, replace(network.shape, linear=True))
+    wider.load_state_dict(
+        network.state_dict()
+        | {
+            "embedding": pad(network.embedding, (0, 0, 0, further)),
+            "position": pad(network.position, (0, further)),
+            "linear": torch.from_numpy(weights),
+            "bias": network.bias + torch.from_numpy(bias),
+        }
+    )
+    return wider.requires_grad_(False).eval()
+
+
 def rescale(network: MultiResCNN, scales: Floats, shifts: Floats) -> None:
     """Make each label's logit scale * logit + shift."""
     network.output.mul_(torch.from_numpy(scales)[:, None])
     if network.shape.tied:
         network.attention.div_(torch.from_numpy(scales))
+    if network.shape.linear:
+        network.linear.mul_(torch.from_numpy(scales))
     network.bias.mul_(torch.from_numpy(scales)).add_(torch.from_numpy(shifts))
 
 
-def _parameter_groups(
-    network: MultiResCNN, embedding_prior: IndicatorEmbedding, notes: int
-) -> list[dict[str, Any]]:
-    """Rates and decays. A decay is a prior, so it weighs less as the notes grow."""
-    return [
-        {"params": [network.embedding], "lr": 0.006, "weight_decay": 3 / notes},
-        {"params": [embedding_prior.own], "lr": 0.03, "weight_decay": 1 / notes},
-        {"params": [embedding_prior.shared], "lr": 0.02},
-        {"params": list(network.branches.parameters()), "lr": 0.0001},
-        {"params": [network.attention, network.output], "lr": 0.001},
-        {"params": [network.attention_bias, network.bias], "lr": 0.01},
-    ]
-
-
 @contextmanager
-def _repeatable(seed: int, device: str) -> Iterator[None]:
+def repeatable(seed: int, device: str) -> Iterator[None]:
     """Seed torch, and fix the order of its sums: one thread, and no racing GPU kernels."""
     threads, strict = torch.get_num_threads(), torch.are_deterministic_algorithms_enabled()
     torch.set_num_threads(1)

@@ -1,4 +1,4 @@
-"""The default network's first weights for codes, so that a few notes of a code can train it.
+"""The default network's first weights, from which a few notes of a label are enough to train it.
 
 The network sums a note's features into a short sequence. Each label is assigned one position of it
 and a unit vector. The features that indicate the label are put at that position, along that vector.
@@ -7,16 +7,18 @@ So the untrained network is a linear model of the indicators. Every weight is th
 """
 
 from collections.abc import Sequence
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from torch import Tensor, nn
+from torch.nn.utils import parametrize
 
 from dxlens.models.multirescnn.network import Branch, MultiResCNN
-from dxlens_training.network.indicators import Indicators
-from dxlens_training.pdd.origins import Origin
+from dxlens_training.network.indicators import Indicators, find_indicators
+from dxlens_training.pdd.origins import Origin, Seed
 
 # Embeddings are this much smaller than the log odds that they stand for. That keeps tanh far from
 # saturation, where the rest of a long note would drown a code's evidence.
@@ -57,8 +59,33 @@ class IndicatorEmbedding(nn.Module):
         return (free * (self.rarity / _GAIN)).index_add_(0, self.features, indicated)
 
 
+def start_from_indicators(
+    network: MultiResCNN,
+    values: csr_matrix,
+    targets: NDArray[np.bool_],
+    codes: Sequence[str],
+    seeds: Sequence[Seed],
+) -> list[dict[str, Any]]:
+    """Set the first weights, parametrize the embedding, and give Adam's parameter groups.
+
+    A weight decay is a prior, so it weighs less as the notes grow.
+    """
+    indicators, notes = find_indicators(values, targets, seeds), len(targets)
+    embedding = IndicatorEmbedding(indicators, _set_weights(network, indicators, codes), values)
+    groups: list[dict[str, Any]] = [
+        {"params": [network.embedding], "lr": 0.006, "weight_decay": 3 / notes},
+        {"params": [embedding.own], "lr": 0.03, "weight_decay": 1 / notes},
+        {"params": [embedding.shared], "lr": 0.02},
+        {"params": list(network.branches.parameters()), "lr": 0.0001},
+        {"params": [network.attention, network.output], "lr": 0.001},
+        {"params": [network.attention_bias, network.bias], "lr": 0.01},
+    ]
+    parametrize.register_parametrization(network, "embedding", embedding)
+    return groups
+
+
 @torch.no_grad()
-def initialise(network: MultiResCNN, indicators: Indicators, codes: Sequence[str]) -> Tensor:
+def _set_weights(network: MultiResCNN, indicators: Indicators, codes: Sequence[str]) -> Tensor:
     """Set all but the embedding, which becomes zero, and return the labels' directions."""
     shape = network.shape
     # In the order of the codes, so that one position holds related diseases.

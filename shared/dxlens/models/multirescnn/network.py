@@ -74,10 +74,17 @@ class MultiResCNN(nn.Module):
         self.attention_bias = nn.Parameter(torch.zeros(shape.positions, labels))
         self.output = nn.Parameter(torch.randn(labels, joined) * joined**-0.5)
         self.bias = nn.Parameter(torch.zeros(labels))
+        if shape.linear:
+            self.linear = nn.Parameter(torch.randn(features, labels) * features**-0.5)
 
     def forward(self, values: Tensor, ids: Tensor | None = None) -> Tensor:
         """(notes, features) to (notes, labels). With `ids`, values[i, j] belongs to ids[i, j]."""
-        return self.classify(self.embed(values, ids))
+        logits = self.classify(self.embed(values, ids))
+        if not self.shape.linear:
+            return logits
+        weights = self.linear if ids is None else nn.functional.embedding(ids, self.linear)
+        # For one row alone, ONNX Runtime would add in an order that depends on the padding.
+        return logits + (torch.stack([values, values], dim=1) @ weights)[:, 0]
 
     def embed(self, values: Tensor, ids: Tensor | None = None) -> Tensor:
         """The notes as sequences: (notes, positions, width)."""
@@ -118,6 +125,8 @@ class MultiResCNN(nn.Module):
             "bias": self.bias[kept],
         }.items():
             narrow.register_buffer(name, tensor.detach())
+        if self.shape.linear:
+            narrow.register_buffer("linear", self.linear[features][:, kept].detach())
         return narrow
 
     @classmethod
@@ -133,6 +142,7 @@ class MultiResCNN(nn.Module):
         """Round the largest weights to half precision, here too, and write."""
         weights = self.state_dict()
         largest = ("embedding", "output") + ("attention",) * (not self.shape.tied)
+        largest += ("linear",) * self.shape.linear
         halved = {name: weights[name].half() for name in largest}
         self.load_state_dict(halved, strict=False)
         writer.add_json(LAYOUT, _Layout(len(self.embedding), len(self.bias), self.shape))

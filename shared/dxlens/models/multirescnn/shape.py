@@ -8,6 +8,7 @@ class Shape(msgspec.Struct, frozen=True):
     width: of a feature's embedding.
     filters, channels: of each branch, after its convolution and after its residual block.
     tied: a label attends with a multiple of its output weights, in place of a vector of its own.
+    linear: a linear layer over the features is added to the logits.
     """
 
     positions: int = 8
@@ -17,6 +18,7 @@ class Shape(msgspec.Struct, frozen=True):
     kernels: tuple[int, ...] = (1, 3, 5)
     dropout: float = 0.0
     tied: bool = False
+    linear: bool = False
 
 
 # Trained apart, a label's two vectors stay parallel. Tied, they take half the time.

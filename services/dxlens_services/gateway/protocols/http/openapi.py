@@ -95,6 +95,7 @@ _RULES: dict[str, dict[str, Json]] = {
     },
     "ExplanationRequest": {
         **_NOTE_RULES,
+        "text": {"description": "The note. Leave it out where there is an encounter."},
         "date": _DATE,
         "min_probability": _OPTION_RULES["min_probability"],
         "code": _SHORT,
@@ -227,8 +228,14 @@ def _schemas() -> Json:
         for field in request["properties"].keys() - request["required"]:
             request["properties"][field] = _or_null(request["properties"][field])
     schemas["ExplanationRequest"]["oneOf"] = [
-        {"required": [name], "properties": {name: {"type": kind}}}
-        for name, kind in (("text", "string"), ("encounter", "object"))
+        {
+            "required": ["text"],
+            "properties": {"text": {"type": "string", **_NOTE_RULES["text"]}, "encounter": _NULL},
+        },
+        {
+            "required": ["encounter"],
+            "properties": {"encounter": {"type": "object"}, "text": {"enum": ["", None]}},
+        },
     ]
     notes = {
         "items": {"anyOf": [_ref(Note), {}]},
