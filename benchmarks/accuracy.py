@@ -14,9 +14,9 @@ import numpy as np
 
 from benchmarks.notes import generate
 from dxlens import Coder, Note, load
-from dxlens_training.corpora import Corpus, CorpusOptions, Record, load_corpus
+from dxlens_training.corpora import CorpusOptions, Record, load_corpus
 from dxlens_training.evaluation.report import markdown
-from dxlens_training.evaluation.scoring import evaluate_records, model_probabilities
+from dxlens_training.evaluation.scoring import model_probabilities
 from dxlens_training.fitting.pipeline import train_bundle
 from dxlens_training.fitting.settings import TrainingSettings
 from dxlens_training.targets import label_matrix
@@ -28,15 +28,6 @@ TASKS = {
     "spanish": ("codiesp", CorpusOptions(language="es")),
 }
 Span = tuple[int, int]
-
-
-def first_order_only(model: Path, corpus: Corpus) -> str:
-    """PDD with its longer patterns struck out, and nothing refitted."""
-    coder = load(model)
-    coder.pdd = coder.pdd.up_to_order(1)
-    report = evaluate_records(coder, corpus.part("test"), corpus.labels_every_mention)
-    name = "balanced_accuracy" if corpus.exclusive else "micro_f1"
-    return f"PDD without patterns of order 2 or more: {name} {report.models['pdd'][name].value:.3f}"
 
 
 def fading(coder: Coder, records: Sequence[Record]) -> str:
@@ -105,7 +96,7 @@ def run(task: str, data: Path, model: Path) -> None:
     corpus = load_corpus(data / path, options)
     report = train_bundle(corpus, model, TrainingSettings(top=options.top))
     print(f"\n## {task}\n\n{corpus.summary()[0]} {len(report.codes):,} were learned.\n")
-    print(markdown(report.model_table()), first_order_only(model, corpus), sep="\n\n")
+    print(markdown(report.model_table()))
     if task == "all":
         print(fading(load(model), corpus.part("test")))
     if task == "spanish":

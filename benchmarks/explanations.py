@@ -1,9 +1,10 @@
-"""Explanation jobs on 10 KB notes: against stock Captum, and as served.
+"""Explanation jobs on 10 KB notes: against well-tuned Captum, and as served.
 
 Run: python -m benchmarks.explanations [captum] [served]
 """
 
 import asyncio
+import gc
 import itertools
 import statistics
 import tempfile
@@ -11,6 +12,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import click
 import grpc
@@ -23,31 +25,32 @@ from benchmarks.load import Run, closed_loop, open_loop, over_grpc
 from benchmarks.notes import generate
 from dxlens.api.explanations import ExplanationRequest
 from dxlens.explain.explainer import Explainer
-from dxlens.explain.faithfulness import Judge, draw_noise, random_rankings
+from dxlens.explain.faithfulness import FaithfulnessScorer, draw_noise, random_rankings
 from dxlens.explain.options import MAX_SAMPLES, MAX_STEPS
-from dxlens.explain.task import Task, prepare
+from dxlens.explain.preparation import prepare
+from dxlens.explain.task import Task
 from dxlens.v1 import explanations_pb2
 from dxlens.v1.predictions_pb2 import Note
 from dxlens.v1.service_pb2_grpc import DxlensStub
 from tests.support.redis import RedisServer
 from tests.support.servers import Server
 
+T = TypeVar("T")
+NOTES = 30
 ROUNDS = 3
 ROUND_SECONDS = 2
 CAPACITY = 64
 
 
-def stock_job(explainer: Explainer, task: Task, *, masked: bool, swaps_a_pass: int) -> None:
-    """The three methods and all scores on the whole network, at the job's own settings.
+def captum_job(explainer: Explainer, task: Task, swaps_a_pass: int) -> None:
+    """The three methods and all scores in well-tuned Captum, at the job's own settings.
 
-    masked: Feature Permutation is told which features the note holds, and skips the others.
-    swaps_a_pass: 1 is Captum's default, and then each score point has a forward pass of its own.
-
+    Feature Permutation is masked to the features that the note holds, and everything is batched.
     It does less than the job: one permutation where the job averages over the whole background,
-    and no spans, agreement or counterfactual.
+    and no prediction, spans, agreement or counterfactual.
     """
     network, options, label = explainer.network, task.options, task.label
-    ids, values = (torch.tensor(array) for array in task.reading.unpack().features)
+    ids, values = (torch.tensor(array) for array in task.reading.features)
     ids, size = ids.long(), len(explainer.background.spread)
     held = explainer.background.narrowed(ids.numpy())
 
@@ -55,11 +58,10 @@ def stock_job(explainer: Explainer, task: Task, *, masked: bool, swaps_a_pass: i
         return torch.zeros(len(rows), size).index_copy(1, ids, rows)
 
     def log_odds(rows: torch.Tensor) -> torch.Tensor:
-        batches = rows.split(1 if swaps_a_pass == 1 else len(rows))
-        return torch.cat([network(dense(batch))[:, label] for batch in batches])
+        return network(dense(rows))[:, label]
 
     note, background = dense(values[None]), dense(torch.tensor(held.rows))
-    groups = dense(torch.arange(1.0, len(ids) + 1)[None]).long() if masked else None
+    groups = dense(torch.arange(1.0, len(ids) + 1)[None]).long()
     attributions = [
         FeaturePermutation(network).attribute(
             torch.cat([note, background]), label, None, groups, swaps_a_pass
@@ -67,43 +69,52 @@ def stock_job(explainer: Explainer, task: Task, *, masked: bool, swaps_a_pass: i
         IntegratedGradients(network).attribute(note, target=label, n_steps=options.steps),
         GradientShap(network).attribute(note, background, options.samples, target=label),
     ]
-    judge = Judge(log_odds, values, draw_noise(torch.tensor(held.spread), options.seed))
+    noise = draw_noise(torch.tensor(held.spread), options.seed)
+    scorer = FaithfulnessScorer(log_odds, values, noise)
     for scores in attributions:
         ranking = scores[0, ids].argsort(descending=True)
-        judge.faithfulness(ranking[None])
-        judge.curves(ranking)
-    judge.faithfulness(random_rankings(len(ids), options.seed))
+        scorer.by_cutoff(ranking[None])
+        scorer.curves(ranking)
+    scorer.by_cutoff(random_rankings(len(ids), options.seed))
 
 
-def cpu_seconds(job: Callable[[Task], object], tasks: Sequence[Task]) -> float:
+def cpu_ms(job: Callable[[T], object], inputs: Sequence[T]) -> float:
     started = time.process_time()
-    for task in tasks:
-        job(task)
-    return (time.process_time() - started) / len(tasks)
+    for each in inputs:
+        job(each)
+    return 1000 * (time.process_time() - started) / len(inputs)
 
 
 def against_captum() -> None:
+    """Each note's first suggested code that the network scores."""
     torch.set_num_threads(1)
-    explainer = Explainer(dxlens.load())
+    coder = dxlens.load()
+    explainer = Explainer.load(coder.bundle)
     explainer.warm_up()
-    tasks = [prepare(explainer.coder, ExplanationRequest(text)) for text in generate(3)]
-    stock = partial(stock_job, explainer)
-    best = min(
-        (2, 4, 8, 16),
-        key=lambda count: cpu_seconds(partial(stock, masked=True, swaps_a_pass=count), tasks[:1]),
+    gc.freeze()
+    scored = (
+        ExplanationRequest(text, code=codes[0])
+        for text in generate(10 * NOTES)
+        if (codes := [c.code for c in coder.predict(text, top_k=0).codes if c.scores])
     )
-    print("| Captum | Notes | Its CPU ms | dxlens CPU ms | Times faster |")
-    print("| --- | ---: | ---: | ---: | ---: |")
-    for name, masked, swaps, chosen in [
-        ("Default batching", False, 1, tasks[:1]),
-        (f"Best batching ({best} swaps a pass, scores batched)", False, best, tasks[:1]),
-        ("Default batching, masked to the note's features", True, 1, tasks),
-        ("Best batching, masked to the note's features", True, best, tasks),
+    requests = list(itertools.islice(scored, NOTES))
+    tasks = [prepare(coder, request) for request in requests]
+    swaps = min(
+        (2, 4, 8),
+        key=lambda count: cpu_ms(partial(captum_job, explainer, swaps_a_pass=count), tasks[:1]),
+    )
+    theirs = cpu_ms(partial(captum_job, explainer, swaps_a_pass=swaps), tasks)
+    at_submission, in_worker = (
+        cpu_ms(partial(prepare, coder), requests),
+        cpu_ms(explainer.explain, tasks),
+    )
+    print(f"| CPU ms a note, on {len(tasks)} notes | Time | Times faster |\n| --- | ---: | ---: |")
+    print(f"| Captum, masked and batched ({swaps} swaps a pass) | {theirs:,.0f} | |")
+    for name, ours in [
+        ("dxlens: attributions and faithfulness", in_worker),
+        ("dxlens: with the prediction and the counterfactual", in_worker + at_submission),
     ]:
-        theirs = cpu_seconds(partial(stock, masked=masked, swaps_a_pass=swaps), chosen)
-        ours = cpu_seconds(explainer.explain, chosen * 5)
-        figures = f"{len(chosen)} | {theirs * 1000:,.0f} | {ours * 1000:.0f} | {theirs / ours:.0f}"
-        print(f"| {name} | {figures} |", flush=True)
+        print(f"| {name} | {ours:.0f} | {theirs / ours:.0f} |")
 
 
 def seconds_to_done(server: Server, text: str, **options: int) -> float:
