@@ -21,6 +21,7 @@ from dxlens.explain.faithfulness import (
     top_counts,
 )
 from dxlens.explain.options import MAX_SAMPLES, MAX_STEPS, Options
+from dxlens.models.multirescnn.narrowed import NarrowedNetwork
 from dxlens.models.multirescnn.network import MultiResCNN
 from dxlens.models.multirescnn.shape import Shape
 
@@ -134,7 +135,7 @@ def test_feature_permutation_is_captums_over_every_rotation(network, values, bac
 def test_a_narrowed_network_in_batches_gives_captums_gradients(network, values, background):
     held = values.nonzero()[:, 0]
     rows = torch.tensor(background.rows) * (values != 0)
-    narrowed = log_odds_of(network.narrowed(held, [2]), 0, False)
+    narrowed = log_odds_of(NarrowedNetwork(network, held, [2]), 0, False)
     options = Options(seed=5, steps=80)
 
     stock = IntegratedGradients(network).attribute(values[None], target=2, n_steps=80)[0]

@@ -84,14 +84,21 @@ def test_a_combination_code_goes_with_one_part_and_gives_the_other_back(coder):
 
 
 def test_the_tries_are_bounded_by_the_length_of_the_note(coder, monkeypatch):
-    text = "Hypertension. " * 200
-    monkeypatch.setattr(counterfactual, "MOST_CHARACTERS", 3 * len(text))
-    preparation, predictions = Preparation(coder.composer, ExplanationRequest(text)), 0
+    text = "Gout. She denies, when Dr Zqmarker asks her again today, any cough."
+    monkeypatch.setattr(counterfactual, "MOST_CHARACTERS", 2 * len(text))
+    request = ExplanationRequest(text, code="R05.9")
+    preparation, predictions = Preparation(coder.composer, request), 0
     while preparation.task is None:
         preparation.advance(coder.scorer.score(preparation.notes))
         predictions += 1
-    assert predictions == 1 + 3
-    assert len(preparation.task.answer.counterfactual.spans) == 200
+    assert predictions == 1 + 2
+    found = preparation.task.answer.counterfactual
+    assert "R05.9" in suggested(coder, changed(text, found))
+    assert "zqmarker" not in repr(preparation.task).lower()
+
+
+def test_a_code_goes_with_all_its_mentions_however_many(coder):
+    assert len(search(coder, "Hypertension. " * 200, "I10").spans) == 200
 
 
 @given(st.lists(st.tuples(st.integers(0, 25), st.integers(1, 8))))

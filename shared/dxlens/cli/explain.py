@@ -97,7 +97,7 @@ def explain(
     rows: Iterator[Request | NoteError] = (request for _, request in cases)
     if html:
         check_not_input(html, (each.path for each in inputs))
-        rows = iter([_only_note(rows, overall)])
+        rows = iter([_only_one(rows, overall)])
 
     from dxlens.coder import load
     from dxlens.explain.preparation import find_code
@@ -142,11 +142,12 @@ class _Requests:
             sys.exit(SOME_NOTES_FAILED if self._failures < self._count else self._exit_code)
 
 
-def _only_note(rows: Iterator[Request | NoteError], overall: bool) -> Request | NoteError:
+def _only_one(rows: Iterator[Request | NoteError], overall: bool) -> Request | NoteError:
     first, second = next(rows, None), next(rows, None)
-    several = second is not None or (isinstance(first, EncounterRequest) and len(first.notes) > 1)
-    if overall or first is None or several:
-        raise InvalidInputError("--html shows one note: give it a single note, without --global.")
+    if overall or first is None or second is not None:
+        raise InvalidInputError(
+            "--html shows one note: give it a single note or encounter, without --global."
+        )
     return first
 
 
@@ -185,9 +186,8 @@ def _explain_each(
             from dxlens.io.private import private_file
             from dxlens.web.explanation import render_explanation
 
-            (text,) = texts.values()
             with private_file(html) as page:
-                page.write(render_explanation(text, result).encode())
+                page.write(render_explanation(texts, result).encode())
 
 
 def _explain_codes(

@@ -16,7 +16,7 @@ from dxlens.explain.options import Options
 LogOdds = Callable[[Tensor], Tensor]
 
 # Memory follows these and not the number of steps, samples or features.
-FORWARD_ROWS = 64
+FORWARD_ROWS = 128
 GRADIENT_ROWS = 32
 
 _global_generators = threading.Lock()

@@ -5,6 +5,7 @@ Every try codes the edited notes from the start, so the result is what a caller 
 """
 
 from collections import deque
+from itertools import chain
 from typing import NamedTuple
 
 from dxlens.api.explanations import Counterfactual, Span
@@ -67,10 +68,10 @@ class Search:
 
     def _take_back_needless(self, best: _Try) -> Scoring[_Try]:
         """Half of the edits at a time, then half of a half that was needed, and so on."""
-        groups = deque([best.edits])
+        groups = deque([self._inseparable(best.edits)])
         while groups and self._tries_left:
             group = groups.popleft()
-            undone = set(group)
+            undone = set(chain(*group))
             if fewer := [edit for edit in best.edits if edit not in undone]:
                 tried = yield from self._try(fewer)
                 if self._has_turned(tried):
@@ -79,6 +80,18 @@ class Search:
             if middle := len(group) // 2:
                 groups += [group[:middle], group[middle:]]
         return best
+
+    def _inseparable(self, edits: list[Edit]) -> list[list[Edit]]:
+        """Mentions in the same words go or stay together, as one left behind would still count."""
+        if not self._withdrawing:
+            return [[edit] for edit in edits]
+        by_words: dict[str, list[Edit]] = {}
+        for edit in edits:
+            by_words.setdefault(self._words(edit).casefold(), []).append(edit)
+        return list(by_words.values())
+
+    def _words(self, edit: Edit) -> str:
+        return " ".join(self._request.notes[edit.note].text[edit.start : edit.end].split())
 
     def _try(self, edits: list[Edit]) -> Scoring[_Try]:
         self._tries_left -= 1
@@ -92,9 +105,7 @@ class Search:
     def _describe(self, found: _Try, quote: bool) -> Counterfactual:
         notes, edits = self._request.notes, self._as_served(found.edits)
         deletions = [edit for edit in edits if not edit.added]
-        words = [
-            " ".join(notes[each.note].text[each.start : each.end].split()) for each in deletions
-        ]
+        words = map(self._words, deletions)
         before, after = self._before.suggested, found.answer.suggested
         counterfactual = Counterfactual(
             list({each.casefold(): each for each in words if quote}.values()),

@@ -17,6 +17,7 @@ from dxlens.explain.options import Options
 from dxlens.explain.task import Task
 from dxlens.io.bundle import Bundle
 from dxlens.models.labels import Labels
+from dxlens.models.multirescnn.narrowed import NarrowedNetwork, fold_batch_norms
 from dxlens.models.multirescnn.network import MultiResCNN
 from dxlens.models.pdd.model import PddModel
 from dxlens.nlp.features.vocabulary import Vocabulary
@@ -29,6 +30,7 @@ class Explainer:
     def __init__(self, bundle: Bundle) -> None:
         self.version = bundle.version
         self.network = MultiResCNN.load(bundle)
+        fold_batch_norms(self.network)
         self.background = Background.load(bundle)
         self.vocabulary = Vocabulary.load(bundle)
         self._pdd = PddModel.load(bundle)
@@ -64,8 +66,8 @@ class Explainer:
         """The network, cut down to these features and to the labels that bear on this one."""
         if self._exclusive:
             every_label = range(len(self.network.bias))
-            return log_odds_of(self.network.narrowed(feature_ids, every_label), label, True)
-        return log_odds_of(self.network.narrowed(feature_ids, [label]), 0, False)
+            return log_odds_of(NarrowedNetwork(self.network, feature_ids, every_label), label, True)
+        return log_odds_of(NarrowedNetwork(self.network, feature_ids, [label]), 0, False)
 
     def _analyse(self, features: Features, label: int, options: Options) -> Analysis:
         ids, values = features

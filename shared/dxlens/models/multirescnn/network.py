@@ -4,13 +4,11 @@ Each feature has an embedding and a position. A note is the sequence of its feat
 scaled by their values and summed by position, so its cost hardly depends on its length.
 """
 
-from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import msgspec
 import safetensors.torch
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from dxlens.io.bundle import Bundle, BundleWriter
@@ -20,8 +18,6 @@ LAYOUT = "network.json"
 WEIGHTS = "network.safetensors"
 
 _EXP_LIMIT = 30.0
-
-Indices = Sequence[int] | NDArray[Any] | Tensor
 
 
 class _Layout(msgspec.Struct):
@@ -51,7 +47,9 @@ class Branch(nn.Module):
             )
 
     def forward(self, sequence: Tensor) -> Tensor:
-        filtered = torch.tanh(self.convolution(sequence))
+        return self.residual_block(torch.tanh(self.convolution(sequence)))
+
+    def residual_block(self, filtered: Tensor) -> Tensor:
         return torch.tanh(self.residual(filtered) + self.shortcut(filtered))
 
 
@@ -96,38 +94,27 @@ class MultiResCNN(nn.Module):
 
     def classify(self, sequence: Tensor) -> Tensor:
         sequence = self.dropout(sequence).transpose(1, 2)
-        joined = torch.cat([branch(sequence) for branch in self.branches], dim=1).transpose(1, 2)
-        votes = joined @ self.output.T
-        scores = votes * self.attention if self.shape.tied else joined @ self.attention.T
-        weights = (scores + self.attention_bias).clamp(-_EXP_LIMIT, _EXP_LIMIT).exp()
+        joined = torch.cat([branch(sequence) for branch in self.branches], dim=1)
+        return self.pool(joined, self.output, self.attention, self.attention_bias, self.bias)
+
+    def pool(
+        self,
+        joined: Tensor,
+        output: Tensor,
+        attention: Tensor,
+        attention_bias: Tensor,
+        bias: Tensor,
+    ) -> Tensor:
+        """From (notes, channels, positions) to the logits of the labels that have these weights."""
+        joined = joined.transpose(1, 2)
+        votes = joined @ output.T
+        scores = votes * attention if self.shape.tied else joined @ attention.T
+        weights = (scores + attention_bias).clamp(-_EXP_LIMIT, _EXP_LIMIT).exp()
         # Each label's softmax over positions. ONNX Runtime's own sums add in an order that depends
         # on the batch; its matrix products do not.
-        total = torch.ones(1, self.shape.positions, device=sequence.device)
+        total = torch.ones(1, self.shape.positions, device=joined.device)
         pooled = total @ (weights * votes) / (total @ weights)
-        return pooled.squeeze(1) + self.bias
-
-    def narrowed(self, feature_ids: Indices, labels: Indices) -> "MultiResCNN":
-        """The same function of these features, all others being zero, for these labels only.
-
-        It shares this network's branches, and takes no gradients of its own weights.
-        """
-        features = torch.as_tensor(feature_ids, dtype=torch.long)
-        kept = torch.as_tensor(labels, dtype=torch.long)
-        narrow = MultiResCNN.__new__(MultiResCNN)
-        nn.Module.__init__(narrow)
-        narrow.shape, narrow.dropout, narrow.branches = self.shape, self.dropout, self.branches
-        for name, tensor in {
-            "position": self.position[features],
-            "embedding": self.embedding[features],
-            "attention": self.attention[kept],
-            "attention_bias": self.attention_bias[:, kept],
-            "output": self.output[kept],
-            "bias": self.bias[kept],
-        }.items():
-            narrow.register_buffer(name, tensor.detach())
-        if self.shape.linear:
-            narrow.register_buffer("linear", self.linear[features][:, kept].detach())
-        return narrow
+        return pooled.squeeze(1) + bias
 
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
