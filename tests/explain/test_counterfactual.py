@@ -84,7 +84,7 @@ def test_a_combination_code_goes_with_one_part_and_gives_the_other_back(coder):
 
 
 def test_the_tries_are_bounded_by_the_length_of_the_note(coder, monkeypatch):
-    text = "Gout. She denies, when Dr Zqmarker asks her again today, any cough."
+    text = "Gout. She denies any Zqmarker cough."
     monkeypatch.setattr(counterfactual, "MOST_CHARACTERS", 2 * len(text))
     request = ExplanationRequest(text, code="R05.9")
     preparation, predictions = Preparation(coder.composer, request), 0

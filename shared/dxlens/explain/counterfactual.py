@@ -57,11 +57,14 @@ class Search:
     def _next_edits(self, latest: _Try) -> list[Edit]:
         # An edit may have taken the code's own words along. Then the first answer still has leads.
         for tried in (latest, self._unedited):
-            if candidate := tried.answer.encounter.candidates.get(self._code):
+            encounter, made = tried.answer.encounter, set(latest.edits)
+            if candidate := encounter.candidates.get(self._code):
                 leads = Leads(self._request, tried.texts)
-                find = leads.to_withdraw if self._withdrawing else leads.to_restore
-                made = set(latest.edits)
-                for group in find(candidate):
+                for group in (
+                    leads.to_withdraw(candidate, encounter)
+                    if self._withdrawing
+                    else leads.to_restore(candidate)
+                ):
                     if new := [edit for edit in dict.fromkeys(group) if edit not in made]:
                         return new
         return []

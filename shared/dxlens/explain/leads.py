@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from dxlens.api.encounters import EncounterRequest
 from dxlens.coding.candidate import Candidate
+from dxlens.coding.encounter import Encounter
 from dxlens.coding.notes import Mention
 from dxlens.explain.edits import Edit, EditedText
 from dxlens.nlp.reading import Assertion
@@ -27,12 +28,19 @@ class Leads:
         self._original, self._texts = original, texts
         self._places = {note.id: place for place, note in enumerate(original.notes)}
 
-    def to_withdraw(self, candidate: Candidate) -> Iterator[list[Edit]]:
+    def to_withdraw(self, candidate: Candidate, encounter: Encounter) -> Iterator[list[Edit]]:
         """A code that is no longer assessed may well go unbilled, so those mentions go first."""
         if candidate.decision:
             yield self._without(mention for mention in candidate.evidence if mention.in_summary)
         yield self._without(candidate.evidence)
         yield self._without(candidate.mentions)
+        if not candidate.decision:
+            # The note models choose it on weaker words too, which are not in its evidence.
+            yield self._deletions(
+                (note.id, start, end)
+                for note in encounter.notes
+                for start, end in note.reading.mentions[["start", "end"]].tolist()
+            )
 
     def to_restore(self, candidate: Candidate) -> Iterator[list[Edit]]:
         """Delete the code that displaced it, or else its cue, or else assess it."""
