@@ -61,7 +61,7 @@ def test_the_same_seed_gives_the_same_bundle_in_another_process(
     topic_table, topic_bundle, tmp_path
 ):
     out = tmp_path / "model"
-    other = os.environ | {"PYTHONHASHSEED": "7", "OMP_NUM_THREADS": "3"}
+    other = os.environ | {"PYTHONHASHSEED": "7", "OMP_NUM_THREADS": "3", "DXLENS_REFIT": "false"}
     done = subprocess.run([*COMMAND, topic_table, "--out", out], capture_output=True, env=other)
     assert done.returncode == 0, done.stderr
     assert b"Balanced accuracy" in done.stdout

@@ -12,7 +12,7 @@ from dxlens_training.fitting.held_out import HeldOut
 from dxlens_training.fitting.models import Examples, fit_models
 from dxlens_training.fitting.settings import TrainingSettings
 from dxlens_training.network.descent import network_logits
-from dxlens_training.network.fitting import OnProgress
+from dxlens_training.network.fitting import OnProgress, repeatable
 from dxlens_training.pdd.origins import Seed
 
 FOLDS = 5
@@ -55,12 +55,14 @@ def run_fold(
     if models is None:
         return None
     values = value_matrix(models.vocabulary, examples.counts[notes][:, models.feature_ids])
+    with repeatable(settings.seed, "cpu"):
+        of_network = network_logits(models.network, values)
     return HeldOut(
         notes,
         labels,
         targets[notes],
         models.pdd.logits(values),
-        network_logits(models.network, values),
+        of_network,
         support[labels],
         models.worded,
     )
