@@ -30,6 +30,11 @@ _AGE = re.compile(
 )
 _STATED_AGE = re.compile(r"\bage:? (\d{1,3})\b(?! *(?:months|weeks|days))", re.IGNORECASE)
 _DAY_OF_LIFE = re.compile(r"\b(?:day of life|dol) #?(\d{1,2})\b", re.IGNORECASE)
+_NEWBORN = re.compile(
+    r"(?:(?!\b(?:of|with|mother|delivered|her)\b)[^.]){0,80}?\b(?:newborn|neonate|baby (?:boy|girl)|nicu"
+    r"|(?:infant|baby|boy|girl|male|female|twin [ab]),? (?:\w+ ){0,2}(?:born|delivered)|(?:preterm|term|premature) (?:\w+ )?infant)\b",
+    re.IGNORECASE,
+)
 _SOMEONE_ELSES = re.compile(
     r"(?:\b(?:her|his|their|has an?|with an?|to an?|delivered an?|mother|father|sister|brother)"
     r"(?: is| was)?(?: an?)?|\b(?:at|since|by|until|temp|t|tmax|fever|to|of):?|[.\d])\W?$",
@@ -88,6 +93,7 @@ def _given_age(request: EncounterRequest) -> float | None:
 
 
 def _introduced(opening: str) -> Patient:
+    """A newborn's note gives the mother's age too: "born to a 29-year-old"."""
     for found in _AGE.finditer(opening):
         before = opening[max(0, found.start() - 20) : found.start()]
         if _SOMEONE_ELSES.search(before.replace(". ", "; ")):
@@ -103,6 +109,8 @@ def _introduced(opening: str) -> Patient:
     sex = opens and _SEX.search(opens[0])
     if found := _DAY_OF_LIFE.search(opening):
         return Patient(int(found[1]) / DAYS_A_YEAR, sex and sex.lastgroup)
+    if _NEWBORN.match(opening):
+        return Patient(0.0, None)
     found = _STATED_AGE.search(opening)
     own = found and not _SOMEONE_ELSES.search(opening[max(0, found.start() - 20) : found.start()])
     return Patient(int(found[1]) if found and own else None, sex and sex.lastgroup)

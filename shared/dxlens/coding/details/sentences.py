@@ -195,6 +195,11 @@ class NoteText:
     def sentence_of(self, mention: Mention) -> Sentence:
         return self.sentence_at(bisect_right(self.ends, mention.start))
 
+    def mention_at(self, start: int, end: int) -> Mention:
+        """The words that these characters touch."""
+        first = bisect_right(self.ends, start)
+        return self.mention(first, max(bisect_left(self.starts, end), first + 1))
+
     def is_no_noun(self, token: int) -> bool:
         """Judged by its ending, as in "abscess drained" and "bleeding briskly"."""
         return self.note.text.endswith(_NO_NOUN, self.starts[token] + 2, self.ends[token])

@@ -11,13 +11,13 @@ from dxlens.coding.rules import (
     infections,
     stroke,
     injuries,
-    obstetrics,
     record,
     same_condition,
     status,
     symptoms,
 )
 from dxlens.coding.rules.neoplasms import care, sites
+from dxlens.coding.rules.obstetrics import mother, newborn
 
 RULES = [
     # From findings to candidates.
@@ -57,6 +57,7 @@ RULES = [
     infections.tie_organisms_to_infections,
     # Why the patient came, and who the patient is.
     *status.RULES,
-    *obstetrics.RULES,
+    mother.code_the_pregnancy,
+    newborn.code_the_newborn,
     symptoms.withhold_integral_symptoms,
 ]

@@ -7,6 +7,7 @@ from dxlens.coding.details.sentences import Word
 from dxlens.coding.details.thesaurus import Link, Words, thesaurus, words
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding
+from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.statement import Statement
 from dxlens.coding.profiles import Profile
 from dxlens.coding.rules.assertions import counts
@@ -17,6 +18,8 @@ from dxlens.terminology.neoplasms import Behavior
 PRIMARY = group("C00-C76 C7A C80.1")
 SECONDARY = group("C77-C79 C7B")
 _WITH_NO_SITE = group("C80.1 C79.9 D09.9 D36.9 D48.9 D49.9")
+_IN_THE_TABLE = group("C00-C42 C44-C80 D00-D02 D04-D16 D19-D21 D23 D24 D26-D49")
+_SAME_TISSUE = (group("C40 C41"), group("C18-C20"))
 _SKIN_CANCERS = ("basal", "squamous")
 _STATED_BEHAVIORS: dict[str, Behavior] = {"situ": "in_situ", "benign": "benign", "uncertain behavior": "uncertain"}
 _SPREAD = Phrases(
@@ -39,15 +42,30 @@ _UNKNOWN_PRIMARY = Phrases(
 def look_up_tumours_by_site(encounter: Encounter) -> None:
     """ "Biopsy of the cecum shows adenocarcinoma" names the tumour and its site apart."""
     for finding in encounter.findings:
-        if finding.scope and finding.named.default.code in _WITH_NO_SITE:
-            behavior = _behavior(finding)
-            said = _own_site_words(finding)
-            if behavior and (code := _code_at(encounter, said, behavior, finding)):
+        if finding.scope and finding.named.code in _IN_THE_TABLE:
+            code = _table_code(encounter, finding)
+            if code and code not in finding.codes:
                 text = f"The Table of Neoplasms gives {code.code} for its site and behaviour."
                 finding.codes = [code]
                 finding.steps[code] = Step("look_up_tumours_by_site", "I.C.2", text)
-            elif finding.code.code[0] in "CD":
+            elif not code and finding.named.default.code in _WITH_NO_SITE:
                 finding.codes = [finding.named.default]
+
+
+def _table_code(encounter: Encounter, finding: Finding) -> Profile | None:
+    """A tumour of a named organ or tissue only moves to a more exact site of the same kind."""
+    named, behavior = finding.named.default, _behavior(finding)
+    said = _own_site_words(finding)
+    if behavior is None or len(finding.codes) > 1:
+        return None
+    if named.code in _WITH_NO_SITE:
+        return _code_at(encounter, said, behavior, finding)
+    if said <= {word.stem for word in finding.words} or not finding.code.specificity.vagueness:
+        return None
+    code = _code_at(encounter, said | describe_title(named.title).words, behavior, finding)
+    kin = next((each for each in _SAME_TISSUE if named.code in each), group(named.code[:3]))
+    lost = code and describe_title(finding.code.title).words & said - describe_title(code.title).words
+    return code if code and code.code in kin and not lost else None
 
 
 def _behavior(finding: Finding) -> Behavior | None:

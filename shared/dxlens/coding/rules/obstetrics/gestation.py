@@ -1,0 +1,109 @@
+"""Whether the patient is pregnant, is giving birth or has just done so, and at how many weeks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dxlens.coding.code_groups import group
+from dxlens.coding.details.phrases import Match, Phrases
+from dxlens.coding.encounter import Encounter
+from dxlens.coding.notes import Mention
+from dxlens.nlp.reading import Assertion, Section
+
+PREGNANT, DELIVERED, POSTPARTUM, PRENATAL_VISIT = "pregnant", "delivered", "postpartum", "prenatal"
+TRIMESTERS = ("first trimester", "second trimester", "third trimester")
+_FIRST_WEEKS = (0, 14, 28)
+_CHILDBEARING_YEARS = range(10, 58)
+_OPENING = 2_000
+
+_CUES = Phrases(
+    {
+        "pregnant; iup; intrauterine pregnancy; antepartum; {in|of|during this} pregnancy": PREGNANT,
+        "{week|weeks|wk|wks} {|of} {gestation|gestational age|ega|ga}; {|in} labor": PREGNANT,
+        "{first|second|third|1st|2nd|3rd} trimester; {twin|singleton|term} pregnancy": PREGNANT,
+        "{prenatal|antenatal|ob|obstetric} {visit|care|check|checkup|appointment|intake}": PRENATAL_VISIT,
+        "svd; nsvd; vbac; delivered; {vaginal|cesarean|vacuum|forceps|term|preterm} delivery": DELIVERED,
+        "{cesarean|c} section; cesarean; ltcs; delivery of; liveborn; live {birth|born}": DELIVERED,
+        "stillborn; stillbirth; {vacuum|forceps} assisted": DELIVERED,
+        "postpartum; post partum; puerperium; puerperal; {after|since} {delivery|giving birth}": POSTPARTUM,
+        "{prior|previous|past|last|future|planned|scheduled|elective repeat} {cesarean|c section}": None,
+        "{prior|previous|past|last} {svd|nsvd|vaginal delivery|cesarean section|pregnancy}": None,
+        "{become|becomes|becoming|get|getting|be|was|were|when|while} pregnant": None,
+        "{first|1st} trimester {us|ultrasound|sono|dating}; {manual|heavy|hard|physical} labor": None,
+        "labor {day|intensive}; of labor; {was|were|be|is} delivered {to|through|with|into}": None,
+    }
+)
+_WEEKS = re.compile(
+    r"(?P<lead>\b(?:at|ega|ga|iup|now|is|currently|age(?: of)?|pregnancy,?|trimester,?|visit,?)[: ]+)?"
+    r"(?<![\d./])(?P<weeks>[1-4]?\d)(?:(?P<days>w ?\dd|\+\d|[ -](?:and )?\d/7)(?![\d/])"
+    r"|(?:\.\d)?[ -]?(?:weeks?|wks?|w)\b'?)"
+    r"(?P<rest>(?:,? (?:and )?\d days?)?(?: weeks)?(?: of)? (?:gestation|pregnan|ega|ga\b|intrauterine|twin))?"
+    r"(?P<other>[ -](?:ago|old|of age|after|post|later|prior|history|for|of \w+ing))?",
+    re.IGNORECASE,
+)
+_GRAVIDA = re.compile(r"\b(?:G|[Gg]ravida )(\d{1,2})(?=,? ?(?:P|[Pp]ara )\d|\b)")
+_HISTORY = (Section.BACKGROUND, Section.EARLIER)
+
+
+class Weeks(NamedTuple):
+    count: int
+    mention: Mention
+
+
+class Gestation(NamedTuple):
+    """cues: the words that show each stage, by stage."""
+
+    cues: dict[str, list[Match[str]]]
+    weeks: Weeks | None
+    gravida: int | None
+    delivered: bool
+    postpartum: bool
+
+    @property
+    def evidence(self) -> list[Mention]:
+        stated = [match.mention for matches in self.cues.values() for match in matches[:1]]
+        return [*stated, *([self.weeks.mention] if self.weeks else ())]
+
+    @property
+    def trimester(self) -> str:
+        if self.weeks:
+            return TRIMESTERS[sum(self.weeks.count >= first for first in _FIRST_WEEKS) - 1]
+        said = " ".join(match.mention.text.lower() for match in self.cues.get(PREGNANT, ()))
+        stated = (name for n, name in enumerate(TRIMESTERS, 1) if name in said or str(n) in said)
+        return next(stated, TRIMESTERS[-1] if self.delivered and "term" in said else "")
+
+
+def gestation_of(encounter: Encounter) -> Gestation | None:
+    """None unless the record shows a pregnancy, a delivery or the weeks after one."""
+    age, sex = encounter.patient
+    if sex == "male" or (age is not None and int(age) not in _CHILDBEARING_YEARS):
+        return None
+    cues: dict[str, list[Match[str]]] = {}
+    for match in encounter.find(_CUES):
+        if match.mention.assertion is Assertion.PRESENT and match.mention.section not in _HISTORY:
+            cues.setdefault(match.value, []).append(match)
+    coded = bool(encounter.suggested(group("O Z34 Z3A")))
+    pregnant = PREGNANT in cues or PRENATAL_VISIT in cues
+    gravida = _GRAVIDA.search(encounter.notes[0].text, 0, _OPENING)
+    weeks = next(weeks_in(encounter, loosely=bool(cues or coded or gravida)), None)
+    delivered = DELIVERED in cues and encounter.inpatient and bool(pregnant or coded or weeks or gravida or len(cues[DELIVERED]) > 1)
+    postpartum = POSTPARTUM in cues and not delivered and not (pregnant and weeks)
+    if not (pregnant or weeks or delivered or postpartum):
+        return None
+    return Gestation(cues, None if postpartum else weeks, gravida and int(gravida[1]), delivered, postpartum)
+
+
+def weeks_in(encounter: Encounter, loosely: bool) -> Iterator[Weeks]:
+    """Completed weeks of gestation, at admission first. `loosely` lets "at 28 weeks" count."""
+    for text in encounter.texts:
+        opening = text.note.text[:_OPENING]
+        for found in _WEEKS.finditer(opening) if loosely or "w" in opening else ():
+            plain = found["days"] and found["days"][0] in "wW"
+            in_context = found["rest"] or found["days"] or found["lead"] or found.start() == 0
+            if found["other"] or not (plain or found["rest"] or (loosely and in_context)):
+                continue
+            mention = text.mention_at(found.start("weeks"), found.end())
+            if mention.assertion is Assertion.PRESENT and mention.section not in _HISTORY:
+                yield Weeks(int(found["weeks"]), mention)
