@@ -12,7 +12,8 @@ from dxlens.coding.encounter import Encounter
 from dxlens.coding.notes import Mention
 from dxlens.nlp.reading import Assertion, Section
 
-PREGNANT, DELIVERED, POSTPARTUM, PRENATAL_VISIT = "pregnant", "delivered", "postpartum", "prenatal"
+PREGNANT, DELIVERED, POSTPARTUM = "pregnant", "delivered", "postpartum"
+PRENATAL_VISIT, POSTPARTUM_VISIT = "prenatal visit", "postpartum visit"
 TRIMESTERS = ("first trimester", "second trimester", "third trimester")
 _FIRST_WEEKS = (0, 14, 28)
 _CHILDBEARING_YEARS = range(10, 58)
@@ -24,6 +25,7 @@ _CUES = Phrases(
         "{week|weeks|wk|wks} {|of} {gestation|gestational age|ega|ga}; {|in} labor": PREGNANT,
         "{first|second|third|1st|2nd|3rd} trimester; {twin|singleton|term} pregnancy": PREGNANT,
         "{prenatal|antenatal|ob|obstetric} {visit|care|check|checkup|appointment|intake}": PRENATAL_VISIT,
+        "{postpartum|post partum} {visit|check|checkup|exam|follow up}": POSTPARTUM_VISIT,
         "svd; nsvd; vbac; delivered; {vaginal|cesarean|vacuum|forceps|term|preterm} delivery": DELIVERED,
         "{cesarean|c} section; cesarean; ltcs; delivery of; liveborn; live {birth|born}": DELIVERED,
         "stillborn; stillbirth; {vacuum|forceps} assisted": DELIVERED,
@@ -36,14 +38,15 @@ _CUES = Phrases(
     }
 )
 _WEEKS = re.compile(
-    r"(?P<lead>\b(?:at|ega|ga|iup|now|is|currently|age(?: of)?|pregnancy,?|trimester,?|visit,?)[: ]+)?"
+    r"(?:(?P<lead>\b(?:at|ega|ga|iup)[: ]+)|(?P<span>\b(?:for|x|in|past|last|next|every|over) ?))?"
     r"(?<![\d./])(?P<weeks>[1-4]?\d)(?:(?P<days>w ?\dd|\+\d|[ -](?:and )?\d/7)(?![\d/])"
     r"|(?:\.\d)?[ -]?(?:weeks?|wks?|w)\b'?)"
     r"(?P<rest>(?:,? (?:and )?\d days?)?(?: weeks)?(?: of)? (?:gestation|pregnan|ega|ga\b|intrauterine|twin))?"
-    r"(?P<other>[ -](?:ago|old|of age|after|post|later|prior|history|for|of \w+ing))?",
+    r"(?P<other>[ -](?:ago|old|of age|after|post|later|prior|history|of \w+ing))?",
     re.IGNORECASE,
 )
 _GRAVIDA = re.compile(r"\b(?:G|[Gg]ravida )(\d{1,2})(?=,? ?(?:P|[Pp]ara )\d|\b)")
+_AT = re.compile(r"[^.]{0,30}\bat \d")
 _HISTORY = (Section.BACKGROUND, Section.EARLIER)
 
 
@@ -87,9 +90,13 @@ def gestation_of(encounter: Encounter) -> Gestation | None:
     coded = bool(encounter.suggested(group("O Z34 Z3A")))
     pregnant = PREGNANT in cues or PRENATAL_VISIT in cues
     gravida = _GRAVIDA.search(encounter.notes[0].text, 0, _OPENING)
-    weeks = next(weeks_in(encounter, loosely=bool(cues or coded or gravida)), None)
+    weeks = next(weeks_in(encounter, loosely=bool(cues or coded)), None)
+    if gravida and not weeks:
+        after = (each for each in weeks_in(encounter, loosely=True) if _AT.match(each.mention.note.text, gravida.end()))
+        weeks = next(after, None)
     delivered = DELIVERED in cues and encounter.inpatient and bool(pregnant or coded or weeks or gravida or len(cues[DELIVERED]) > 1)
-    postpartum = POSTPARTUM in cues and not delivered and not (pregnant and weeks)
+    after_birth = POSTPARTUM in cues or POSTPARTUM_VISIT in cues
+    postpartum = after_birth and not delivered and not (pregnant and weeks)
     if not (pregnant or weeks or delivered or postpartum):
         return None
     return Gestation(cues, None if postpartum else weeks, gravida and int(gravida[1]), delivered, postpartum)
@@ -101,8 +108,7 @@ def weeks_in(encounter: Encounter, loosely: bool) -> Iterator[Weeks]:
         opening = text.note.text[:_OPENING]
         for found in _WEEKS.finditer(opening) if loosely or "w" in opening else ():
             plain = found["days"] and found["days"][0] in "wW"
-            in_context = found["rest"] or found["days"] or found["lead"] or found.start() == 0
-            if found["other"] or not (plain or found["rest"] or (loosely and in_context)):
+            if found["other"] or found["span"] or not (plain or found["rest"] or loosely):
                 continue
             mention = text.mention_at(found.start("weeks"), found.end())
             if mention.assertion is Assertion.PRESENT and mention.section not in _HISTORY:

@@ -14,6 +14,7 @@ from dxlens.coding.rules.causes import scopes_of
 from dxlens.coding.rules.obstetrics.gestation import (
     DELIVERED,
     POSTPARTUM,
+    POSTPARTUM_VISIT,
     PRENATAL_VISIT,
     Gestation,
     gestation_of,
@@ -23,7 +24,7 @@ from dxlens.terminology.fixed_tables import read_fixed
 
 _OBSTETRIC = group("O")
 _LOSSES = group("O00-O08")
-_STAGES = "pregnancy childbirth puerperium first second third trimester"
+_STAGES = "complicating pregnancy childbirth puerperium first second third trimester"
 _FIRST_CODED_WEEK, _LAST_CODED_WEEK = 8, 42
 _CESAREAN = re.compile(r"ces|caes|section|ltcs", re.IGNORECASE)
 
@@ -36,7 +37,7 @@ def code_the_pregnancy(encounter: Encounter) -> None:
         return
     _add_obstetric_codes(encounter, gestation)
     for candidate in encounter.suggested(_OBSTETRIC):
-        staged = _at_stage(encounter, candidate.profile, gestation, _said_of(candidate))
+        staged = _at_stage(encounter, candidate.profile, gestation)
         why = f"The patient is {_stage_in_words(gestation)}."
         encounter.recode(candidate, staged, why, guideline="I.C.15.a.3")
     if gestation.delivered:
@@ -60,7 +61,7 @@ def _add_obstetric_codes(encounter: Encounter, gestation: Gestation) -> None:
         heading = row["obstetric"]
         if condition.code == "I10":
             heading = _hypertension(encounter, condition)
-        profile = _at_stage(encounter, encounter.profiles[heading], gestation, NO_WORDS)
+        profile = _at_stage(encounter, encounter.profiles[heading], gestation)
         why = f"{condition.code} is coded from chapter 15 while the patient is {_stage_in_words(gestation)}."
         if row["also"]:
             encounter.derive(profile, [condition], why, required=True, guideline="I.C.15.c")
@@ -79,26 +80,25 @@ def _hypertension(encounter: Encounter, hypertension: Candidate) -> str:
 
 
 def _is_near(condition: Candidate, gestation: Gestation) -> bool:
-    sentences = {match.sentence for match in gestation.cues[POSTPARTUM]}
+    sentences = {match.sentence for match in gestation.cues.get(POSTPARTUM, ())}
     return any(scope.sentence in sentences for scope in scopes_of(condition))
 
 
-def _at_stage(encounter: Encounter, profile: Profile, gestation: Gestation, said: Words) -> Profile:
+def _at_stage(encounter: Encounter, profile: Profile, gestation: Gestation) -> Profile:
     """The sibling for childbirth, the puerperium or the trimester, the first that there is."""
-    picker, stages = encounter.picker, words(_STAGES)
-    node = picker.node(profile)
-    if node is None:
+    stages, own = words(_STAGES), encounter.picker.node(profile)
+    if own is None:
         return profile
-    said = (said | node.title.words) - stages | words("complicating")
-    while node.parent and stages & node.title.words:
-        node = node.parent
+    leaves = [node for node in encounter.picker.category(own.code).nodes.values() if node.is_leaf]
+    if own.is_leaf:
+        siblings = [each for each in leaves if each.title.words - stages == own.title.words - stages]
+    else:
+        siblings = [each for each in leaves if each.code.startswith(own.code)]
     for stage in _stages(gestation):
-        statement = Statement(said=said | words(stage))
-        found = picker.pick(encounter.profiles[node.code], statement)[0].profile
-        title = describe_title(found.title).words
-        kept = describe_title(profile.title).words - stages - words("complicating") <= title
-        if found.billable and words(stage) - words("pregnancy") <= title and (kept or not profile.billable):
-            return found
+        wanted, lenient = words(stage), words("complicating pregnancy")
+        if fits := [each for each in siblings if each.title.words & stages - lenient == wanted - lenient]:
+            least = min(fits, key=lambda each: (len(each.title.words - stages), each.is_other))
+            return encounter.profiles[least.code]
     return profile.default
 
 
@@ -145,6 +145,10 @@ def _add_routine_care(encounter: Encounter, gestation: Gestation) -> None:
     for each in routine if complications else ():
         detail = f"The pregnancy is not a normal one: {complications[0].code}."
         encounter.withhold(each, "less_specific", detail, "I.C.15.b.1", by=complications[0])
+    if POSTPARTUM_VISIT in gestation.cues and not complications:
+        evidence = [match.mention for match in gestation.cues[POSTPARTUM_VISIT]]
+        why = "It is a routine visit after delivery."
+        encounter.derive(encounter.profiles["Z39.2"], [], why, required=True, evidence=evidence)
     if complications or gestation.postpartum or not (routine or PRENATAL_VISIT in gestation.cues):
         return
     told = " ".join(note.text[:500] for note in encounter.notes).lower()

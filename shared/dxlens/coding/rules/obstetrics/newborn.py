@@ -11,6 +11,7 @@ from dxlens.coding.rules.obstetrics.gestation import weeks_in
 from dxlens.nlp.reading import Assertion
 
 _BIRTH = Phrases({"born; delivered; liveborn; svd; nsvd; {cesarean|vaginal} {delivery|birth}; c section": True})
+_PRETERM = Phrases({"preterm; premature; prematurity; preemie": True, "{preterm|premature} {labor|rupture|atrial|ventricular}": None})
 _CESAREAN = re.compile(r"ca?esar|c.?section|\bltcs\b|\bc/s\b")
 _BORN_ELSEWHERE = re.compile(r"born (?:at home|en route|in the (?:car|ambulance))|home birth")
 _BORN_EARLIER = re.compile(r"transferred (?:\w+ )?from|outside hospital|readmi|from (?:home|the clinic)|(?:[3-9]|\d\d).day.old|week.old")
@@ -80,6 +81,9 @@ def _add_birth(encounter: Encounter) -> None:
 
 def _add_prematurity(encounter: Encounter) -> None:
     """The weeks and the weight are coded where the provider calls the infant preterm or small."""
+    called = [m.mention for m in encounter.find(_PRETERM) if m.mention.assertion is Assertion.PRESENT]
+    if called and not encounter.suggested(group("P07.2 P07.3")):
+        encounter.derive(encounter.profiles["P07.30"], [], "The infant is preterm.", evidence=called)
     preterm = encounter.suggested(group("P07.2 P07.3"))
     weeks = next(weeks_in(encounter, loosely=True), None)
     weight = _birth_weight(encounter)
