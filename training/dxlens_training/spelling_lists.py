@@ -16,6 +16,7 @@ from dxlens.nlp.normalizing.misspellings import (
     REAL_WORDS,
     SHORTEST,
     Speller,
+    sound_of,
 )
 from dxlens.terminology.code_set import CodeSet
 from dxlens.terminology.tables import read_rows
@@ -24,6 +25,7 @@ from dxlens.terminology.tables import read_rows
 _NAME = re.compile(r"(?<=.)\b[A-Z]\w+|\w+(?='s)")
 _COMMON_NAMES = {"alzheimer", "alzheimers", "parkinson", "parkinsons", "hashimotos"}
 _PREFIXES = "anti bi extra hemi hyper hypo infra inter intra non para peri post pre sub supra"
+_LONG = 9
 _LAST_CHAPTER = "T"  # Later ones are of accidents and circumstances.
 
 
@@ -52,6 +54,9 @@ def main() -> None:
         re.findall("[a-z]{5,}", " ".join(map(code_set.title, range(len(code_set)))).lower())
     )
     real |= {prefix + stem for prefix in _PREFIXES.split() for stem in stems}
+    # A long word that sounds just like a clinical one is that word, in a rarer spelling.
+    sounds = set(map(sound_of, clinical))
+    real = {word for word in real if len(word) < _LONG or sound_of(word) not in sounds}
     CLINICAL_WORDS.write_text("\n".join(clinical) + "\n", "ascii")
     REAL_WORDS.write_text("\n".join(sorted(filter(speller.nearest, real))) + "\n", "ascii")
 

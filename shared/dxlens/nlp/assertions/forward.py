@@ -144,6 +144,8 @@ def _cue_takes_over(scope: Record, role: int) -> bool:
     """A cue of the same kind does, and "now" does after history, doubt or a relative."""
     if role & _SAME_CUE == scope.cue & _SAME_CUE and not scope.brackets:
         return True
+    if scope.cue & m.FAMILY and role & m.PATIENT and role & m.FINDING:
+        return True
     says_present = role & (m.PRESENT | m.FORWARD) == m.PRESENT | m.FORWARD
     return says_present and scope.cue & _YIELDS_TO_PRESENT != 0 and not scope.at_start
 

@@ -5,6 +5,7 @@ from dxlens.nlp.assertions import cue_flags as m
 from dxlens.nlp.tokenizer import flags as f
 
 LOOK_AHEAD = 40  # In tokens. It keeps the work linear, whatever the text.
+_SHORT_ITEM = 5
 NEW_CLAUSE = m.CONTRAST | m.CAUSE | m.SUBJECT | m.VERB | m.OBSERVED | m.HEADING
 
 
@@ -52,11 +53,19 @@ def governs_finding(words: Rows, token: int) -> bool:
 def lines_end(words: Rows, first: int, limit: int) -> int:
     """The end of the lines under a lead-in such as "Return if you have:"."""
     bulleted = words[first].flags & f.BULLET
+    # A blank line ends a list, unless one stands before every item.
+    ending = ~words[first].flags & f.PARAGRAPH
+    # So does a full stop, unless the first line is a short item that has one.
+    stop = 0 if bulleted else f.DOT
     for token in range(first + 1, limit):
         flags = words[token].flags
-        if words[token].role & m.HEADING or (flags & f.PARAGRAPH and not flags & bulleted):
+        if words[token].role & m.HEADING or (flags & ending and not flags & bulleted):
             return token
-        if flags & f.LINE and (flags & f.BULLET != bulleted or (not bulleted and flags & f.DOT)):
+        if flags & f.DOT and token - first <= _SHORT_ITEM and words[first].flags & f.CAPITALISED:
+            stop = 0
+        if flags & f.LINE and (flags & f.BULLET != bulleted or flags & stop):
+            return token
+        if flags & f.PARAGRAPH and flags & f.DOT and not bulleted:
             return token
         if not bulleted and (
             flags & f.COLON or (flags & f.STATEMENT and words[token].role & NEW_CLAUSE)

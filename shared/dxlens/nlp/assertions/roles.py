@@ -9,6 +9,9 @@ from dxlens.nlp.assertions import cue_flags as m
 from dxlens.nlp.assertions.words import phrase_end
 from dxlens.nlp.tokenizer import flags as f
 
+# "Daily smoker" still leaves a denied list, and "personal history of polyps" a family's.
+_KEPT_BY_FINDING = m.AFFIRMING | m.PATIENT
+
 # A cue that acts on other words: its first token, the token after its last, and its role.
 CUE = np.dtype([("first", np.int64), ("end", np.int64), ("role", np.int64)])
 
@@ -52,6 +55,8 @@ def find_roles(
         if word.role & m.FINDING and end <= phrase_end(words, first):
             # A cue inside a finding is no cue to it. But in "history of stroke, asthma" it still
             # serves the rest of the list.
+            if not word.role & m.CONTINUATION:
+                word.role |= role & _KEPT_BY_FINDING
             if not (role & m.FORWARD and role & m.REACH >= m.CLAUSE) or role & m.NEGATED:
                 continue
             end, role = phrase_end(words, first), role | m.FINDING

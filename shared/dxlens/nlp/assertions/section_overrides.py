@@ -15,6 +15,7 @@ _PROSE = m.SUBJECT | m.VERB | m.PREPOSITION | m.CAUSE | m.CONTRAST | m.HEADING
 _TENSED = m.VERB | m.PAST | m.PRESENTING
 # In tokens. These bounds keep the work linear, whatever the text.
 _LONGEST_CLAUSE = 30
+_LONGEST_BULLET = 150
 _LONGEST_TITLE = 6
 _BESIDE = 4
 
@@ -71,28 +72,37 @@ def _is_numbered(words: Rows, start: int) -> bool:
 @helper
 def _in_summary(words: Rows, first: int) -> int:
     """The section of a finding in the summary, by what stands before it in its sentence."""
-    seen, label = 0, -1  # The roles between the finding and its label, and those of that label.
+    seen = 0
     for token in range(first, first - _LONGEST_CLAUSE - 1, -1):
         role, flags = words[token].role, words[token].flags
         if role & m.PLANNING:
             # A differential weighs the same in a sentence as under its heading.
             return _COMPLAINT if role & m.UNCERTAIN else _PLAN
-        if label < 0:
-            seen |= role
-        else:
-            label |= role
-        opens_section = words[token - 1].role & m.HEADING
-        if flags & (f.BULLET | f.NUMBER) == f.BULLET and not opens_section:
-            # A bullet that tells something, or has a label such as "Reasoning:", is no title.
-            tells = seen & m.VERB != 0 if label < 0 else not label & m.FINDING
-            return _REASONING if tells else _SUMMARY
-        if opens_section or flags & f.LINE or (flags & f.STATEMENT and label >= 0):
+        seen |= role
+        if words[token - 1].role & m.HEADING or flags & f.COLON:
             return _SUMMARY
         if flags & f.STATEMENT:
-            return _REASONING if seen & m.VERB and not _is_numbered(words, token) else _SUMMARY
-        if flags & f.COLON and label < 0:
-            label = 0
+            opens_item = flags & (f.LINE | f.BULLET) == f.LINE or _is_numbered(words, token)
+            return _REASONING if seen & m.VERB and not opens_item else _SUMMARY
     return _REASONING
+
+
+@helper
+def _detail_section(words: Rows, first: int) -> int:
+    """The section of a bullet under a problem, by a label such as "Medical reasoning:". It is the
+    summary if the finding is in no such bullet."""
+    start = first
+    while start > 0 and first - start < _LONGEST_BULLET and not words[start].flags & f.LINE:
+        start -= 1
+    if words[start].flags & (f.BULLET | f.NUMBER) != f.BULLET:
+        return _SUMMARY
+    label = 0
+    for token in range(start, min(start + _LONGEST_TITLE, first)):
+        label |= words[token].role
+        if words[token + 1].flags & f.COLON and not label & (m.FINDING | m.HEADING):
+            # One word, as in "Cardiac:", is a body system whose problems follow.
+            return _PLAN if label & m.PLANNING else _REASONING if token > start else _SUMMARY
+    return _SUMMARY
 
 
 @helper
@@ -114,7 +124,8 @@ def _titles_problem(words: Rows, first: int, end: int) -> bool:
         return bool(
             closing.flags & (f.BREAK | f.ITEM | f.SLASH) or closing.role & (m.AND | m.CAUSE)
         )
-    return opening.flags & f.NEW_LINE != 0 and closing.flags & (f.BREAK | f.ITEM) != 0
+    closed = closing.flags & (f.BREAK | f.ITEM) or closing.role & (m.WITH | m.CAUSE)
+    return bool(opening.flags & f.NEW_LINE and closed)
 
 
 @kernel
@@ -128,7 +139,9 @@ def override_sections(words: Rows, phrases: Rows) -> None:
             if section != _SUMMARY and _is_remote(words, first, end):
                 section = _EARLIER
         elif section == _SUMMARY:
-            section = _in_summary(words, first)
+            section = _detail_section(words, first)
+            if section == _SUMMARY:
+                section = _in_summary(words, first)
         elif section == _PLAN and marks & m.UNCERTAIN:
             section = _COMPLAINT if _in_summary(words, first) == _COMPLAINT else _PLAN
         elif section == _NARRATIVE:

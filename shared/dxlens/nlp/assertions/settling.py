@@ -44,7 +44,8 @@ def _overrule(words: Rows, phrases: Rows, denials: Rows) -> None:
     for token in range(len(words) - 2, -1, -1):
         word = words[token]
         doubted_word = not word.role and word.marks & (m.UNCERTAIN | m.RULED_OUT)
-        if not (doubted_word or word.role == m.FINDING) or word.marks & (m.HISTORICAL | m.FAMILY):
+        opens_finding = word.role & (m.FINDING | m.CONTINUATION) == m.FINDING
+        if not (doubted_word or opens_finding) or word.marks & (m.HISTORICAL | m.FAMILY):
             continue
         key, end = word.hash, token + 1
         if word.role:

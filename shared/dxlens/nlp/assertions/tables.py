@@ -19,7 +19,7 @@ from dxlens.terminology.tables import OwnTables, read_rows
 CUES, SECTIONS, WORD_LISTS = "cues.tsv", "sections.tsv", "cue_words.tsv"
 MAX_PHRASES_A_ROW = 20_000
 
-_PART = re.compile(r"\([^][()]*\)|\[[^][()]*\]|[^][()\s]+|\S")
+_PART = re.compile(r"\{[^{}]*\}|\([^][()]*\)|\[[^][()]*\]|[^][()\s]+|\S")
 _WORD_LIST = re.compile(r"\{([^{}]*)\}")
 _ACTION = m.MARKS | m.ACTS | m.ELSE_FORWARD | m.ELSE_BACKWARD | m.REACH
 _KINDS = {section.name.lower(): section << m.SECTION_SHIFT for section in Section} | {

@@ -22,8 +22,8 @@ CLINICAL_WORDS = Path(__file__).with_name("clinical_words.txt")
 REAL_WORDS = Path(__file__).with_name("real_words.txt")
 SHORTEST, LONGEST = 7, 30
 
-_SOUNDS = {"ph": "f", "pn": "n", "h": "", "y": "i", "k": "c", "z": "s"}
-_SPELLED = re.compile(r"ph|^pn|(?<=.)h|[ykz]")
+_SOUNDS = {"tion": "sion", "ph": "f", "pn": "n", "h": "", "y": "i", "k": "c", "z": "s"}
+_SPELLED = re.compile(r"tion$|ph|^pn|(?<=.)h|[ykz]")
 _DOUBLED = re.compile(r"(.)\1+")
 _SWAPPED = ("aeiou", "cs", "gj", "mn")  # Letters that are written for each other.
 _TITLES = "dr doctor mr mrs ms miss"
@@ -94,7 +94,7 @@ class Speller:
     def __init__(self, words: Iterable[str]) -> None:
         self._words: dict[str, list[str]] = defaultdict(list)
         for word in words:
-            self._words[_sound(word)].append(word)
+            self._words[sound_of(word)].append(word)
         # One slip leaves either the first three letters or the last three as they were.
         self._by_end: dict[tuple[str, int], list[str]] = defaultdict(list)
         for sound in self._words:
@@ -103,9 +103,11 @@ class Speller:
 
     def nearest(self, word: str) -> list[str]:
         """The words that sound the same, or else those that are one slip away."""
-        sound = _sound(word)
+        sound = sound_of(word)
         if sound in self._words:
             return [] if word in self._words[sound] else self._words[sound]
+        if len(sound) < SHORTEST:
+            return []
         sizes = range(len(sound) - 1, len(sound) + 2)
         near = {
             other
@@ -117,7 +119,7 @@ class Speller:
         return [word for other in near for word in self._words[other]]
 
 
-def _sound(word: str) -> str:
+def sound_of(word: str) -> str:
     return _DOUBLED.sub(r"\1", _SPELLED.sub(lambda found: _SOUNDS[found[0]], word))
 
 
@@ -128,7 +130,7 @@ def _ends(sound: str) -> tuple[str, str]:
 
 def _is_one_slip(written: str, meant: str) -> bool:
     """A letter left out or put in, two that changed places, or one written for a like one."""
-    at = 0
+    at, size = 0, len(written)
     while at < min(len(written), len(meant)) and written[at] == meant[at]:
         at += 1
     written, meant = written[at:], meant[at:]
@@ -137,5 +139,6 @@ def _is_one_slip(written: str, meant: str) -> bool:
     if len(written) != len(meant):
         return written[1:] == meant or written == meant[1:]
     if written[1:] == meant[1:]:
-        return any(written[0] in alike and meant[0] in alike for alike in _SWAPPED)
+        alike = any(written[0] in letters and meant[0] in letters for letters in _SWAPPED)
+        return alike and size > SHORTEST
     return written[2:] == meant[2:] and written[:2] == meant[1::-1]
