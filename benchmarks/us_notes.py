@@ -26,7 +26,7 @@ from dxlens.coder import Coder
 from dxlens.coding.decision.decider import Decider
 from dxlens_training.corpora import Record
 from dxlens_training.decision import fitting, labels
-from dxlens_training.decision.examples import Example, examples_of
+from dxlens_training.decision.examples import Example, before_the_decision, examples_of
 from dxlens_training.decision.site_records import site_of
 from dxlens_training.evaluation.metrics import Bootstrap
 from dxlens_training.evaluation.outcomes import Fate, Outcome
@@ -112,9 +112,21 @@ def score_aci_bench(coder: Coder, data: Path) -> str:
     return f"{markdown([['aci_bench', 'Served'], *rows])}\n\n{unreviewed(outcomes)}"
 
 
+def review_of(coder: Coder, note: labels.Labelled) -> Record:
+    """The optional codes, which are not scored, are left undecided."""
+    candidates = before_the_decision(coder, note.request).candidates
+    undecided = [
+        c for c in candidates if c.startswith(tuple(note.optional)) and c not in note.codes
+    ]
+    record = Record(note.id, note.notes[0].text, tuple(note.codes), note.id, "train")
+    record.setting, record.undecided = note.setting, tuple(undecided)
+    return record
+
+
 def learn_from_reviews(coder: Coder, labelled: list[labels.Labelled]) -> str:
     """These labels have no habits of their own, so the best that reviews can do is no harm."""
     shipped = coder.composer.decider
+    reviews = {each.id: review_of(coder, each) for each in labelled}
 
     def f1(notes: Sequence[labels.Labelled]) -> float:
         outcomes = [outcome_of(coder, n.request, n.codes, tuple(n.optional)) for n in notes]
@@ -126,10 +138,7 @@ def learn_from_reviews(coder: Coder, labelled: list[labels.Labelled]) -> str:
         rest = drawn[max(REVIEWS) :]
         before = f1(rest)
         for count in REVIEWS:
-            records = [
-                Record(n.id, n.notes[0].text, tuple(n.codes), n.id, "train", setting=n.setting)
-                for n in drawn[:count]
-            ]
+            records = [reviews[each.id] for each in drawn[:count]]
             coder.composer.decider = Decider(site_of(coder, records, Progress(disable=True)))
             changes[count].append(f1(rest) - before)
             coder.composer.decider = shipped

@@ -5,9 +5,8 @@ from copy import copy
 import numpy as np
 import pytest
 
-from dxlens.api.notes import Note
 from dxlens.api.encounters import encounter_of
-from dxlens.coding.profiles import Profiles
+from dxlens.api.notes import Note
 from dxlens.coding.rules.rulebook import Rulebook
 from dxlens.errors import InvalidInputError
 from dxlens.models.labels import Label, Labels
@@ -18,7 +17,8 @@ def select(coder, text, supports, chosen, rules=None):
     labels = [Label(code, support, []) for code, support in supports.items()]
     rules = rules or Rulebook.load(coder.bundle)
     composer = copy(coder.composer)
-    composer.profiles = Profiles(composer.code_set, rules, Labels(labels, False, billed=True))
+    composer.rulebook, composer.labels = rules, Labels(labels, False, billed=True)
+    composer._pickers = {}
     note = Note(text, top_k=0)
     encounter = composer.open(encounter_of(note), *coder.scorer.score([note]))
     encounter.notes[0].chosen = np.isin(list(supports), chosen)

@@ -1,6 +1,7 @@
 """Fits the decision: PDD discovers the patterns, and a sparse logistic fit weighs them."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -20,25 +21,27 @@ MAX_ORDER = 3
 # A code is suggested when it is more likely billed than not.
 THRESHOLD = 0.5
 # PDD's patterns overlap. This penalty halves their number at no cost in cross-validated loss.
-INVERSE_PENALTY = 0.2
+INVERSE_PENALTY = 0.07
+_RAREST = 0.005
 # Multiples of a power of two add up without rounding, in any order and in any client.
 WEIGHT_STEP = 1 / 64
 # A lighter pattern would lengthen every answer more than it moves a probability.
-MIN_WEIGHT = 0.1
+MIN_WEIGHT = 0.15
 
 
 def fit_decision(examples: Sequence[Example], max_order: int = MAX_ORDER) -> DecisionModel:
     found, billed = discover(examples, max_order), billed_of(examples)
-    first = _weigh(holders_of(found, examples), billed).coef_[0]
-    kept = [each for each, weight in zip(found, first, strict=True) if abs(weight) >= MIN_WEIGHT]
-    holders = holders_of(kept, examples)
-    fitted = _weigh(holders, billed)
+    holders = holders_of(found, examples)
+    bias, weights = _weigh(holders, billed)
+    while (light := np.abs(weights) < MIN_WEIGHT).any():
+        found, holders = list(compress(found, ~light)), holders[:, ~light]
+        bias, weights = _weigh(holders, billed)
     patterns = [
         Pattern(conditions, on_grid(weight), int(held.sum()), int(held[billed].sum()))
-        for conditions, weight, held in zip(kept, fitted.coef_[0].tolist(), holders.T, strict=True)
+        for conditions, weight, held in zip(found, weights.tolist(), holders.T, strict=True)
     ]
     patterns.sort(key=lambda each: -abs(each.weight))
-    return DecisionModel(on_grid(fitted.intercept_.item()), THRESHOLD, tuple(patterns))
+    return DecisionModel(on_grid(bias), THRESHOLD, tuple(patterns))
 
 
 def discover(examples: Sequence[Example], max_order: int) -> list[Conditions]:
@@ -62,8 +65,8 @@ def cross_validate(
     scores = np.zeros(len(examples))
     for fold in range(FOLDS):
         held = encounters % FOLDS == fold
-        score = fit([examples[at] for at in np.flatnonzero(~held)])
-        scores[held] = score([examples[at] for at in np.flatnonzero(held)])
+        score = fit(list(compress(examples, ~held)))
+        scores[held] = score(list(compress(examples, held)))
     return scores
 
 
@@ -89,8 +92,11 @@ def on_grid(weight: float) -> float:
     return round(weight / WEIGHT_STEP) * WEIGHT_STEP
 
 
-def _weigh(holders: NDArray[np.bool_], billed: NDArray[np.bool_]) -> LogisticRegression:
+def _weigh(holders: NDArray[np.bool_], billed: NDArray[np.bool_]) -> tuple[float, Floats]:
+    """The bias and the weights. A common pattern pays more, as it lengthens more answers."""
+    scales = np.maximum(holders.mean(axis=0), _RAREST) ** -0.5
     # liblinear penalises the bias too, unless its column is scaled up.
-    return LogisticRegression(
-        C=INVERSE_PENALTY, l1_ratio=1, solver="liblinear", intercept_scaling=10, random_state=0
-    ).fit(holders, billed)
+    fitted = LogisticRegression(
+        C=INVERSE_PENALTY, l1_ratio=1, solver="liblinear", intercept_scaling=20, random_state=0
+    ).fit(holders * scales, billed)
+    return fitted.intercept_.item(), fitted.coef_[0] * scales

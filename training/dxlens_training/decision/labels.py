@@ -9,6 +9,7 @@ import msgspec
 
 from dxlens.api.encounters import EncounterNote, EncounterRequest
 from dxlens.api.notes import Setting
+from dxlens.coding.code_groups import CATEGORY_LENGTH
 
 # The labels are FY2027 codes.
 DATE = "2026-12-01"
@@ -32,10 +33,13 @@ class Labelled(msgspec.Struct):
         return EncounterRequest(self.notes, self.id, setting=self.setting, date=DATE)
 
     def bills(self, code: str) -> bool | None:
-        """None where either answer is right."""
-        if code in self.codes:
-            return True
-        return None if code.startswith(tuple(self.optional)) else False
+        """None where coders would differ: on an optional code, or between it and its sibling."""
+        if code not in self.codes:
+            return None if code.startswith(tuple(self.optional)) else False
+        # Several status codes of one category stand side by side, and are no alternatives.
+        category = code[:CATEGORY_LENGTH]
+        has_rival = code[0] != "Z" and any(each.startswith(category) for each in self.optional)
+        return None if has_rival else True
 
 
 def written() -> list[Labelled]:

@@ -2,9 +2,10 @@
 
 import random
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from rich.progress import Progress
 
 from dxlens.api.encounters import notes_of
@@ -65,5 +66,5 @@ def _choose(count: int, held_out: HeldOutLogits | None) -> list[int]:
     return sorted(random.Random(0).sample(usable, min(len(usable), MOST_RECORDS)))
 
 
-def _where_known(held_out: Floats, logits: Floats) -> Floats:
+def _where_known(held_out: Floats, logits: NDArray[Any]) -> NDArray[Any]:
     return np.where(np.isnan(held_out), logits, held_out).astype(logits.dtype)

@@ -41,6 +41,7 @@ def choose_notes(corpus: Corpus, split: str | None, bundles: Sequence[Bundle]) -
     if not records:
         raise InvalidInputError(f"The data has no note in the {split} split.")
     remarks = []
+    held_out: bool | None
     if unseen := _of_new_patients(records, corpus, bundles):
         if len(unseen) < len(records):
             remarks.append(f"Left out {len(records) - len(unseen):,}: the patient was in training.")

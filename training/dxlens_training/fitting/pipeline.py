@@ -104,7 +104,9 @@ def _score(
     trained: _Trained, test: Sequence[Record], settings: TrainingSettings, progress: Progress
 ) -> Report | None:
     codes = {label.code for label in trained.parts.labels.labels}
-    if codes.isdisjoint(label for record in test for label in record.labels):
+    is_learned = not codes.isdisjoint(label for record in test for label in record.labels)
+    # ICD codes are also suggested from their wording, so unlearned ones can be scored.
+    if not is_learned and not (test and trained.site and not settings.top):
         return None
     advance = counter(progress, f"Scoring {len(test):,} test notes", len(test))
     only = _only(trained.parts, settings)

@@ -1,6 +1,5 @@
 """What the decision knows of a candidate. No attribute holds a word of the note, or its code."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -52,16 +51,19 @@ _CHAPTERS = {
     "VWXY": "an external cause",
 }
 _TIMES_NAMED = ("named once", "named twice", "named three times or more")
-_A_LINE_OR_TWO = 250
+_A_SENTENCE_OR_TWO = 300
+_LISTED_SHARE = 0.75
 # Length is measured in candidates, as templates and filler say nothing of a code.
 _FEW = 4
 _UNSTRUCTURED = frozenset({Section.NONE, Section.SUMMARY})
+_OBSERVED = frozenset({Section.FINDINGS, Section.SYSTEMS, Section.RESULTS})
 _PLANNING = frozenset({Section.PLAN, Section.REASONING})
 _ASSESSING = _PLANNING | {Section.SUMMARY}
 
-_CARE = re.compile(
-    r"continu|start|stop|increas|refill|order|check|monitor|treat|refer|control|stable|\bmg\b"
-)
+_CARE_STEMS = (
+    "continu", "start", "stop", "increas", "refill", "treat", "control", "stable", " mg",
+    "order", "check", "monitor", "refer",
+)  # fmt: skip
 _CARE_BEFORE, _CARE_AFTER = 20, 80
 _MENTIONS_READ_FOR_CARE = 3
 
@@ -77,8 +79,10 @@ class Attributes(NamedTuple):
     chronic: str
     vague: str
     origin: str
+    detail: str | None
     note_type: str | None
     place: str
+    observed: str | None
     rank: str
     planned: str | None
     complaint: str | None
@@ -117,20 +121,27 @@ class Describer:
         sections = {mention.section for mention in mentions}
         known = candidate in self._titles
         title = self._titles[candidate] if known else self._first_title(candidate)
-        return Attributes(
-            *self._of_encounter,
-            *_of_code(candidate.profile, self._encounter.profiles.code_set.icd_version),
-            _origin(candidate),
-            self._note_type(mentions),
-            _TITLE if title else _place(sections),
-            self._rank(title),
-            None if sections.isdisjoint(_PLANNING) else "discussed or planned for",
-            "the reason for the visit" if Section.COMPLAINT in sections else None,
-            "treated or tested" if _is_cared_for(mentions) else "no treatment or test beside it",
-            _TIMES_NAMED[min(len(mentions), len(_TIMES_NAMED)) - 1],
-            _ASSERTIONS.get(candidate.assertion),
-            self._rival(candidate, bool(title)),
-            *self._note_models(candidate),
+        of_code = _of_code(candidate.profile, self._encounter.profiles.code_set.icd_version)
+        return Attributes._make(
+            (
+                *self._of_encounter,
+                *of_code,
+                _origin(candidate),
+                _detail(candidate, title),
+                self._note_type(mentions),
+                _TITLE if title else _place(sections),
+                "only a finding of an examination or test" if sections <= _OBSERVED else None,
+                self._rank(title),
+                None if sections.isdisjoint(_PLANNING) else "discussed or planned for",
+                "the reason for the visit" if Section.COMPLAINT in sections else None,
+                "treated or tested"
+                if _is_cared_for(mentions)
+                else "no treatment or test beside it",
+                _TIMES_NAMED[min(len(mentions), len(_TIMES_NAMED)) - 1],
+                _ASSERTIONS.get(candidate.assertion),
+                self._rival(candidate, bool(title)),
+                *self._note_models(candidate),
+            )
         )
 
     def _mentions(self, candidate: Candidate) -> list[Mention]:
@@ -165,7 +176,7 @@ class Describer:
         return "the first problem assessed" if title == self._opening else "a further problem"
 
     def _rival(self, candidate: Candidate, is_assessed: bool) -> str | None:
-        causes = candidate.profile.may_be_from.prefixes + candidate.profile.symptom_of.prefixes
+        causes = _possible_causes(candidate.profile)
         if causes and any(c.startswith(causes) and c != candidate.code for c in self._diagnoses):
             return "an assessed diagnosis may account for it"
         if not is_assessed and candidate.code[0] in self._chapters:
@@ -202,14 +213,14 @@ def _inherited_mentions(encounter: Encounter) -> dict[Candidate, list[Mention]]:
 
 
 def _is_statement(encounter: Encounter, assesses: bool) -> bool:
-    """A problem list with no history or examination, or a line or two with no assessment."""
+    """A sentence or two, or a brief list of problems, with no history set against an assessment."""
     if not encounter.brief:
         return False
-    if not assesses and sum(len(note.text) for note in encounter.notes) < _A_LINE_OR_TWO:
-        return True
-    return len(encounter.notes) == 1 and all(
-        finding.mention.section in _UNSTRUCTURED for finding in encounter.findings
-    )
+    mentions = [finding.mention for finding in encounter.findings]
+    unstructured = all(mention.section in _UNSTRUCTURED for mention in mentions)
+    if sum(len(note.text) for note in encounter.notes) < _A_SENTENCE_OR_TWO:
+        return unstructured or not assesses
+    return unstructured and sum(map(is_in_title, mentions)) >= _LISTED_SHARE * len(mentions)
 
 
 def _position(mention: Mention) -> tuple[int, int]:
@@ -231,10 +242,28 @@ def _of_code(profile: Profile, icd_version: int | None) -> tuple[str, str | None
     )
 
 
+@cache
+def _possible_causes(profile: Profile) -> tuple[str, ...]:
+    return profile.may_be_from.prefixes + profile.symptom_of.prefixes
+
+
 def _origin(candidate: Candidate) -> str:
     if candidate.findings:
         return "named by the note"
     return "derived by a guideline" if candidate.by_rule else "named by a learned term"
+
+
+def _detail(candidate: Candidate, title: tuple[int, int] | None) -> str | None:
+    """The further the code's last characters are from the diagnosis, the more coders differ."""
+    if not candidate.findings:
+        return None
+    if title and all(_position(each.mention) != title for each in candidate.findings):
+        return "more specific than its assessment"
+    if any(each.code is each.named for each in candidate.findings):
+        return "its words name this very code"
+    if any(each.steps for each in candidate.findings):
+        return "picked from details"
+    return "the default of a broader term"
 
 
 def _place(sections: set[Section]) -> str:
@@ -247,6 +276,7 @@ def _place(sections: set[Section]) -> str:
 def _is_cared_for(mentions: Sequence[Mention]) -> bool:
     for mention in mentions[-_MENTIONS_READ_FOR_CARE:]:
         start = max(0, mention.start - _CARE_BEFORE)
-        if _CARE.search(mention.note.text[start : mention.end + _CARE_AFTER].lower()):
+        around = mention.note.text[start : mention.end + _CARE_AFTER].lower()
+        if any(map(around.__contains__, _CARE_STEMS)):
             return True
     return False

@@ -1,6 +1,6 @@
 """Weighs the candidates that the guidelines leave open, and withholds those that are not billed."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -127,7 +127,7 @@ def _follows(candidate: Candidate) -> bool:
     return bool(candidate.rests_on) and not _is_tied(candidate)
 
 
-def _parts(candidate: Candidate, among: Iterable[Candidate]) -> set[Candidate]:
+def _parts(candidate: Candidate, among: Collection[Candidate]) -> set[Candidate]:
     """The candidates that it rests on, or those that have taken their places."""
     parts = set()
     for part in candidate.rests_on:
@@ -140,7 +140,7 @@ def _parts(candidate: Candidate, among: Iterable[Candidate]) -> set[Candidate]:
     return parts
 
 
-def _tied_to(candidates: set[Candidate], among: Iterable[Candidate]) -> set[Candidate]:
+def _tied_to(candidates: set[Candidate], among: Collection[Candidate]) -> set[Candidate]:
     """These candidates, and all that a chain of combinations and companions ties to them."""
     ties = [{each, *_parts(each, among)} for each in among if each.rests_on and _is_tied(each)]
     tied = set(candidates)
@@ -149,7 +149,7 @@ def _tied_to(candidates: set[Candidate], among: Iterable[Candidate]) -> set[Cand
     return tied
 
 
-def _with_ties(passing: set[Candidate], among: Iterable[Candidate]) -> set[Candidate]:
+def _with_ties(passing: set[Candidate], among: Collection[Candidate]) -> set[Candidate]:
     followers = {each: parts for each in among if _follows(each) and (parts := _parts(each, among))}
     billed = _tied_to(passing - followers.keys(), among)
     for follower, parts in followers.items():
@@ -159,7 +159,7 @@ def _with_ties(passing: set[Candidate], among: Iterable[Candidate]) -> set[Candi
 
 
 def _left_without_cause(
-    encounter: Encounter, billed: set[Candidate], weighed: Iterable[Candidate]
+    encounter: Encounter, billed: set[Candidate], weighed: Collection[Candidate]
 ) -> list[Candidate]:
     """The parts of a combination, and a code that the site replaces, share the other's fate."""
     return [
@@ -167,6 +167,7 @@ def _left_without_cause(
         for candidate in encounter.candidates.values()
         if (withheld := candidate.withheld)
         and withheld.reason in ("integral_symptom", "less_specific")
+        and withheld.by is not None
         and withheld.by in weighed
         and withheld.by not in billed
     ]

@@ -1,6 +1,8 @@
 """Codes that a site's billing taught, held against what the note says."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import or_
 
 from dxlens.api.predictions import Flag
 from dxlens.coding.candidate import Candidate
@@ -8,6 +10,7 @@ from dxlens.coding.code_groups import CATEGORY_LENGTH
 from dxlens.coding.decision.site import Replacement
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.findings import Finding
+from dxlens.coding.picking.statement import Statement
 from dxlens.coding.profiles import Profile
 from dxlens.nlp.reading import Assertion
 
@@ -28,7 +31,7 @@ def check_learned_codes(encounter: Encounter) -> None:
                     encounter.restore(candidate)
             continue
         encounter.explain(learned, "This site has billed it on these words.")
-        _flag(learned, findings)
+        _flag(encounter, learned, findings)
         for each in stated:
             if each.withheld is None and not encounter.models_choose(each.profile):
                 _replace(encounter, each, learned)
@@ -50,7 +53,7 @@ def bill_preferred_siblings(encounter: Encounter, habits: Mapping[str, Replaceme
             # The decision weighs it as it would have weighed the code that it replaces.
             sibling.findings, sibling.rests_on = candidate.findings, candidate.rests_on
             sibling.required = candidate.required
-            _flag(sibling, candidate.findings)
+            _flag(encounter, sibling, candidate.findings)
         record = f"{habit.billed} of {habit.offered} encounters"
         encounter.explain(sibling, f"This site billed it for {candidate.code} in {record}.")
         _replace(encounter, candidate, sibling)
@@ -73,32 +76,33 @@ def _stated_by_the_same_words(encounter: Encounter, learned: Candidate) -> list[
 
 def _is_contradicted(encounter: Encounter, profile: Profile, findings: Sequence[Finding]) -> bool:
     """Whether a finding has another side, type or stage, or the notes deny what the code adds."""
-    scopes = [finding.scope for finding in findings if getattr(finding, "scope", None)]
-    if any(scope.contradicts(profile) for scope in scopes):
+    if any(encounter.picker.contradicts(each, profile) for each in _statements(findings)):
         return True
-    denied = {
-        word
-        for finding in encounter.findings
+    added = {word.strip(",()").lower() for word in _unstated(encounter, profile, findings)}
+    return any(
+        not added.isdisjoint(finding.mention.text.lower().split())
+        for finding in (encounter.findings if added else ())
         if finding.mention.assertion is Assertion.NEGATED
-        for word in finding.mention.text.lower().split()
-    }
-    return not denied.isdisjoint(_unstated(profile, findings))
+    )
 
 
-def _unstated(profile: Profile, findings: Sequence[Finding]) -> list[str]:
+def _statements(findings: Sequence[Finding]) -> set[Statement]:
+    return {finding.statement for finding in findings if finding.statement}
+
+
+def _unstated(encounter: Encounter, profile: Profile, findings: Sequence[Finding]) -> list[str]:
     """The words of the code's title that none of the findings supports."""
-    each = [
-        finding.scope.unstated(profile) for finding in findings if getattr(finding, "scope", None)
-    ]
-    return [word for word in each[0] if all(word in rest for rest in each)] if each else []
+    statements = _statements(findings)
+    return encounter.picker.unstated(reduce(or_, statements), profile) if statements else []
 
 
-def _flag(learned: Candidate, findings: Sequence[Finding]) -> None:
-    unstated = _unstated(learned.profile, findings)
-    lack = f'does not say "{" ".join(unstated)}"' if unstated else "does not name this very code"
+def _flag(encounter: Encounter, learned: Candidate, findings: Sequence[Finding]) -> None:
+    unstated = " ".join(_unstated(encounter, learned.profile, findings)).strip(",").lower()
+    lack = f"does not say “{unstated}”" if unstated else "does not name this very code"
+    stated = tuple(sorted({finding.code.code for finding in findings}))
     if all(flag.kind != "learned" for flag in learned.flags):
         message = f"Learned from this site's billing. The note {lack}."
-        learned.flags.append(Flag("learned", message, tuple({f.code.code: 0 for f in findings})))
+        learned.flags.append(Flag("learned", message, stated))
 
 
 def _replace(encounter: Encounter, stated: Candidate, learned: Candidate) -> None:
