@@ -50,7 +50,7 @@ class Description(NamedTuple):
 
 @lru_cache(maxsize=1 << 15)
 def describe_title(title: str) -> Description:
-    known, title = thesaurus(), title.lower()
+    known, title = thesaurus(), title.lower().replace("mild to moderate", "mild or moderate")
     optional = " ".join(_BRACKETS.findall(title))
     title = _SILENT.sub("", _BRACKETS.sub("", title))
     optional += " " + " ".join(map("".join, _EITHER_WAY.findall(title)))

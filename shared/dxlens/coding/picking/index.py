@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import cache, lru_cache
 
-from dxlens.coding.code_groups import CATEGORY_LENGTH
+from dxlens.coding.code_groups import CATEGORY_LENGTH, CodeGroup
 from dxlens.coding.details.thesaurus import Words, thesaurus
 from dxlens.coding.picking.descriptions import Description, describe
 from dxlens.coding.picking.statement import NO_WORDS, Statement
@@ -56,6 +56,14 @@ def fitting(entries: list[Entry], statement: Statement, given: Words) -> list[En
         and statement.supports(entry.description, given)
         and not statement.contradicts(entry.description)
     ]
+
+
+def look_up(main_term: str, said: Words, codes: CodeGroup) -> Entry | None:
+    """The fullest entry under a main term that these words support, among a group of codes."""
+    [head] = thesaurus().words(main_term)
+    found = fitting(_headed(head), Statement(said=said), said | {head})
+    among = (entry for entry in found if entry.wording.code in codes and len(entry.required) > 1)
+    return max(among, key=lambda e: (len(e.required), not e.wording.residual), default=None)
 
 
 class Leads:

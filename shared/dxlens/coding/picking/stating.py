@@ -34,7 +34,8 @@ def statements_of(encounter: Encounter, finding: Finding, scope: Scope) -> tuple
     That part is what stands beside the phrase, or is linked to it in so many words.
     """
     known, picker = thesaurus(), encounter.picker
-    titles = picker.category(finding.named.default.code).words
+    category = picker.category(finding.named.default.code)
+    titles = category.words
     leads = picker.leads(finding.named, scope.phrase).words
     is_own = finding.mention.assertion is not Assertion.FAMILY
     said, close = _own_words(scope, titles, leads)
@@ -58,7 +59,7 @@ def statements_of(encounter: Encounter, finding: Finding, scope: Scope) -> tuple
             causes |= its_words
         # "Bipolar disorder, depressed" is one condition, though it has two phrases.
         nouns = {word.stem for word in other.finding.words} - known.adjectives - known.empty
-        if other.stated if other.finding.is_vague else nouns <= titles - known.sites:
+        if other.stated if other.finding.is_vague else nouns <= category.title_words - known.sites:
             said |= nouns
 
     denied = frozenset(scope.denied.keys() - said)

@@ -97,8 +97,8 @@ class Category:
         self._presumed = NO_WORDS.union(*(ws for codes, ws in known.presumed if category in codes))
         self.meanings = [each for each in known.local_meanings if category in each.codes]
         nodes = self.nodes.values()
-        self.words = NO_WORDS.union(
-            *(node.title.words for node in nodes),
+        self.title_words = NO_WORDS.union(*(node.title.words for node in nodes))
+        self.words = self.title_words.union(
             *(lacking for node in nodes for lacking in node.title.absent),
             *(entry.words for node in nodes for entry in node.entries),
             *(each.words for each in self.meanings),
@@ -145,7 +145,7 @@ class Category:
             statement = Statement(*(part - coded for part in statement))
             further = self._best(heading, statement) if coded else picks[-1]
             complication = NO_WORDS.union(*further.node.title.accompanied_by) & further.used
-            if further in picks or not complication - heading.firm - known.adjectives - known.sites:
+            if further in picks or not complication - heading.firm - known.adjectives:
                 break
             picks.append(further)
         return picks

@@ -6,7 +6,11 @@ from dxlens.coding.encounter import Encounter, rule
 
 @rule("I.B.2", any_version=True)
 def prefer_specific_codes(encounter: Encounter) -> None:
-    for candidate in encounter.in_play():
+    prefer_specific(encounter, encounter.in_play())
+
+
+def prefer_specific(encounter: Encounter, candidates: list[Candidate]) -> None:
+    for candidate in candidates:
         for other in encounter.suggested(candidate.profile.rivals):
             if other is not candidate and _refines(other, candidate):
                 give_way(encounter, candidate, other)

@@ -13,11 +13,11 @@ from dxlens.coding.rules import (
     injuries,
     record,
     same_condition,
-    status,
     symptoms,
 )
 from dxlens.coding.rules.neoplasms import care, sites
 from dxlens.coding.rules.obstetrics import mother, newborn
+from dxlens.coding.rules.status import circumstances, habits, history, visits
 
 RULES = [
     # From findings to candidates.
@@ -56,7 +56,14 @@ RULES = [
     companions.add_required_companions,
     infections.tie_organisms_to_infections,
     # Why the patient came, and who the patient is.
-    *status.RULES,
+    circumstances.add_circumstances,
+    circumstances.prefer_the_fuller_circumstance,
+    history.look_up_histories,
+    visits.settle_routine_examinations,
+    visits.add_vaccination,
+    visits.add_aftercare,
+    habits.code_one_pattern_of_use,
+    habits.code_body_mass_index,
     mother.code_the_pregnancy,
     newborn.code_the_newborn,
     symptoms.withhold_integral_symptoms,

@@ -48,6 +48,10 @@ def look_up_tumours_by_site(encounter: Encounter) -> None:
                 text = f"The Table of Neoplasms gives {code.code} for its site and behaviour."
                 finding.codes = [code]
                 finding.steps[code] = Step("look_up_tumours_by_site", "I.C.2", text)
+                # The mass that turned out to be this tumour has no code of its own.
+                for other in finding.scope.others if finding.named.default.code in _WITH_NO_SITE else ():
+                    if _is_a_mass(other.finding) and finding.mention.assertion is Assertion.PRESENT:
+                        other.finding.codes = [code]
             elif not code and finding.named.default.code in _WITH_NO_SITE:
                 finding.codes = [finding.named.default]
 
@@ -62,7 +66,7 @@ def _table_code(encounter: Encounter, finding: Finding) -> Profile | None:
         return _code_at(encounter, said, behavior, finding)
     if said <= {word.stem for word in finding.words} or not finding.code.specificity.vagueness:
         return None
-    code = _code_at(encounter, said | describe_title(named.title).words, behavior, finding)
+    code = _code_at(encounter, said, behavior, finding)
     kin = next((each for each in _SAME_TISSUE if named.code in each), group(named.code[:3]))
     lost = code and describe_title(finding.code.title).words & said - describe_title(code.title).words
     return code if code and code.code in kin and not lost else None
@@ -78,17 +82,21 @@ def _own_site_words(finding: Finding) -> Words:
     assert finding.scope
     said = list(finding.scope.said.values())
     for other in finding.scope.others:
-        if other.finding.code.minor or other.finding.is_vague:
-            said += other.finding.words
+        said += other.finding.words if _is_a_mass(other.finding) else ()
     spread = (w.first for w in finding.sentence.words if w.stem in words("metastasis"))
     limit = next((first for first in spread if first >= finding.after), finding.sentence.after)
     return frozenset(word.stem for word in said if word.first < limit)
 
 
+def _is_a_mass(finding: Finding) -> bool:
+    return any(word.stem in words("mass lesion nodule lump growth") for word in finding.words)
+
+
 def _code_at(
     encounter: Encounter, said: Words, behavior: Behavior, finding: Finding | None = None
 ) -> Profile | None:
-    found = site_for(said)
+    has_site = finding and finding.named.default.code not in _WITH_NO_SITE
+    found = site_for(said, describe_title(finding.named.title).words) if finding and has_site else site_for(said)
     listed = found and encounter.profiles.find(found[0].code(behavior))
     if not listed:
         return None

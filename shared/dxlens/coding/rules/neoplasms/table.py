@@ -16,18 +16,22 @@ _COLUMNS: list[tuple[str, Behavior]] = [
     ("D49", "unspecified"),
 ]
 # The table lists these as sites, but in a note they only describe a tumour or its spread.
-_NO_SITES = "unknown primary disseminated generalized multiple overlapping metastatic skin tissue"
+_NO_SITES = "unknown primary disseminated generalized multiple overlapping metastatic tissue"
 
 
 def behavior_of(code: str) -> Behavior | None:
     return next((behavior for codes, behavior in _COLUMNS if code in group(codes)), None)
 
 
-def site_for(said: Words) -> tuple[Site, Words] | None:
-    """The row that accounts for the most of these words, and those words."""
-    rows = [row for word in sorted(said) for row in _by_head().get(word, ()) if row[1] <= said]
+def site_for(said: Words, given: Words = frozenset()) -> tuple[Site, Words] | None:
+    """The row that accounts for the most of these words, and those words.
+
+    `given` are words that a row may use too, such as those of the code that was named.
+    """
+    known = said | given
+    rows = [row for word in sorted(known) for row in _by_head().get(word, ()) if row[1] <= known]
     # The table sends a mere region, such as "abdomen", to C76. An organ says more.
-    return max(rows, key=lambda row: (row[0].primary[:3] != "C76", len(row[1])), default=None)
+    return max(rows, key=lambda row: (row[0].primary[:3] != "C76", len(row[1] & said), len(row[1])), default=None)
 
 
 @cache

@@ -1,0 +1,122 @@
+"""The circumstances that `circumstances.tsv` words: status, social needs and reasons for a visit."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from dxlens.coding.code_groups import group
+from dxlens.coding.details.phrases import Match, Phrases
+from dxlens.coding.details.thesaurus import Words, thesaurus
+from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.picking.index import look_up
+from dxlens.coding.picking.statement import Statement
+from dxlens.coding.profiles import Profile
+from dxlens.coding.rules.general_codes import prefer_specific
+from dxlens.nlp.reading import Assertion, Section
+from dxlens.terminology.fixed_tables import read_fixed
+
+# A reason for the visit stands here, and not in the history or the plan.
+_OF_THIS_VISIT = (Section.NONE, Section.COMPLAINT, Section.SUMMARY, Section.NARRATIVE)
+_ANOTHER_DAY = re.compile(
+    r"\b(?:due|overdue|schedul\w*|recommend\w*|last|latest|recent|will|would|should|refer\w*|declin\w*"
+    r"|refus\w*|order\w*|needs?|up to date|utd|next|ago|had|was|were|if|previous\w*|prior|discuss\w*"
+    r"|consider\w*|found|showed|revealed|negative|no|not|denies|never)\b"
+)
+_CAME_FOR = re.compile(r"\b(?:here|presents?|presenting|encounter|visit|seen|comes?|admitted|today)\b")
+_ALREADY_DONE = re.compile(
+    r"\b(?:s/p|status post|history|hx|h/o|prior|previous|post|following|after|since|has|had|with|known"
+    r"|underwent|in (?:place|situ)|ago|(?:19|20)\d\d|recipient|present|healed|functioning)\b"
+)
+_STILL_TO_COME = re.compile(
+    r"\b(?:schedul\w*|plan\w*|candidate|consider\w*|for|needs?|will|await\w*|discuss\w*|recommend\w*"
+    r"|evaluat\w*|prior to|procedure|operation|underwent)\W+(?:\w+\W+){0,4}$"
+)
+# In tokens: how far the side or the site of a status may stand from its phrase.
+_REACH = 5
+
+
+class Circumstance(NamedTuple):
+    """code: a code, a heading to pick under, or a main term of the Index to look up.
+
+    when: "now", "ever", "done" for a past operation or a device, "reason" for this visit's, or
+        "lacking" for a phrase that holds its own "no".
+    """
+
+    code: str
+    when: str
+
+
+@rule("I.C.21.c")
+def add_circumstances(encounter: Encounter) -> None:
+    for match in encounter.find(_phrases()):
+        if _holds(match, encounter) and (profile := _code_for(encounter, match)):
+            is_reason = match.value.when == "reason"
+            stated = encounter.candidates.get(profile.code)
+            if stated and stated.suggested and not is_reason:
+                stated.add_evidence([match.mention])
+                continue
+            kind = "is the reason for the encounter" if is_reason else "bears on the patient's care"
+            mention = match.mention
+            if mention.assertion is Assertion.HYPOTHETICAL or mention.assertion is Assertion.NEGATED:
+                mention.assertion = Assertion.PRESENT
+            why = f"“{mention.text}” {kind}."
+            encounter.derive(profile, [], why, required=is_reason, evidence=[mention])
+
+
+@rule("I.B.2")
+def prefer_the_fuller_circumstance(encounter: Encounter) -> None:
+    """The lexicon and the table may each have found the same thing, one with its side."""
+    prefer_specific(encounter, encounter.suggested(group("Z")))
+
+
+def _holds(match: Match[Circumstance], encounter: Encounter) -> bool:
+    mention, when = match.mention, match.value.when
+    sentence = match.sentence
+    opening = match.text.starts[sentence.first]
+    text = sentence.text.lower()
+    before, after = text[: mention.start - opening], text[mention.end - opening :]
+    if when == "reason":
+        # The cues take "screening for" as no diagnosis, which is just what it is.
+        asserted = mention.assertion in (Assertion.PRESENT, Assertion.HYPOTHETICAL)
+        clause = before + " " + re.split(r"[,;(]", after)[0]
+        prominent = mention.section is not Section.NARRATIVE and (encounter.brief or mention.section is not Section.NONE)
+        in_its_place = mention.section in _OF_THIS_VISIT and (prominent or _CAME_FOR.search(before))
+        return bool(asserted and in_its_place and not _ANOTHER_DAY.search(clause))
+    if when == "lacking":
+        return mention.assertion in (Assertion.PRESENT, Assertion.NEGATED) and not re.search(r"\b(?:denies|not|no)\W+(?:\w+\W+){0,3}$", before)
+    if when == "now":
+        return mention.assertion is Assertion.PRESENT
+    if mention.assertion not in (Assertion.PRESENT, Assertion.HISTORICAL):
+        return False
+    if when == "ever" or mention.assertion is Assertion.HISTORICAL:
+        return True
+    in_an_operation = mention.section is Section.COURSE or mention.note.type == "operative"
+    return not in_an_operation and bool(_ALREADY_DONE.search(text)) and not _STILL_TO_COME.search(before)
+
+
+def _code_for(encounter: Encounter, match: Match[Circumstance]) -> Profile | None:
+    code, said = match.value.code, words_around(match) | encounter.patient.words
+    if code.islower():
+        entry = look_up(code, said, group("Z"))
+        code = entry.wording.code if entry else ""
+    listed = encounter.profiles.find(code) if code else None
+    if listed is None:
+        return None
+    picked = encounter.picker.pick(listed, Statement(said=said))[0].profile if not listed.billable else listed
+    return picked if picked.billable else None
+
+
+def words_around(match: Match[Circumstance]) -> Words:
+    first, after = match.first - _REACH, match.after + 2 * _REACH
+    said = [w for w in match.sentence.words if first <= w.first < after and w.assertion is not Assertion.FAMILY]
+    sides = thesaurus().sides
+    nearest = min((w for w in said if w.stem in sides), key=lambda w: abs(w.first - match.first), default=None)
+    return frozenset(word.stem for word in said if word.stem not in sides or word is nearest)
+
+
+@cache
+def _phrases() -> Phrases[Circumstance]:
+    rows = read_fixed("circumstances.tsv")
+    return Phrases(
+        (row["phrases"], Circumstance(row["code"], row["when"]) if row["code"] else None) for row in rows
+    )

@@ -1,0 +1,35 @@
+"""Personal and family history codes that the Index gives, and `history.tsv` does not."""
+
+from functools import lru_cache
+
+from dxlens.coding.code_groups import group
+from dxlens.coding.details.thesaurus import Words, words
+from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.picking.index import look_up
+from dxlens.coding.picking.statement import Statement
+from dxlens.coding.profiles import Kind
+
+_HISTORY_CODES = {"historical": ("personal", "Z85-Z87 Z91.4 Z91.5"), "family": ("family", "Z80-Z84")}
+
+
+@rule("I.C.21.c.4")
+def look_up_histories(encounter: Encounter) -> None:
+    for candidate in list(encounter.candidates.values()):
+        reason, profile = candidate.withheld and candidate.withheld.reason, candidate.profile
+        listed = profile.past_code if reason == "historical" else profile.family_code
+        if reason not in _HISTORY_CODES or listed or profile.kind is not Kind.DIAGNOSIS:
+            continue
+        said = frozenset(word.stem for finding in candidate.findings[:1] for word in finding.words)
+        if (code := _history_code(said, str(reason))) and (found := encounter.profiles.find(code)):
+            history = encounter.picker.pick(found, Statement(said=said))[0].profile
+            if history.billable:
+                why = f"The note gives a history of {candidate.code}."
+                encounter.derive(history, [], why, evidence=candidate.evidence)
+
+
+@lru_cache(maxsize=4096)
+def _history_code(said: Words, reason: str) -> str | None:
+    whose, codes = _HISTORY_CODES[reason]
+    entry = look_up("history", said | words(whose), group(codes))
+    named = entry and entry.required - words(f"history {whose}")
+    return entry.wording.code if entry and named else None
