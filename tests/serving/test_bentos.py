@@ -48,7 +48,7 @@ def test_build_and_serve(tmp_path):
         found = subprocess.check_output(
             [*resolve, "--no-build-isolation", "-"], input=own, cwd=bento / "src"
         )
-        assert b"dxlens @ file:" in found or b"\n.\n" in found, found
+        assert b"dxlens @ file:." in found
 
     def ready():
         assert process.poll() is None
