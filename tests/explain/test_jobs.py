@@ -2,7 +2,7 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -51,8 +51,7 @@ def enqueued():
 
 @pytest.fixture
 def jobs(connect, enqueued):
-    with closing(connect()) as store:
-        yield Jobs(store, lambda *message: enqueued.append(message), VERSION, CAPACITY, TTL)
+    return Jobs(connect(), lambda *message: enqueued.append(message), VERSION, CAPACITY, TTL)
 
 
 def later(jobs, seconds):
@@ -103,8 +102,8 @@ def test_a_retry_finds_its_job_and_a_reused_key_is_a_conflict(jobs, enqueued):
 
 def test_the_queue_is_bounded_across_processes(jobs, connect):
     def submit(key):
-        with closing(connect()) as store, suppress(OverloadedError):
-            return Jobs(store, print, VERSION, CAPACITY, TTL).submit(a_task(), "ann", key), key
+        with suppress(OverloadedError):
+            return Jobs(connect(), print, VERSION, CAPACITY, TTL).submit(a_task(), "ann", key), key
 
     with ThreadPoolExecutor(8) as threads:
         accepted = list(filter(None, threads.map(submit, "abcdefghijklmnop")))
@@ -119,8 +118,7 @@ def test_of_many_messages_for_a_job_one_gets_the_lease(jobs, connect):
     job = jobs.submit(a_task(), "ann", "k")
 
     def lease(_):
-        with closing(connect()) as store:
-            return Jobs(store, print, VERSION, CAPACITY, TTL).lease(job.id)
+        return Jobs(connect(), print, VERSION, CAPACITY, TTL).lease(job.id)
 
     with ThreadPoolExecutor(8) as threads:
         (winner,) = filter(None, threads.map(lease, range(16)))

@@ -99,9 +99,6 @@ class RedisStore:
             return "Redis may evict them. Set its `maxmemory-policy noeviction`."
         return None
 
-    def close(self) -> None:
-        self._redis.close()
-
 
 def check_redis(url: str) -> None:
     """Refuse a Redis on which jobs cannot work. One that is merely down may still come up."""

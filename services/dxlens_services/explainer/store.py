@@ -48,8 +48,6 @@ class Store(Protocol):
     def why_not_durable(self) -> str | None:
         """Why accepted jobs would be lost, and the remedy. None if they will be kept."""
 
-    def close(self) -> None: ...
-
 
 def queue_full() -> OverloadedError:
     return OverloadedError("The explanation queue is full. Try again shortly.")

@@ -1,1 +1,1 @@
-"""The gateway: one core, and a thin edge for each protocol."""
+"""The gateway: one core, and a thin adapter for each protocol."""

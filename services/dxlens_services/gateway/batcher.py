@@ -15,8 +15,8 @@ from dxlens_services.gateway.pipeline import SMALL_WORK, AnswerBatch, Pipeline, 
 from dxlens_services.runtime.admission import Admission
 from dxlens_services.runtime.calls import Call
 
-# In units of `work_of`. A batch is about 18 notes of 10 KB.
-_BATCH_WORK = 256_000
+# In units of `work_of`. A batch is about 8 notes of 10 KB.
+_BATCH_WORK = 128_000
 _SLICE_WORK = 4 * _BATCH_WORK
 _ARRIVAL_GAP_SECONDS = 0.001
 _LONGEST_DELAY_SECONDS = 0.02

@@ -19,7 +19,7 @@ from dxlens_services.gateway.encoders import Encoding
 from dxlens_services.gateway.pipeline import AnswerBatch
 from dxlens_services.runtime.calls import Call
 
-_TIMEOUT_SECONDS = 5
+_TIMEOUT_SECONDS = 10
 _SIZE_BYTES = 8
 _BUFFER_BYTES = 4 * 1024 * 1024
 
