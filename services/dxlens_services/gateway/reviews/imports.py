@@ -53,7 +53,8 @@ def read_reviews(
 def _review_of(case: Case, icd_version: int | None) -> NewReview:
     encounter = encounter_of_case(case)
     cells = case.rows[0].cells
-    if (version := cells.get("icd_version", "").strip()) and version != str(icd_version):
+    version = cells.get("icd_version", "").strip().removesuffix(".0")
+    if version and version != str(icd_version):
         raise InvalidInputError("Its icd_version is not that of this server's model.")
     poa = json.loads(cells["poa"]) if isinstance(cells.get("poa"), Nested) else {}
     codes = [

@@ -31,9 +31,21 @@ export async function readFiles(files, signal) {
   return { documents, remarks };
 }
 
-export function patientsOf(documents, draft) {
-  const ids = [draft?.patient?.id, ...documents.map((each) => each.patient_id)];
-  return [...new Set(ids.filter(Boolean))];
+/** Whether nothing that they say of the patient or the admission tells them apart. */
+export function areOfOneStay(documents, draft) {
+  const all = [{ ...draft, patient_id: draft.patient?.id }, ...documents];
+  const stated = (read) => [...new Set(all.map(read).filter((value) => value || value === 0))];
+  const ages = stated(({ patient }) => patient?.age);
+  const facts = [
+    (each) => each.patient_id,
+    (each) => each.admitted,
+    ({ patient }) => patient?.birth_date,
+    ({ patient }) => patient?.sex !== "unknown" && patient?.sex,
+  ];
+  // A birthday may fall within the stay.
+  return (
+    facts.every((read) => stated(read).length < 2) && Math.max(...ages) - Math.min(...ages) <= 1
+  );
 }
 
 /** Add documents as notes. What they say of the patient and the stay fills only empty fields. */

@@ -12,11 +12,11 @@ import { same } from "../parts/values.js";
 import { suggestCodes } from "../review/review.js";
 import { storageNotice } from "../saving/notice.js";
 import {
+  areOfOneStay,
   blankDraft,
   encounterOf,
   hasNote,
   inPlainWords,
-  patientsOf,
   readFiles,
   withDocuments,
 } from "./draft.js";
@@ -158,8 +158,7 @@ export function editorView(session, samples, app) {
       (signal) => readFiles(files, signal),
       ({ documents, remarks }) => {
         const isFirst = owner === fresh && !hasNote(draft());
-        const patients = patientsOf(documents, draft());
-        if (patients.length > 1) return offerSeparateEncounters(documents, remarks);
+        if (!areOfOneStay(documents, draft())) return offerSeparateEncounters(documents, remarks);
         owner.draft = withDocuments(draft(), documents);
         show(draft().notes.length - 1);
         if (isFirst && documents.length === 1 && !remarks.length) return form.requestSubmit();
@@ -182,7 +181,11 @@ export function editorView(session, samples, app) {
     const accept = button(label, () => run(addAll, () => app.go("worklist")));
     fill(
       messages,
-      callout("warning", "These are notes of different patients, so none was added here. ", accept),
+      callout(
+        "warning",
+        "The patient or the admission differs, so nothing was added here. ",
+        accept,
+      ),
       warnings(remarks),
     );
   }

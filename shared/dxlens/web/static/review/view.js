@@ -59,10 +59,14 @@ export function reviewView(session, app) {
     notices,
     work.node,
   );
-  const onkeydown = (event) => isReady() && onReviewKey(event, actions);
-  const node = h("div.view.review", { onkeydown }, state, desk);
+  const node = h("div.view.review", state, desk);
+  // The focus falls to the body when its button leaves the page, and the keys must go on working.
+  addEventListener("keydown", (event) => {
+    const isMeant = node.contains(event.target) || event.target === document.body;
+    if (isMeant && isReady() && !document.querySelector("dialog")) onReviewKey(event, actions);
+  });
 
-  const isReady = () => review && !desk.hidden && !beingCoded;
+  const isReady = () => review && desk.checkVisibility() && !beingCoded;
 
   function onShow(id) {
     desk.hidden = true;
