@@ -20,14 +20,9 @@ from tests.support.browser import (
     until_saved,
     warns_on_leaving,
 )
+from tests.support.documents import ccda, hl7, obx, pdf, word
 
 NOTE = "Assessment: Asthma. Gout. Possible pneumonia. Slept wel."
-HL7 = (
-    "MSH|^~\\&|A|B|C|D|20261107||MDM^T02|{0}|P|2.5\r"
-    "PID|1||{0}||Doe^Jane||19550302|F\r"
-    "TXA|1|DS|TX|20261107\r"
-    "OBX|1|TX|||Assessment: {1}.\r"
-)
 
 
 @pytest.fixture(params=["page", "guest"])
@@ -224,14 +219,31 @@ def test_a_day_from_import_to_export(page):
 
 
 def test_documents_bring_their_patient_and_two_patients_are_never_mixed(page, api):
-    both = HL7.format("p1", "asthma") + HL7.format("p2", "gout")
-    open_files(page, {"both.hl7": both.encode()})
+    both = hl7(obx("Assessment: asthma.")) + hl7(obx("Assessment: gout."), patient="p2")
+    open_files(page, {"both.hl7": both})
     button(page, "Add as 2 separate encounters").click()
     expect(listed(page)).to_contain_text(["p1", "p2"])
     listed(page).first.click()
     expect(page.locator(".facts")).to_contain_text("p1 · 71 y, female")
     expect(page.locator(".note-panel .tabs")).to_contain_text("Discharge")
 
-    drop_file(page, "note.rtf", rb"{\rtf1\ansi Assessment: \b hypertension\b0 .}")
+    drop_file(page, "visit.xml", ccda(("Assessment", "Hypertension.")))
     expect(row(page, "I10")).to_be_visible()
+    expect(button(page, "Outpatient")).to_have_attribute("aria-pressed", "true")
     assert api.get("/v1/reviews").json()["total"] == 3
+
+    button(page, "Edit").click()
+    files = {
+        "a.pdf": pdf("Gout."),
+        "b.docx": word("Asthma."),
+        "c.rtf": rb"{\rtf1\ansi \b Psoriasis\b0 .}",
+        "d.html": b"<p>Migraine.</p>",
+        "e.txt": "Ménière's disease.".encode("utf-16"),
+    }
+    open_files(page, files)
+    expect(page.get_by_text("Added 5 notes")).to_be_visible()
+    button(page, "Apply and code again").click()
+    until_saved(page)
+    notes = api.get(f"/v1/reviews/{page.url[-32:]}").json()["encounter"]["notes"]
+    texts = ["Gout.", "Asthma.", "Psoriasis.", "Migraine.", "Ménière's disease."]
+    assert [note["text"].strip() for note in notes[1:]] == texts

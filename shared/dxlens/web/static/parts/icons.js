@@ -3,7 +3,6 @@ import { svg } from "./dom.js";
 const RING = "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18z";
 const PATHS = {
   alert: "M12 4 2.8 20h18.4zM12 10v4.5M12 17.2v.1",
-  arrow: "M5 12h14M13 6l6 6-6 6",
   bars: "M4 4v16M8 7h12M8 12h8M8 17h4",
   check: "m5 12.5 4.5 4.5L19 7.5",
   clock: `${RING}M12 7.5V12l3 2`,
@@ -20,7 +19,6 @@ const PATHS = {
   plus: "M12 5v14M5 12h14",
   question: `${RING}M9.5 9.5a2.5 2.5 0 1 1 3.6 2.3c-.7.4-1.1.9-1.1 1.7M12 16.7v.1`,
   search: "M10.5 4a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM15.5 15.5 20 20",
-  swap: "M4 8h15M15 4l4 4-4 4M20 16H5M9 12l-4 4 4 4",
   theme: `${RING}M12 3v18M12 8h7.5M12 12h9M12 16h7.5`,
   trash: "M4.5 7h15M9.5 7V4h5v3M6.5 7l1 13h9l1-13",
   undo: "M8.5 5 4 9.5 8.5 14M4 9.5h10.5a5 5 0 0 1 0 10H10",

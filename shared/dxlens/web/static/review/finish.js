@@ -22,17 +22,21 @@ async function findProblems(review) {
   } catch (error) {
     return [{ tone: "danger", message: `The codes could not be checked. ${error.message}` }];
   }
-  return check.codes.flatMap((checked, place) => {
-    const { code, billable, poa_exempt } = checked;
-    const lacksPoa =
-      review.encounter.setting === "inpatient" && !poa_exempt && !review.poaOf(accepted[place]);
-    return [
-      ...flagsOf(review, code, checked)
-        .filter(({ warning }) => warning)
-        .map(({ message }) => ({ code, message, tone: billable ? "warning" : "danger" })),
-      ...(lacksPoa ? [{ code, message: "It has no POA indicator." }] : []),
-    ];
-  });
+  const edits = check.codes.flatMap((checked) =>
+    flagsOf(review, checked.code, checked)
+      .filter(({ warning }) => warning)
+      .map(({ message }) => ({
+        code: checked.code,
+        message,
+        tone: checked.billable ? "warning" : "danger",
+      })),
+  );
+  const lackingPoa = check.codes
+    .filter(({ poa_exempt }, place) => !poa_exempt && !review.poaOf(accepted[place]))
+    .map(({ code }) => code);
+  if (review.encounter.setting === "inpatient" && lackingPoa.length)
+    edits.push({ message: `No POA indicator is set for ${lackingPoa.join(", ")}.` });
+  return edits.sort((a, b) => (b.tone === "danger") - (a.tone === "danger"));
 }
 
 /** Whether the codes may be copied: each is billable, or the coder has seen that it is not. */

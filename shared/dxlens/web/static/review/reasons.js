@@ -61,11 +61,11 @@ function tools(review, code, actions) {
   const first = firstCodeName(review.encounter).toLowerCase();
   return [
     !line && button("Accept anyway", () => actions.toggle(code, "accepted"), { symbol: "check" }),
-    review.system && button("Swap", actions.swap, { symbol: "swap", title: "For a sibling (S)" }),
+    review.system && button("Swap", actions.swap, { title: "For a sibling (S)" }),
     isBilled &&
       review.working[0].code !== code &&
       button(`Make ${first}`, actions.makePrincipal, { title: "P" }),
-    review.entries.has(code) && button("Explain", actions.explain, { symbol: "bars", title: "E" }),
+    review.entries.has(code) && button("Explain", actions.explain, { title: "E" }),
     line && [
       h("span.spacer"),
       iconButton(`Move ${code} up`, "up", () => actions.shift(-1)),

@@ -117,6 +117,7 @@ function tabExports(session) {
   return [
     trainingHelp(),
     warning,
+    disabled && callout("neutral", "A review can be downloaded once it has a verdict."),
     button(`Download ${count(judged.length, "review")}`, save, {
       kind: "primary",
       symbol: "download",
