@@ -68,6 +68,8 @@ class Thesaurus:
     """
 
     def __init__(self, rows: list[dict[str, str]]) -> None:
+        equivalents = read_rows("equivalents.tsv")
+        self.fingerprint = repr([rows, equivalents, Stemmer.version()]).encode()
         by_role: dict[str, list[dict[str, str]]] = defaultdict(list)
         for row in rows:
             by_role[row["role"]].append(row)
@@ -77,11 +79,11 @@ class Thesaurus:
         self._unstemmed = {self._stemmer.stemWord(word) for word in whole}
         self.stem = lru_cache(maxsize=1 << 16)(self._stem)
         self._terms: dict[tuple[str, ...], Term] = {}
-        self._longest: dict[str, int] = {}
+        self._longest: dict[tuple[str, ...], int] = {}
         self._implied: dict[str, tuple[str, ...]] = {}
         self.in_capitals: dict[str, Term] = {}
         self._single = lru_cache(maxsize=1 << 16)(self._term_of_stem)
-        self._add_equivalents(by_role)
+        self._add_equivalents([*equivalents, *by_role["link"], *by_role["filler"], *by_role["same"]])
         self._add_implications([row for row in by_role["implies"] if not row["codes"]])
 
         self.empty = self._words_in(by_role["empty"])
@@ -103,19 +105,16 @@ class Thesaurus:
 
     def read(self, stems: Sequence[str]) -> Iterator[tuple[int, int, Term]]:
         """Each term, with its first stem and the one after its last. The longest term wins."""
-        at, terms, longest = 0, self._terms, self._longest
-        while at < len(stems):
-            stem = stems[at]
-            for after in range(min(len(stems), at + longest.get(stem, 0)), at + 1, -1):
-                if term := terms.get(tuple(stems[at:after])):
-                    break
-            else:
-                after = at + 1
-                term = self._single(stem)
-                if stem == _NON and after < len(stems):
-                    after += 1
-                    term = self._single(_NON + stems[at + 1])
-            yield at, after, term
+        at, size, single = 0, len(stems), self._single
+        while at < size:
+            stem, after, term = stems[at], at + 1, None
+            if after < size and (longest := self._longest.get((stem, stems[after]))):
+                ends = range(min(size, at + longest), after, -1)
+                found = ((end, self._terms.get(tuple(stems[at:end]))) for end in ends)
+                after, term = next((each for each in found if each[1]), (after, None))
+            if term is None and stem == _NON and after < size:
+                after, term = after + 1, single(_NON + stems[after])
+            yield at, after, term or single(stem)
             at = after
 
     def terms(self, written: Iterable[str]) -> list[Term]:
@@ -171,13 +170,12 @@ class Thesaurus:
             return
         self._terms[stems] = term
         if len(stems) > 1:
-            self._longest[stems[0]] = max(len(stems), self._longest.get(stems[0], 0))
+            self._longest[stems[:2]] = max(len(stems), self._longest.get(stems[:2], 0))
         self._single.cache_clear()
 
-    def _add_equivalents(self, by_role: dict[str, list[dict[str, str]]]) -> None:
-        rows = [*read_rows("equivalents.tsv"), *by_role["link"], *by_role["filler"]]
+    def _add_equivalents(self, rows: list[dict[str, str]]) -> None:
         meanings = {}
-        for row in (*rows, *by_role["same"]):
+        for row in rows:
             for phrase in phrases_in(row["words"]):
                 if row["role"] == "filler":
                     self._define(phrase, Term())

@@ -51,13 +51,12 @@ class Description(NamedTuple):
 @lru_cache(maxsize=1 << 15)
 def describe_title(title: str) -> Description:
     known, title = thesaurus(), title.lower().replace("mild to moderate", "mild or moderate")
-    optional = " ".join(_BRACKETS.findall(title))
-    title = _SILENT.sub("", _BRACKETS.sub("", title))
-    optional += " " + " ".join(map("".join, _EITHER_WAY.findall(title)))
-    title = _EITHER_WAY.sub("", title)
-    lacking = (part for listed in _ABSENT.findall(title) for part in _LISTED.split(listed))
-    absent = [known.words(part) - known.empty for part in lacking]
-    title = _ABSENT.sub(",", title)
+    title, optional = _take_out(_BRACKETS, title, "(", "[")
+    title, _ = _take_out(_SILENT, title, "unspecified", "not ", "elsewhere", "unknown")
+    title, either_way = _take_out(_EITHER_WAY, title, "or unspecified", "unspecified or")
+    title, lacking = _take_out(_ABSENT, title, "without", "not ", "exc", "other than")
+    listed = (part for each in lacking for part in _LISTED.split(each))
+    absent = [known.words(part) - known.empty for part in listed]
     both = "both " in title
 
     parts: dict[Link, list[Choice]] = {Link.AND: [], Link.WITH: [], Link.DUE_TO: []}
@@ -71,7 +70,14 @@ def describe_title(title: str) -> Description:
             if word not in known.empty:
                 choices.append(choices.pop() | {word} if either else frozenset([word]))
             either = False
-    return describe(*parts.values(), absent, known.words(optional))
+    return describe(*parts.values(), absent, known.words(" ".join(optional + either_way)))
+
+
+def _take_out(pattern: re.Pattern[str], title: str, *signs: str) -> tuple[str, list[str]]:
+    """The title without the pattern's matches, and their groups. Few titles have any of `signs`."""
+    if not any(map(title.__contains__, signs)):
+        return title, []
+    return pattern.sub(" ", title), ["".join(each) for each in pattern.findall(title)]
 
 
 def describe(

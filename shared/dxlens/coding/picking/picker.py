@@ -11,7 +11,8 @@ from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.episodes import INITIAL, episode_of, with_episode
 from dxlens.coding.picking.index import Leads
 from dxlens.coding.picking.statement import NO_WORDS, Statement
-from dxlens.coding.picking.tabular import Category, Node, Pick
+from dxlens.coding.picking.category import Category, Node
+from dxlens.coding.picking.tabular import Pick, pick_within
 from dxlens.coding.profiles import Profile, Profiles
 from dxlens.terminology.notes import notes_of
 
@@ -53,7 +54,7 @@ class Picker:
         start = self.node(named)
         if start is None:
             return [Picked(named.default, NO_WORDS, NO_WORDS)]
-        picks, manifestation = self.category(start.code).pick(start, statement), ""
+        picks, manifestation = pick_within(self.category(start.code), start, statement), ""
         own = picks
         entries = self.leads(named, statement.phrase).matching(for_index) if for_index else []
         for entry in entries[:_ENTRIES_TRIED]:
@@ -65,7 +66,7 @@ class Picker:
             )
             found = [
                 Pick(pick.node, pick.used | by_entry, pick.covers | entry.words)
-                for pick in self.category(entry.wording.code).pick(other, statement)
+                for pick in pick_within(self.category(entry.wording.code), other, statement)
             ]
             if _is_better(found[0], picks[0], statement):
                 picks, manifestation = found, entry.wording.manifestation
@@ -74,7 +75,7 @@ class Picker:
             picks = [*picks, *own]
         elif second := manifestation and self.profiles.find(manifestation):
             if node := self.node(second):
-                picks = [*picks, *self.category(node.code).pick(node, statement)]
+                picks = [*picks, *pick_within(self.category(node.code), node, statement)]
         episode += episode_of(named.code) + INITIAL
         return [
             Picked(profile, pick.used, pick.covers)
@@ -123,7 +124,7 @@ class Picker:
             return [pick]
         category, others = self.category(pick.node.code), statement.said - thesaurus().sides
         sided = [
-            category.pick(pick.node, statement._replace(said=others | words(side)))[0]
+            pick_within(category, pick.node, statement._replace(said=others | words(side)))[0]
             for side in ("right", "left")
         ]
         if sided[0].node is sided[1].node:

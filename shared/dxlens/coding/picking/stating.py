@@ -19,7 +19,7 @@ from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.episodes import episode_for, episode_of
 from dxlens.coding.picking.picker import Picked, Picker
 from dxlens.coding.picking.statement import NO_WORDS, Statement
-from dxlens.coding.picking.tabular import OTHER
+from dxlens.coding.picking.category import OTHER
 from dxlens.coding.profiles import Kind, Profile
 from dxlens.nlp.reading import Assertion, Section
 

@@ -8,7 +8,7 @@ from dxlens.coding.code_groups import CATEGORY_LENGTH, group
 from dxlens.coding.details.thesaurus import Words, thesaurus
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.stating import words_of_finding
-from dxlens.coding.picking.index import Entry
+from dxlens.coding.picking.entries import Entry
 from dxlens.coding.picking.statement import NO_WORDS, Statement
 from dxlens.coding.profiles import Kind, Profile
 from dxlens.coding.rules.causes import DIABETES, has_another_cause
@@ -43,13 +43,13 @@ def link_by_convention(encounter: Encounter) -> None:
     for host in conditions:
         if host.withheld or host.code in _LINKED_ONLY_IF_STATED:
             continue
-        entries = encounter.picker.category(host.code).with_entries
+        category = encounter.picker.category(host.code)
         parts = {
             part: words
-            for noun in sorted(entries.keys() & by_noun.keys())
+            for noun in sorted(by_noun.keys() & category.accompanying)
             for part in by_noun[noun][:_MOST_PARTS]
             if part.code[:CATEGORY_LENGTH] != host.code[:CATEGORY_LENGTH]
-            and (words := _words_if_listed(encounter, part, nouns[part], entries[noun]))
+            and (words := _words_if_listed(encounter, part, nouns[part], category.entries_with(noun)))
             and not has_another_cause(part, host)
         }
         if parts:
