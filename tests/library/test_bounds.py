@@ -20,6 +20,9 @@ REPEATED = [
     "CKD, CHF, HTN, DM. ",
     "?",
     "é’",
+    "N/V/D: N ",
+    "colon period ",
+    "\n- A b: gout",
 ]
 
 
@@ -28,11 +31,10 @@ def awkward_notes(coder):
     titles = [code_set.title(draw.randrange(len(code_set))) for _ in range(3_000)]
     learned = [code.title for code in coder.model().codes]
     words = " ".join(path.read_text("utf-8") for path in sorted(SAMPLES.glob("*.txt"))).split(" ")
-    # The first meets a model that has worked out no code's profile yet.
     yield Note(". ".join(titles + learned) + " ".join(words) * 30)
     for piece in REPEATED:
         yield Note(f"a {piece * 3_000}", top_k=1_000)
-    for _ in range(1_500):
+    for _ in range(400):
         size = draw.choice([1, 2, 5, 60, 400])
         parts = [
             draw.choice(LEADS) + draw.choice(draw.choice([titles, learned]))

@@ -23,6 +23,8 @@ Longs = NDArray[np.int64]
 # A structured array, and one row of it. In compiled code, a row's fields are attributes.
 Rows = NDArray[np.void]
 Record = Any
+# Widens a narrow field, so that the helpers that get it are compiled for one type only.
+as_int: Any = np.int64
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

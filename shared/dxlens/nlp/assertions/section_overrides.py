@@ -1,8 +1,6 @@
 """Moves a finding to another section, where its own sentence says more than its heading."""
 
-import numpy as np
-
-from dxlens.kernels.compiling import Rows, helper, kernel
+from dxlens.kernels.compiling import Rows, as_int, helper, kernel
 from dxlens.nlp.assertions import cue_flags as m
 from dxlens.nlp.reading import Section
 from dxlens.nlp.tokenizer import flags as f
@@ -131,8 +129,8 @@ def _titles_problem(words: Rows, first: int, end: int) -> bool:
 @kernel
 def override_sections(words: Rows, phrases: Rows) -> None:
     for row in range(len(phrases)):
-        first, end = np.int64(phrases[row].first), np.int64(phrases[row].after)
-        section, marks = np.int64(words[first].section), words[first].marks
+        first, end = as_int(phrases[row].first), as_int(phrases[row].after)
+        section, marks = as_int(words[first].section), words[first].marks
         if phrases[row].target < 0 or marks & (m.NEGATED | m.FAMILY | m.HYPOTHETICAL):
             continue
         if marks & m.HISTORICAL:

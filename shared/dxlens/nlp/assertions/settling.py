@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dxlens.kernels.compiling import Rows, kernel
+from dxlens.kernels.compiling import Rows, as_int, kernel
 from dxlens.kernels.hashing import joined
 from dxlens.nlp.assertions import cue_flags as m
 from dxlens.nlp.reading import PRECEDENCE
@@ -51,7 +51,7 @@ def _overrule(words: Rows, phrases: Rows, denials: Rows) -> None:
         if word.role:
             while phrases[row].first > token:
                 row -= 1
-            key, end = joined(1, np.int64(phrases[row].target)), phrases[row].after
+            key, end = joined(1, as_int(phrases[row].target)), phrases[row].after
         slot = key & mask
         while denials[slot].key and denials[slot].key != key:
             slot = slot + 1 & mask

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens.kernels.compiling import Ints, Longs, Record, Rows, helper, kernel
+from dxlens.kernels.compiling import Ints, Longs, Record, Rows, as_int, helper, kernel
 from dxlens.kernels.hashing import in_sieve, joined
 from dxlens.kernels.lookup import Table, look_up
 from dxlens.nlp.reading import MENTION, TOKEN, Section
@@ -64,13 +64,13 @@ def _fill_mentions(
     for at in range(len(tokens)):
         token = tokens[at]
         if row < len(phrases) and phrases[row].first == at:
-            target, last = np.int64(phrases[row].target), tokens[phrases[row].after - 1]
+            target, last = as_int(phrases[row].target), tokens[phrases[row].after - 1]
             if target < -1:  # Everyday words, which name a code only in a list of diagnoses.
                 target = -2 - target if token.section == Section.SUMMARY else -1
             _put(wordings[row], target, token, last)
             row += 1
             if target >= 0 and wording_features[target] >= 0:
-                _put(mentions[count], np.int64(wording_features[target]), token, last)
+                _put(mentions[count], as_int(wording_features[target]), token, last)
                 count += 1
         # The word, and then the bigram that it starts. The models learned them as written.
         key, last = hashes[at], token

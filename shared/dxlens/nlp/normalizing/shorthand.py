@@ -46,7 +46,7 @@ def expand_shorthand(tokens: Tokens) -> Tokens:
         return tokens
     repeats = np.ones(len(tokens.hashes), np.intp)
     repeats[[at for at, _ in found]] = [len(hashes) for _, hashes in found]
-    expanded = Tokens(*(column.repeat(repeats) for column in tokens))
+    expanded = Tokens._make(column.repeat(repeats) for column in tokens)
     ends = repeats.cumsum()
     for at, hashes in found:
         first, end = ends[at] - len(hashes), ends[at]
