@@ -31,11 +31,11 @@ from dxlens.api.model import ModelInfo
 from dxlens.api.notes import Note
 from dxlens.api.predictions import NoteError, Prediction
 from dxlens.coding.predictor import Predictor
+from dxlens.coding.search import CodeSearch
 from dxlens.errors import BundleError, InvalidInputError
 from dxlens.io.bundle import DEMO, Bundle
 from dxlens.models.description import describe
 from dxlens.models.pdd.knowledge import KnowledgeBase
-from dxlens.terminology.search import CodeSearch
 
 if TYPE_CHECKING:
     from pandas import DataFrame

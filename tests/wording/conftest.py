@@ -1,8 +1,8 @@
 import pytest
 
-from dxlens.nlp.lexicon.lexicon import HIDES
+from dxlens.nlp.lexicon.lexicon import HIDES, Lexicon
 from dxlens.nlp.tokenizer.tokenizer import tokenize
-from dxlens_training.icd import build_code_set, build_lexicon
+from dxlens.terminology.code_set import code_set_of
 
 LABELS = ["C50.9", "E11.9", "M54.5", "M54.50", "R51", "T81.4XXA", "W19.XXX", "Z99.777"]
 
@@ -10,7 +10,7 @@ LABELS = ["C50.9", "E11.9", "M54.5", "M54.50", "R51", "T81.4XXA", "W19.XXX", "Z9
 class Finder:
     def __init__(self, code_set, tables=None):
         self.code_set = code_set
-        self.lexicon = build_lexicon(code_set, tables)
+        self.lexicon = Lexicon.build(code_set, tables)
 
     def phrases(self, text):
         """Each phrase as written, with its code, or None if it only hides."""
@@ -18,7 +18,7 @@ class Finder:
         return [
             (
                 text[tokens.starts[first] : tokens.ends[after - 1]],
-                None if target == HIDES else self.code_set.code(target),
+                None if target <= HIDES else self.code_set.code(target),
             )
             for target, first, after in self.lexicon.find(tokens).tolist()
         ]
@@ -29,12 +29,12 @@ class Finder:
 
 @pytest.fixture(scope="session")
 def icd10():
-    return build_code_set(10, LABELS)
+    return code_set_of(10, LABELS)
 
 
 @pytest.fixture(scope="session")
 def icd9():
-    return build_code_set(9, ["428.0", "789.5"])
+    return code_set_of(9, ["428.0", "789.5"])
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,11 @@
+from datetime import date
+
 import pytest
 
 from dxlens.io.bundle import Bundle, write_bundle
-from dxlens.terminology.code_set import CodeSet
-from dxlens_training.icd import build_code_set, build_lexicon, wording_of
+from dxlens.nlp.lexicon.lexicon import Lexicon
+from dxlens.terminology.code_set import CodeSet, code_set_of
+from dxlens_training.icd import wording_of
 
 
 def test_a_code_has_its_title_and_flags(icd10):
@@ -105,12 +108,12 @@ def test_icd9_has_titles_flags_and_retired_codes(icd9):
 
 def test_plain_labels_are_their_own_titles_and_have_no_wording():
     labels = ["Surgery", "Surgery, oral", "Neurología"]
-    code_set = build_code_set(None, labels)
+    code_set = code_set_of(None, labels)
     positions = [code_set.position(label) for label in labels]
     assert code_set.system is None
     assert [code_set.title(position) for position in positions] == labels
     assert [code_set.label_for(position) for position in positions] == positions
-    assert len(build_lexicon(code_set)) == 0
+    assert len(Lexicon.build(code_set)) == 0
 
 
 def test_the_wording_of_a_retired_label_has_that_of_its_successor(icd10, icd9):
@@ -126,3 +129,48 @@ def test_saving_and_loading_changes_nothing(icd10, tmp_path):
     for fact in ("code", "title", "chronic", "default", "label_for", "replacements", "excludes1"):
         for position in range(0, len(icd10), 997):
             assert getattr(loaded, fact)(position) == getattr(icd10, fact)(position)
+
+
+@pytest.mark.parametrize(
+    ("day", "version", "covered"),
+    [
+        ("2025-09-30", "2025-10", False),
+        ("2025-10-01", "2025-10", True),
+        ("2026-09-30", "2025-10", True),
+        ("2026-10-01", "2026-10", True),
+        ("2027-09-30", "2026-10", True),
+        ("2027-10-01", "2026-10", False),
+    ],
+)
+def test_a_date_picks_its_release_or_the_nearest(icd10, day, version, covered):
+    release = icd10.release_for(date.fromisoformat(day))
+    assert (release.code_set.version, release.covered) == (version, covered)
+
+
+@pytest.mark.parametrize(
+    ("code", "in_2026", "in_2027"),
+    [
+        ("I42.0", "I42.0", "I42.00"),
+        ("I49.8", "I49.8", "I49.89"),
+        ("I49.81", "I49.8", "I49.81"),
+        ("M67.A", "M72.2", "M67.A09"),
+        ("T52.8X2A", "T52.8X2A", "T52.892A"),
+        ("Z86.17", "Z86.19", "Z86.17"),
+    ],
+)
+def test_each_release_has_its_own_code_at_the_same_position(icd10, code, in_2026, in_2027):
+    earlier, position = icd10.release_for(date(2026, 5, 1)).code_set, icd10.position(code)
+    assert earlier.position(code) == position
+    for release, expected in (earlier, in_2026), (icd10, in_2027):
+        assert release.code(release.default(position)) == expected
+        assert release.billable(release.default(position))
+
+
+def test_each_release_has_as_many_billable_codes_as_nchs_counts(icd10):
+    releases = [icd10.release_for(date(year, 1, 1)).code_set for year in (2026, 2027)]
+    assert [sum(map(each.billable, range(len(each)))) for each in releases] == [74_719, 74_879]
+
+
+def test_a_new_code_is_exempt_from_poa_if_the_one_that_it_came_from_is(icd10):
+    exempt = [icd10.poa_exempt(icd10.position(code)) for code in ("B90.0", "Z68.18", "I42.00")]
+    assert exempt == [True, True, False]

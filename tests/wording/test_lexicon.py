@@ -12,8 +12,8 @@ def cases(table):
 
 
 @cases("""
-    fracture of the left femur => S72.92XA
-    left femoral fracture => S72.92XA
+    fracture of the left femur => S72.92
+    left femoral fracture => S72.92
     carcinoma of the right kidney => C64.1
     right renal cancer => C64.1
     Diabetes mellitus type II => E11.9
@@ -40,9 +40,9 @@ def test_word_order_equivalents_and_spelling_do_not_matter(find, text, codes):
     Urinary tract infection, site not specified => N39.0
     Major depressive disorder, single episode, unspecified => F32.9
     Type 2 diabetes mellitus with diabetic chronic kidney disease => E11.22
-    Fibrodysplasia ossificans progressiva => M61.10
+    Fibrodysplasia ossificans progressiva => M61.1
     thrombosis of the superior vena cava => I82.210
-    anesthesia of the cornea => H18.819
+    anesthesia of the cornea => H18.81
     Tic douloureux => G50.0
 """)
 def test_icd_titles_and_inclusion_terms_are_found(find, text, codes):
@@ -150,6 +150,39 @@ def test_details_and_sides_choose_the_code_or_are_skipped(find, text, codes):
 """)
 def test_an_ambiguous_abbreviation_needs_capitals_or_context(find, text, codes):
     assert find(text) == codes
+
+
+@cases("""
+    Abderhalden-Kaufmann-Lignac syndrome => E72.04
+    She has a subgaleal abscess today => L02.811
+    ethmoid sinus abscess => J32.2
+    abdominalgia => R10.9
+    carcinoma of the vallecula => C10.0
+    mucoepidermoid carcinoma of the sublingual gland => C08.1
+    carcinoma in situ of the trachea => D02.1
+    metastatic carcinoma to the ovary => C79.6
+    adenoma of the cecum => D12.0
+    myxofibrosarcoma => C49.9
+""")
+def test_the_index_and_the_table_of_neoplasms_are_drawn_on(find, text, codes):
+    assert find(text) == codes
+
+
+@pytest.mark.parametrize(
+    ("text", "codes"),
+    [
+        ("Diagnoses: gout, overeating.", {"M10.9", "R63.2"}),
+        ("Assessment:\n1. Gout\n2. Adhesions", {"M10.9", "K66.0"}),
+        ("The defect was closed, and the adhesions were taken down.", set()),
+        ("Assessment: The syndrome may be due to the little disease in the system.", set()),
+        ("Diagnosis: Abasia.", {"F44.4"}),
+        ("Trigger finger, right ring.", {"M65.341"}),
+        ("Exam: Abdomen: adhesions.", set()),
+    ],
+)
+def test_everyday_terms_of_the_index_count_only_as_a_listed_diagnosis(coder, text, codes):
+    named = {code.code for code in coder.predict(text).codes if code.suggested}
+    assert named == codes
 
 
 def test_the_title_of_a_billable_code_finds_that_code(find, icd10):

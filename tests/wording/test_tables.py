@@ -1,16 +1,11 @@
-import csv
-import gzip
-from collections import Counter
-
 import pytest
 
 from dxlens.errors import InvalidInputError
+from dxlens.nlp.lexicon.lexicon import Lexicon
 from dxlens.terminology.code_set import code_set_of
 from dxlens.terminology.phrases import icd9_positions
-from dxlens.terminology.spelling import normalise_code
 from dxlens.terminology.tables import read_rows
 from dxlens.terminology.wording_tables import read_equivalents, read_hiding, read_synonyms
-from dxlens_training.icd import build_code_set, build_lexicon
 
 
 def test_every_listed_code_exists_and_is_billable(icd9, icd10):
@@ -58,21 +53,6 @@ def test_every_synonym_reaches_icd9():
     assert lost == {"Z3A"}
 
 
-def test_the_commonest_billed_diagnoses_have_synonyms(real_data):
-    with gzip.open(real_data / "mimic_iv_demo/hosp/diagnoses_icd.csv.gz", "rt") as file:
-        rows = [row for row in csv.DictReader(file) if row["icd_version"] == "10"]
-    counts = Counter(normalise_code(row["icd_code"], 10) for row in rows)
-    commonest = [code for code, _ in counts.most_common(200)]
-    code_set = build_code_set(10, commonest)
-    listed = {code_set.position(row["code"]) for row in read_rows("synonyms.tsv")}
-    covered = {code_set.position(code) for code in commonest} & {
-        *listed,
-        *map(code_set.label_for, listed),
-    }
-    # The rest are history codes, which the rules derive, and places of injury.
-    assert len(covered) >= 185
-
-
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
@@ -89,7 +69,7 @@ def test_the_commonest_billed_diagnoses_have_synonyms(real_data):
 def test_a_bad_synonym_is_refused_with_its_cause(icd10, tmp_path, row, cause):
     (tmp_path / "synonyms.tsv").write_text(f"code\tphrases\n{row}\n")
     with pytest.raises(InvalidInputError, match=cause):
-        build_lexicon(icd10, tmp_path)
+        Lexicon.build(icd10, tmp_path)
 
 
 def test_an_unknown_role_is_refused(tmp_path):
@@ -104,4 +84,4 @@ def test_an_unknown_role_is_refused(tmp_path):
 def test_synonyms_that_cannot_apply_are_refused(tmp_path, version, table, code):
     (tmp_path / f"{table}.tsv").write_text(f"code\tphrases\n{code}\tsilent killer\n")
     with pytest.raises(InvalidInputError, match="this model's labels are"):
-        build_lexicon(build_code_set(version, ["I10"]), tmp_path)
+        Lexicon.build(code_set_of(version, ["I10"]), tmp_path)

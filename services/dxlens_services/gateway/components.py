@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from dxlens.api.model import ModelInfo
 from dxlens.coding.composer import Composer
+from dxlens.coding.search import CodeSearch
 from dxlens.explain.background import Background
 from dxlens.io.bundle import Bundle
 from dxlens.models.description import describe
 from dxlens.models.pdd.knowledge import KnowledgeBase
 from dxlens.models.pdd.model import PddModel
-from dxlens.terminology.search import CodeSearch
 from dxlens_services.runtime.placement import component
 
 

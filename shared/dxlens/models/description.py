@@ -5,6 +5,7 @@ from dxlens.io.bundle import CARD, Bundle
 from dxlens.models.blend import Blend
 from dxlens.models.labels import Labels
 from dxlens.terminology.code_set import CodeSet
+from dxlens.terminology.version import terminology_version
 
 
 def describe(bundle: Bundle) -> ModelInfo:
@@ -24,6 +25,7 @@ def describe(bundle: Bundle) -> ModelInfo:
                 precision=label.precision,
                 recall=label.recall,
                 f1=label.f1,
+                held_out=label.held_out,
             )
         )
     return ModelInfo(
@@ -31,6 +33,7 @@ def describe(bundle: Bundle) -> ModelInfo:
         demo=bundle.demo,
         system=code_set.system,
         code_set_version=code_set.version or None,
+        terminology_version=terminology_version(),
         card=bundle.read(CARD).decode(),
         metrics=bundle.manifest.metrics,
         codes=codes,

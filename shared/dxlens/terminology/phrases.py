@@ -28,14 +28,18 @@ class Rank(IntEnum):
     SYNONYM = 30
     TITLE = 40
     INCLUSION_TERM = 41
+    INDEX = 42
     # Added to wording that serves the other version of ICD.
     BORROWED = 100
 
 
 class Phrase(NamedTuple):
+    """list_only: it is made of everyday words, so counts only as an item in a list of diagnoses."""
+
     code: str | None
     text: str
     rank: int
+    list_only: bool = False
 
 
 class PhraseColumns(NamedTuple):
@@ -51,6 +55,7 @@ class PhraseColumns(NamedTuple):
     ranks: NDArray[np.uint8]
     capitals: NDArray[np.bool_]
     punctuated: NDArray[np.bool_]
+    list_only: NDArray[np.bool_]
 
     @classmethod
     def of(cls, phrases: Sequence[Phrase], position: Callable[[str], int | None]) -> Self:
@@ -62,6 +67,7 @@ class PhraseColumns(NamedTuple):
             np.array([phrase.rank for phrase in phrases], np.uint8),
             np.array([phrase.text.isupper() for phrase in phrases], bool),
             np.array([has_inner_punctuation(phrase.text) for phrase in phrases], bool),
+            np.array([phrase.list_only for phrase in phrases], bool),
         )
 
     @classmethod
@@ -69,15 +75,13 @@ class PhraseColumns(NamedTuple):
         stored = official.arrays(name)
         targets = np.cumsum(stored["target_steps"], dtype=np.int32)
         text = stored["text"].tobytes().decode()
-        return cls(text, targets, stored["ranks"], stored["capitals"], stored["punctuated"])
+        return cls(text, targets, *(stored[name] for name in cls._fields[2:]))
 
     def pack(self) -> official.Arrays:
         return {
             "text": np.frombuffer(self.text.encode(), np.uint8),
             "target_steps": np.diff(self.targets, prepend=0).astype(np.int32),
-            "ranks": self.ranks,
-            "capitals": self.capitals,
-            "punctuated": self.punctuated,
+            **dict(zip(self._fields[2:], map(np.asarray, self[2:]), strict=True)),
         }
 
     @classmethod
@@ -142,10 +146,10 @@ def with_sides(phrase: Phrase, sided: dict[str, dict[str, str]]) -> Iterator[Phr
     # A code's own title outranks a built-in phrase that was only given a side.
     rank = Rank.USER + 1 if phrase.rank == Rank.USER else max(phrase.rank + 1, Rank.TITLE)
     for side, code in sided.get(phrase.code or "", {}).items():
-        yield Phrase(code, f"{side} {phrase.text}", rank)
+        yield Phrase(code, f"{side} {phrase.text}", rank, phrase.list_only)
         if code.startswith("H"):
             organ = "eye" if code < "H60" else "ear"
-            yield Phrase(code, f"{side} {organ} {phrase.text}", rank)
+            yield Phrase(code, f"{side} {organ} {phrase.text}", rank, phrase.list_only)
 
 
 def _listed(rows: list[Listed], rank: int, *, sided: bool = False) -> Iterator[Phrase]:

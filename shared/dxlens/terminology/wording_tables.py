@@ -42,7 +42,7 @@ def read_synonyms(version: int, own: OwnTables) -> list[Listed]:
     name, listed = SYNONYMS[version], []
     for row, from_user in _rows(name, own):
         code = _code(name, row["code"], version)
-        listed += [Listed(code, phrase, from_user) for phrase in _phrases(name, row["phrases"])]
+        listed += [Listed(code, phrase, from_user) for phrase in phrases_in(row["phrases"], name)]
     return listed
 
 
@@ -60,7 +60,7 @@ def read_hiding(own: OwnTables) -> list[Listed]:
     return [
         Listed(None, phrase, from_user)
         for row, from_user in _rows(HIDING, own)
-        for phrase in _phrases(HIDING, row["phrases"])
+        for phrase in phrases_in(row["phrases"], HIDING)
     ]
 
 
@@ -73,7 +73,7 @@ def read_equivalents(own: OwnTables) -> list[Equivalent]:
             raise InvalidInputError(
                 f"{EQUIVALENTS}: {row['role']!r} is not a role. Use one of: {', '.join(_ROLES)}."
             )
-        for spelling in _phrases(EQUIVALENTS, row["words"]):
+        for spelling in phrases_in(row["words"], EQUIVALENTS):
             equivalents.append(Equivalent(spelling, row["meaning"] or spelling, role))
     return equivalents
 
@@ -101,7 +101,7 @@ def _rows(name: str, own: OwnTables) -> Iterator[tuple[dict[str, str], bool]]:
     yield from ((row, True) for row in own_rows(name, own))
 
 
-def _phrases(name: str, cell: str) -> list[str]:
+def phrases_in(cell: str, name: str = "A table") -> list[str]:
     """Semicolons part the phrases. "{left|right|} knee" is three of them."""
     phrases = []
     for pattern in filter(str.strip, cell.split(";")):

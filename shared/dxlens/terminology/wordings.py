@@ -64,13 +64,13 @@ def wordings_headed(word: str) -> list[Wording]:
     return [_records()[row] for row in rows.tolist()]
 
 
-def wordings_saying(*starts: str) -> list[Wording]:
-    """Those in which each of `starts` begins a word, optional words included."""
-    found = [_postings("word").rows_starting(start) for start in starts]
-    rows = found[0]
-    for others in found[1:]:
-        rows = np.intersect1d(rows, others, assume_unique=True)
-    return [_records()[row] for row in rows.tolist()]
+def wording_at(row: int) -> Wording:
+    return _records()[row]
+
+
+def by_word() -> "Postings":
+    """The rows of the wordings that hold each word, optional words included."""
+    return _postings("word")
 
 
 def head_words() -> list[str]:
@@ -91,7 +91,7 @@ class Postings:
         words = sorted(rows_by_word)
         rows = [row for word in words for row in rows_by_word[word]]
         return {
-            "words": np.array(words, np.bytes_),
+            "words": np.array([word.encode() for word in words], np.bytes_),
             "counts": np.array([0, *(len(rows_by_word[word]) for word in words)], np.int32),
             "row_steps": np.diff(rows, prepend=0).astype(np.int32),
         }

@@ -23,6 +23,7 @@ from dxlens_training.icd import sources, wordings
 from dxlens_training.icd.code_sets import Entries, entries_in, icd9_entries, icd10_entries, nearest
 from dxlens_training.icd.crosswalk import icd9_codes
 from dxlens_training.icd.entries import Index
+from dxlens_training.icd.index_phrases import index_phrases, morphology_phrases, neoplasm_phrases
 from dxlens_training.icd.indexes import fill_in, read_index
 from dxlens_training.icd.instructions import notes_by_code
 from dxlens_training.icd.phrases import icd9_phrases, icd9_titles_in_icd10, tabular_phrases
@@ -66,14 +67,21 @@ def build_terminology(files: OfficialFiles, out: Path) -> official.Manifest:
     def known(code: str) -> str | None:
         return nearest(code, codes)
 
+    entries, sites = list(index.entries()), list(dict.fromkeys(wordings.sites_in(neoplasms)))
     worded = [
-        *wordings.index_wordings(index.entries(), Source.INDEX, known),
+        *wordings.index_wordings(entries, Source.INDEX, known),
         *wordings.index_wordings(causes.entries(), Source.EXTERNAL_CAUSES, known),
         *wordings.inclusion_wordings(listings),
     ]
     line_up(releases, Origins(worded), exempt)
     sided, icd9 = sided_codes(listings), icd9_phrases()
-    icd10 = [*tabular_phrases(listings, newest, sided), *icd9_titles_in_icd10(icd9, newest)]
+    icd10 = [
+        *tabular_phrases(listings, newest, sided),
+        *index_phrases(entries, known),
+        *neoplasm_phrases(sites, known),
+        *morphology_phrases(index, sites, known),
+        *icd9_titles_in_icd10(icd9, newest),
+    ]
     in_icd9 = _positions(icd9_entries())
     mapped = [in_icd9(code or "") for code in icd9_codes(newest)]
     manifestations = {each.manifestation for each in worded}
@@ -84,7 +92,7 @@ def build_terminology(files: OfficialFiles, out: Path) -> official.Manifest:
         "notes": Records.pack(list(notes_by_code(listings, manifestations))),
         "sides": {"json": np.frombuffer(msgspec.json.encode(sided), np.uint8)},
         "substances": _unkeyed(wordings.substances_in(drugs)),
-        "neoplasm_sites": _unkeyed(wordings.sites_in(neoplasms)),
+        "neoplasm_sites": _unkeyed(sites),
         "morphologies": _unkeyed(wordings.morphology_records(index)),
         "phrases10": _packed_phrases(icd10, newest),
         "phrases9": _packed_phrases(icd9, icd9_entries()),
@@ -116,10 +124,10 @@ def _unkeyed(records: Iterable[object]) -> Arrays:
 
 def _packed_phrases(phrases: list[Phrase], entries: Entries) -> Arrays:
     """Each text once for a code, at its best rank. In order of code, so that they compress."""
-    ranks: dict[tuple[str, str], int] = {}
-    for code, text, rank in sorted(phrases, key=lambda phrase: phrase.rank):
-        ranks.setdefault((code or "", text), rank)
-    ordered = [Phrase(code, text, rank) for (code, text), rank in sorted(ranks.items())]
+    best: dict[tuple[str, str, bool], Phrase] = {}
+    for phrase in sorted(phrases, key=lambda phrase: phrase.rank):
+        best.setdefault((phrase.code or "", phrase.text, phrase.list_only), phrase)
+    ordered = [best[key] for key in sorted(best)]
     return PhraseColumns.of(ordered, _positions(entries)).pack()
 
 

@@ -6,11 +6,12 @@ from dxlens.terminology.code_set import CodeSet, code_set_of
 from dxlens.terminology.phrases import icd9_positions
 from dxlens.terminology.spelling import stem_of
 from dxlens.terminology.wording_tables import read_synonyms
+from dxlens.terminology.wordings import Source, wordings_of
 from dxlens_training.icd.tabular import packaged_tabular, read_tabular
 
 
 def wording_of(code_set: CodeSet, code: str) -> list[str]:
-    """A code's title, inclusion terms and built-in synonyms, and those of its default code."""
+    """A code's title, inclusion terms, main terms and synonyms, and those of its default code."""
     position = code_set.position(code)
     if position is None or code_set.icd_version is None:
         return [code]
@@ -22,8 +23,18 @@ def wording_of(code_set: CodeSet, code: str) -> list[str]:
         wording.append(code_set.title(at))
         listing = listings.get(stem_of(code_set.code(at)[:7]))
         wording += listing.terms if listing else []
+        wording += _main_terms(code_set.code(at)) if listings else []
         wording += _synonyms_by_code(code_set.icd_version).get(code_set.code(at), [])
     return list(dict.fromkeys(wording))
+
+
+def _main_terms(code: str) -> list[str]:
+    return [
+        " ".join(each.head)
+        for each in wordings_of(code)
+        if each.code == code and each.head and each.source is Source.INDEX and not each.residual
+        if not (each.words or each.accompanied_by or each.cause or each.absent)
+    ]
 
 
 @cache

@@ -10,9 +10,9 @@ from dxlens_training.icd.tabular import FULL_LENGTH, Listing
 from dxlens_training.icd.variants import EXACT, SHORTENED, variants_of
 
 # What each degree of straying from the wording adds to a rank.
-STEP = 2
+STEP = 4
 # Added where the wording leans on the chapter: "Cardiac arrest" under O75.4 is one in labour.
-IN_CONTEXT = 10
+IN_CONTEXT = 20
 CONTEXT_CHAPTERS = ("O", "P", "T8", "Z")
 # Their short inclusion terms are the names of things: "Cocaine", "Dyes".
 _EVERYDAY = ("T3", "T4", "T5", "T6", "Z")
@@ -41,9 +41,9 @@ def tabular_phrases(listings: dict[str, Listing], entries: Entries, sided: Sided
             for text, distance in variants_of(wording):
                 if distance > SHORTENED and code.startswith(_EVERYDAY):
                     continue
-                phrases.append(phrase := Phrase(target, text, rank + extra + STEP * distance))
+                phrases.append(phrase := Phrase(code, text, rank + extra + STEP * distance))
                 if rank == Rank.INCLUSION_TERM or target[:-1].rstrip("X") != code:
-                    phrases += with_sides(phrase._replace(rank=phrase.rank + STEP), sided)
+                    phrases += with_sides(Phrase(target, text, phrase.rank + STEP), sided)
     return phrases
 
 
@@ -59,7 +59,7 @@ def icd9_phrases() -> list[Phrase]:
 def icd9_titles_in_icd10(icd9: list[Phrase], entries: Entries) -> Iterator[Phrase]:
     """Old problem lists still hold ICD-9's titles. Those with one ICD-10 code name it."""
     mapping = sources.equivalents(9)
-    for code, text, rank in icd9:
+    for code, text, rank, _ in icd9:
         choices = mapping.get(code or "", [])
         exact = rank == Rank.TITLE + STEP * EXACT and len(text.split()) > 2
         if exact and code and code[0] != "V" and len(choices) == 1 and choices[0] in entries:

@@ -60,9 +60,10 @@ def _closest_sibling(new: Entry, ancestor: str, earlier: Entries) -> str | None:
         residual = "other" in words_of(entry.title) or asserted_words(entry.title) <= said
         return entry.billable and entry.code[7:] == new.code[7:] and residual
 
-    def closeness(entry: Entry) -> tuple[int, int, str]:
+    def closeness(entry: Entry) -> tuple[bool, int, int, str]:
         asserted = asserted_words(entry.title)
-        return -len(said - asserted), -len(asserted - said), entry.code
+        residual = entry.code[:7].rstrip("X").endswith(("8", "9")) or asserted <= said
+        return residual, -len(said - asserted), -len(asserted - said), entry.code
 
     for heading in (ancestor[:end] for end in range(len(ancestor), 2, -1)):
         if fitting := [e for e in earlier.values() if e.code.startswith(heading) and fits(e)]:

@@ -71,7 +71,8 @@ def substances_in(table: Index) -> Iterator[Substance]:
 
 def sites_in(table: Index) -> Iterator[Site]:
     for path, target, _ in table.entries():
-        if len(target.cells) == len(_BEHAVIORS):
+        # The row for a "specified type" of skin cancer is not the row for the skin.
+        if len(target.cells) == len(_BEHAVIORS) and "specified type" not in path[-1].title:
             for head, parts in names_of(path[1:]) if path[1:] else [Name((), ())]:
                 yield Site(_said([head]), _said(parts), _optional(path), *target.cells)
 

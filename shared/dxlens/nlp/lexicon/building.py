@@ -7,14 +7,18 @@ from dxlens.errors import InvalidInputError
 from dxlens.io.bundle import Bundle
 from dxlens.io.cache import Arrays
 from dxlens.kernels.hashing import sieve_of
-from dxlens.nlp.lexicon.keys import hash_phrases
-from dxlens.nlp.lexicon.matcher import CAPITALS, PUNCTUATED
+from dxlens.kernels.lookup import table_of
+from dxlens.nlp.lexicon.keys import glossary_of, hash_phrases
+from dxlens.nlp.lexicon.matcher import CAPITALS, PUNCTUATED, Phrases, entries_of, find_phrases
+from dxlens.nlp.tokenizer.tokenizer import tokenize
 from dxlens.terminology import format_1
 from dxlens.terminology.code_set import CodeSet, code_set_of
 from dxlens.terminology.phrases import HIDES, PhraseColumns, Rank, phrases_of
 from dxlens.terminology.tables import OwnTables
 from dxlens.terminology.titles import asserted_words, shared_start
 from dxlens.terminology.wording_tables import read_equivalents, refuse_unusable_synonyms
+
+_INDEXED = (Rank.INDEX, Rank.INDEX + 1)
 
 
 def compile_lexicon(icd_version: int | None, own: OwnTables, fixed: Arrays | None = None) -> Arrays:
@@ -32,12 +36,36 @@ def compile_lexicon(icd_version: int | None, own: OwnTables, fixed: Arrays | Non
     useful = targets != HIDES
     useful[~useful] = [not texts[at].isalpha() for at in kept[~useful].tolist()]
     kept, targets = kept[useful], targets[useful]
-    return glossary | {
+    list_only = ~np.isin(keys[kept, 0], keys[~phrases.list_only, 0]) & (targets != HIDES)
+    arrays = glossary | {
         "phrase_keys": keys[kept, 0],
         "targets": targets,
+        "list_only": list_only,
         "traits": _traits(keys[:, 0], phrases)[kept],
         "sieve": sieve_of(_distinct(keys)),
     }
+    everyday = [texts[at] for at in kept[list_only].tolist()]
+    clinical = _hold_a_phrase(everyday, arrays, code_set_of(icd_version))
+    arrays["list_only"][np.flatnonzero(list_only)[clinical]] = False
+    return arrays
+
+
+def _hold_a_phrase(texts: list[str], lexicon: Arrays, code_set: CodeSet) -> NDArray[np.bool_]:
+    """Which list-only phrases have inside them a phrase of their category that counts anywhere.
+
+    "Trigger finger, right ring" is as clinical as "trigger finger", and must not hide it.
+    """
+    anywhere, targets = ~lexicon["list_only"], lexicon["targets"]
+    entries = entries_of(targets[anywhere], lexicon["traits"][anywhere])
+    phrases = Phrases(table_of(lexicon["phrase_keys"][anywhere], entries), lexicon["sieve"])
+    tokens = tokenize("".join(f"{text}\n\n" for text in texts))
+    found = find_phrases(tokens.hashes, tokens.flags, glossary_of(lexicon), phrases)
+    ends = np.cumsum([len(text) + 2 for text in texts])
+    owners = np.searchsorted(ends, tokens.starts[found["first"]], "right").tolist()
+    own, held = targets[~anywhere].tolist(), np.zeros(len(texts), bool)
+    for owner, inner in zip(owners, found["target"].tolist(), strict=True):
+        held[owner] |= inner != HIDES and code_set.code(inner)[:3] == code_set.code(own[owner])[:3]
+    return held
 
 
 def compile_with_format_1(icd_version: int, bundle: Bundle) -> Arrays:
@@ -50,8 +78,9 @@ def compile_with_format_1(icd_version: int, bundle: Bundle) -> Arrays:
     new = compile_lexicon(icd_version, None, old)
     found = map(code_set_of(icd_version).position, (code or "" for code in codes))
     old["targets"] = np.array([HIDES if at is None else at for at in found], np.int32)
+    old["list_only"] = np.zeros(len(codes), bool)
     kept = ~np.isin(new["phrase_keys"], np.concatenate([old["phrase_keys"], cancelled]))
-    for name in ("phrase_keys", "targets", "traits"):
+    for name in ("phrase_keys", "targets", "list_only", "traits"):
         new[name] = np.concatenate([new[name][kept], old[name]])
     # A sieve takes a key's bits modulo its size, so a small one can be repeated to fill a larger.
     size = max(len(new["sieve"]), len(old["sieve"]))
@@ -71,8 +100,10 @@ def _traits(keys: NDArray[np.int64], phrases: PhraseColumns) -> NDArray[np.uint8
         return np.bincount(groups, flags)[groups] > 0
 
     # Listing HTN must not make "hypertension" need capitals.
-    any_case = any_with_the_key(~phrases.capitals) & ~any_with_the_key(phrases.targets == HIDES)
-    needs_capitals = phrases.capitals & ~any_case
+    any_case = any_with_the_key(~phrases.capitals & ~phrases.list_only) & ~any_with_the_key(
+        phrases.targets == HIDES
+    )
+    needs_capitals = any_with_the_key(phrases.capitals) & ~any_case
     punctuated = any_with_the_key(phrases.punctuated)
     return (CAPITALS * needs_capitals | PUNCTUATED * punctuated).astype(np.uint8)
 
@@ -92,14 +123,15 @@ def _settle(
     for group, target in zip(groups[contested], targets[order][contested].tolist(), strict=True):
         rivals.setdefault(group, {int(settled[group])}).add(target)
     for group, positions in rivals.items():
-        settled[group] = _least_specific(positions, code_set)
+        settled[group] = _least_specific(positions, code_set, ranks[kept[group]] in _INDEXED)
     return kept, settled
 
 
-def _least_specific(positions: set[int], code_set: CodeSet) -> int:
+def _least_specific(positions: set[int], code_set: CodeSet, indexed: bool) -> int:
     """A phrase that fits several codes of a category means the one that asserts least.
 
-    One that fits several categories is no diagnosis on its own, and only hides.
+    Part of a title that fits several categories is no diagnosis on its own, and only hides. Entries
+    of the Index meet only through equivalent words, such as "disease" and "disorder".
     """
     if HIDES in positions:
         return HIDES
@@ -110,7 +142,7 @@ def _least_specific(positions: set[int], code_set: CodeSet) -> int:
     defaults = {code_set.default(at): at for at in sorted(positions, reverse=True)}
     if heading is not None and code_set.default(heading) in defaults:
         return defaults[code_set.default(heading)]
-    if len(shared) < len("E11") and len(defaults) > 1:
+    if len(shared) < len("E11") and len(defaults) > 1 and not indexed:
         return HIDES
 
     def specificity(position: int) -> tuple[int, bool, int]:

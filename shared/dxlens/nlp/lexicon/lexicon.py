@@ -23,12 +23,17 @@ __all__ = ["HIDES", "Lexicon"]
 
 
 class Lexicon:
-    """Holds hashes only. It is compiled from the terminology once, and then cached."""
+    """Holds hashes only. It is compiled from the terminology once, and then cached.
+
+    A phrase of everyday words has the target `-2 - position`. The reader turns that into the
+    position in a list of diagnoses, and into HIDES anywhere else.
+    """
 
     def __init__(self, arrays: Arrays, code_set: CodeSet) -> None:
         self._size = len(arrays["targets"])
         positions = np.append(code_set.official_positions, np.int32(HIDES))
-        entries = entries_of(positions[arrays["targets"]], arrays["traits"])
+        targets = positions[arrays["targets"]]
+        entries = entries_of(np.where(arrays["list_only"], -2 - targets, targets), arrays["traits"])
         phrases = Phrases(table_of(arrays["phrase_keys"], entries), arrays["sieve"])
         self.tables = glossary_of(arrays), phrases
 

@@ -17,9 +17,9 @@ from dxlens.api.model import ModelInfo
 from dxlens.api.notes import Note
 from dxlens.api.predictions import NoteError, Prediction, Problem
 from dxlens.api.statuses import STATUSES
+from dxlens.coding.search import MAX_PAGE_CODES, MAX_QUERY_CHARACTERS
 from dxlens.explain.options import MAX_SAMPLES, MAX_STEPS
 from dxlens.models.pdd.knowledge import MAX_FILTER_CHARACTERS, MAX_PAGE_PATTERNS
-from dxlens.terminology.search import MAX_PAGE_CODES, MAX_QUERY_CHARACTERS
 from dxlens_services.gateway.protocols.http.operation import Operation
 from dxlens_services.gateway.reviews.operations import REVIEW_OPERATIONS
 from dxlens_services.runtime.calls import Call
