@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
+from dxlens.coding.code_groups import CATEGORY_LENGTH
 from dxlens.coding.details.sentences import Clause, Sentence, Word
 from dxlens.coding.details.thesaurus import Link, Words, thesaurus, words
 from dxlens.coding.notes import Mention
@@ -23,6 +24,8 @@ _FAR = 8
 # In tokens: a longer clause or sentence is about something else.
 _LONGEST_ASIDE = 12
 _SENTENCES_AFTER, _SENTENCES_BEFORE = 2, 1
+# In sentences: how much of the discussion under a problem is read.
+_DISCUSSED = 3
 _CAUSES = (Link.DUE_TO, Link.AFTER)
 # Here a short sentence goes on about the diagnosis before it.
 _LISTING = (Section.NONE, Section.SUMMARY, Section.REASONING, Section.COMPLAINT)
@@ -71,6 +74,7 @@ class Scope:
             self._read_later_clauses(clauses[place + 1 :])
             self._read_earlier_clauses(clauses[:place], clauses[place])
             self._read_next_sentences()
+            self._read_the_discussion()
 
     def says(self, text: str) -> bool:
         """Whether all these words are said of it."""
@@ -217,6 +221,23 @@ class Scope:
                 self.take(own, close=len(later.words) == 1)
                 for other in clause.findings:
                     self._relate(other, stated=False, as_cause=False)
+
+    def _read_the_discussion(self) -> None:
+        """Under a problem of the assessment, take its type and its course: "an exacerbation"."""
+        if self.finding.mention.section is not Section.SUMMARY or len(self.sentence.findings) > 1:
+            return
+        text, number, course = self.sentence.note_text, self.sentence.number, thesaurus().course
+        category = self.finding.named.code[:CATEGORY_LENGTH]
+        for later in map(text.sentence, range(number + 1, number + 1 + _DISCUSSED)):
+            if later is None or any(f.mention.section is Section.SUMMARY for f in later.findings):
+                break
+            if text.mention(later.first, later.after).section not in _LISTING:
+                break
+            for clause in later.clauses:
+                others = (f for f in clause.findings if f.named.code[:CATEGORY_LENGTH] != category)
+                if all(each.is_vague or each.code.minor or each.code.code[0] == category[0] for each in others):
+                    said = [*clause.words, *(w for each in clause.findings for w in each.words)]
+                    self.take(w for w in said if w.stem in course and w.assertion is Assertion.PRESENT)
 
     def _relate(self, other: Finding, stated: bool, as_cause: bool) -> None:
         if other.mention.assertion is Assertion.NEGATED:

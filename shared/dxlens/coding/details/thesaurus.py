@@ -64,6 +64,7 @@ class Thesaurus:
     """empty: words of ICD's that a note need not say.
 
     adjectives: everyday words, which describe a condition only where they describe nothing else.
+    course: the words for a type, a stage or a turn for the worse, which hold across sentences.
     rivals: for a word such as "left", the words that rule it out.
     """
 
@@ -88,6 +89,7 @@ class Thesaurus:
 
         self.empty = self._words_in(by_role["empty"])
         self.sites = self._words_in(by_role["site"])
+        self.course = self._words_in(by_role["course"])
         self.normal = self._words_in(by_role["normal"])
         self.sides = frozenset().union(*map(self.words, ("left", "right", "bilateral")))
         self.rivals: dict[str, Words] = defaultdict(frozenset)

@@ -59,7 +59,8 @@ def statements_of(encounter: Encounter, finding: Finding, scope: Scope) -> tuple
             causes |= its_words
         # "Bipolar disorder, depressed" is one condition, though it has two phrases.
         nouns = {word.stem for word in other.finding.words} - known.adjectives - known.empty
-        if other.stated if other.finding.is_vague else nouns <= category.title_words - known.sites:
+        listed = titles if other.stated else category.title_words
+        if other.stated if other.finding.is_vague else nouns <= listed - known.sites:
             said |= nouns
 
     denied = frozenset(scope.denied.keys() - said)

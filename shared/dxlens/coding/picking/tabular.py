@@ -99,9 +99,12 @@ class _Choice:
         default = self._start.default
         must_move = not default.is_leaf or self._statement.contradicts(default.title)
         kept, spent, sides = self._claims_to_keep(), self._spent(), thesaurus().sides
+        sites = thesaurus().sites & self._statement.phrase
         eligible = []
         for node, covers in self._reached():
-            if any(choice.isdisjoint(covers) for choice in kept):
+            # A site must be kept by the title itself, and not by some entry on the way there.
+            held = covers - sites | node.title.words | node.firm
+            if any(choice.isdisjoint(held) for choice in kept):
                 continue
             pick = Pick(node, self._used(node, covers), covers)
             gained = pick.used - spent

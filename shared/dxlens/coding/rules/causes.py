@@ -1,4 +1,4 @@
-"""What the record says that a condition is, or is not, due to."""
+"""Whether the record lets two conditions be linked: what each is due to, and who states it."""
 
 from collections.abc import Iterable
 
@@ -6,10 +6,13 @@ from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CATEGORY_LENGTH, CodeGroup, group
 from dxlens.coding.details.scope import Scope
 from dxlens.coding.findings import Finding
+from dxlens.nlp.reading import Section
 
 DIABETES, HYPERTENSION = group("E08-E13"), group("I10-I13")
 # Much is said to bring heart failure on, such as salt or a missed dose. Only these are its cause.
 _CAUSES_OF_HEART_FAILURE = group("E85 I05-I09 I27 I34-I43 Q20-Q24")
+_OBSERVED = {Section.FINDINGS, Section.RESULTS}
+_TOLD = {Section.NARRATIVE, Section.EARLIER, Section.SYSTEMS}
 
 
 def scopes_of(candidate: Candidate) -> list[Scope]:
@@ -42,3 +45,9 @@ def has_another_cause(condition: Candidate, presumed: Candidate) -> bool:
 
 def _any_among(findings: Iterable[Finding], codes: CodeGroup) -> bool:
     return any(finding.named.code in codes for finding in findings)
+
+
+def is_diagnosed(candidate: Candidate) -> bool:
+    """Whether a provider states it, and not only a test, the examination or the patient's story."""
+    passing = _OBSERVED if candidate.profile.chronic else _OBSERVED | _TOLD
+    return any(mention.section not in passing for mention in candidate.evidence)

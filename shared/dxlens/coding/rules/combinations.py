@@ -8,7 +8,7 @@ from dxlens.api.predictions import Flag
 from dxlens.coding.code_groups import CATEGORY_LENGTH, CodeGroup
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.profiles import Profile, Profiles
-from dxlens.coding.rules.causes import has_another_cause
+from dxlens.coding.rules.causes import has_another_cause, is_diagnosed
 from dxlens.coding.candidate import Candidate
 
 
@@ -22,7 +22,7 @@ class Combination(NamedTuple):
 
 @rule("I.B.9", any_version=True)
 def offer_combination_codes(encounter: Encounter) -> None:
-    parts = set(encounter.in_play())
+    parts = set(filter(is_diagnosed, encounter.in_play()))
     categories = {part.code[:CATEGORY_LENGTH] for part in parts}
     fired: list[Combination] = []
     for combination in _combinations(encounter.profiles):

@@ -11,7 +11,7 @@ from dxlens.coding.picking.stating import words_of_finding
 from dxlens.coding.picking.entries import Entry
 from dxlens.coding.picking.statement import NO_WORDS, Statement
 from dxlens.coding.profiles import Kind, Profile
-from dxlens.coding.rules.causes import DIABETES, has_another_cause
+from dxlens.coding.rules.causes import DIABETES, has_another_cause, is_diagnosed
 from dxlens.coding.rules.same_condition import is_included, stated_of
 
 # A provider must tie these to their complications in so many words (I.C.5.b.3, I.C.1.d.1).
@@ -58,7 +58,7 @@ def link_by_convention(encounter: Encounter) -> None:
 
 def _is_stated_condition(candidate: Candidate) -> bool:
     is_condition = candidate.profile.kind is not Kind.CIRCUMSTANCE
-    return is_condition and any(finding.statement for finding in candidate.findings)
+    return is_condition and is_diagnosed(candidate) and any(finding.statement for finding in candidate.findings)
 
 
 def _nouns(candidate: Candidate) -> Words:

@@ -67,4 +67,5 @@ RULES = [
     mother.code_the_pregnancy,
     newborn.code_the_newborn,
     symptoms.withhold_integral_symptoms,
+    symptoms.add_chronic_pain,
 ]

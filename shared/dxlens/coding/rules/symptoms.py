@@ -1,6 +1,7 @@
 """A symptom that is a usual part of a diagnosis is not coded beside it."""
 
 from dxlens.coding.candidate import Candidate
+from dxlens.coding.code_groups import group
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.nlp.reading import Assertion
 from dxlens.terminology.notes import notes_of
@@ -36,3 +37,13 @@ def _is_asked_for(symptom: Candidate, diagnosis: Candidate) -> bool:
     """The tabular list wants some symptoms beside their diagnosis, as it does for N40.1."""
     lines = notes_of(diagnosis.code).use_additional
     return any(symptom.code.startswith(line.prefixes) for line in lines)
+
+
+@rule("I.C.6.b.1.b")
+def add_chronic_pain(encounter: Encounter) -> None:
+    """The code for a pain's site does not say that it is chronic, and G89.29 does."""
+    for pain in encounter.suggested(group("M25.5 M54 M79.6")):
+        chronic = [each for each in pain.findings if each.says("chronic") and each.mention in pain.evidence]
+        if chronic and not encounter.suggested(group("G89.21 G89.22 G89.28 G89.3 G89.4")):
+            why = f"It adds that the pain of {pain.code} is chronic."
+            encounter.derive(encounter.profiles["G89.29"], [pain], why)

@@ -8,7 +8,10 @@ from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.index import look_up
 from dxlens.coding.picking.statement import Statement
 from dxlens.coding.profiles import Kind
+from dxlens.nlp.reading import Section
 
+# Where an author lists what matters. The rest of a long history does not bear on the visit.
+_STATED = (Section.NONE, Section.COMPLAINT)
 _HISTORY_CODES = {"historical": ("personal", "Z85-Z87 Z91.4 Z91.5"), "family": ("family", "Z80-Z84")}
 
 
@@ -18,6 +21,8 @@ def look_up_histories(encounter: Encounter) -> None:
         reason, profile = candidate.withheld and candidate.withheld.reason, candidate.profile
         listed = profile.past_code if reason == "historical" else profile.family_code
         if reason not in _HISTORY_CODES or listed or profile.kind is not Kind.DIAGNOSIS:
+            continue
+        if not any(m.in_summary or m.section in _STATED for m in candidate.evidence):
             continue
         said = frozenset(word.stem for finding in candidate.findings[:1] for word in finding.words)
         if (code := _history_code(said, str(reason))) and (found := encounter.profiles.find(code)):
