@@ -154,6 +154,8 @@ export function editorView(session, samples, app) {
 
   /** One document into an empty draft is coded at once. Anything more is shown first. */
   function openFiles(files) {
+    if (fields.disabled || form.hidden)
+      return toast("Still working. Drop the files again in a moment.");
     run(
       (signal) => readFiles(files, signal),
       ({ documents, remarks }) => {

@@ -30,7 +30,7 @@ function showDetails(review, edits) {
       ),
       section(
         "Queries for the clinician",
-        review.queries.map((query) => [h("b.code", query.code), queryCard(review, query)]),
+        review.queries.map((query) => [h("b.code", query.code), queryCard(query)]),
       ),
     ),
   );

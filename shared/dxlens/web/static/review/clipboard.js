@@ -16,9 +16,8 @@ export async function copyCodes(review) {
   copy(accepted.map(row).join("\n"), count(accepted.length, "code"));
 }
 
-export function copyQuery(review, { question, options, evidence }) {
-  const quote = (span) =>
-    `“${review.notes[review.placeOf(span)].quote(span, String).join("").replace(/\s+/g, " ").trim()}”`;
+export function copyQuery({ question, options, evidence }) {
+  const quote = ({ text }) => `“${text.replace(/\s+/g, " ")}”`;
   const lines = [...evidence.map(quote), question, ...options.map((text) => `[ ] ${text}`)];
   copy(lines.join("\n"), "the query");
 }

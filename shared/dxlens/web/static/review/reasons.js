@@ -19,7 +19,7 @@ const ACCOUNTS = {
 
 const section = (title, ...content) => h("section", h("h3.eyebrow", title), content);
 
-function quotes(review, spans, goTo) {
+function evidence(review, spans, goTo) {
   const { notes } = review.encounter;
   const quote = (span) => {
     const place = review.placeOf(span);
@@ -34,25 +34,24 @@ function quotes(review, spans, goTo) {
       ),
     );
   };
-  return firstAndRest(spans.slice(0, MOST_MENTIONS).map(quote), MENTIONS_SHOWN);
-}
-
-function evidence(review, spans, goTo) {
   const some =
     spans.length > MOST_MENTIONS && ` · first ${MOST_MENTIONS} of ${number(spans.length)}`;
-  return section(["Evidence", some], quotes(review, spans, goTo));
+  return section(
+    ["Evidence", some],
+    firstAndRest(spans.slice(0, MOST_MENTIONS).map(quote), MENTIONS_SHOWN),
+  );
 }
 
-export const queryCard = (review, query, goTo) =>
+export const queryCard = (query) =>
   h(
     "div.query",
     h("p", query.question),
-    goTo && quotes(review, query.evidence, goTo),
+    query.evidence.map(({ text }) => h("p.quote", text)),
     h(
       "ul.points",
       query.options.map((text) => h("li", text)),
     ),
-    button("Copy the query", () => copyQuery(review, query), { kind: "quiet", symbol: "copy" }),
+    button("Copy the query", () => copyQuery(query), { kind: "quiet", symbol: "copy" }),
   );
 
 function tools(review, code, actions) {
@@ -89,11 +88,7 @@ export function reasons(review, actions) {
     account && h("p.account", account),
     entry.steps.length > 0 && section("How it was coded", stepList(entry.steps)),
     entry.evidence.length > 0 && evidence(review, entry.evidence, actions.goTo),
-    queries.length > 0 &&
-      section(
-        "Query for the clinician",
-        queries.map((query) => queryCard(review, query, !entry.evidence.length && actions.goTo)),
-      ),
+    queries.length > 0 && section("Query for the clinician", queries.map(queryCard)),
     entry.decision?.patterns.length > 0 &&
       section(
         `How coders bill it · ${percent(entry.probability)} likely`,

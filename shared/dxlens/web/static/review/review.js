@@ -88,10 +88,16 @@ export class Review extends EventTarget {
     return this.check?.codes.find((each) => each.code === code);
   }
 
-  /** The service's queries, but for those about a code that the coder has rejected. */
+  /** Those that the notes raise, but for rejected codes, and those that an added code raises. */
   get queries() {
     const rejected = this.codes("rejected");
-    return (this.answer?.queries ?? []).filter(({ code }) => !rejected.includes(code));
+    const ofNotes = (this.answer?.queries ?? []).filter(({ code }) => !rejected.includes(code));
+    const isAdded = (code) =>
+      this.line(code)?.verdict === "accepted" && this.entry(code).origin !== "suggested";
+    const ofAdded = (this.check?.queries ?? []).filter(
+      ({ code }) => isAdded(code) && !ofNotes.some((query) => query.code === code),
+    );
+    return [...ofNotes, ...ofAdded];
   }
 
   /** The coder's indicator, or else the service's. */
