@@ -174,6 +174,17 @@ def test_the_search_pages_and_adds_only_billable_codes(page):
     search.fill("zzzz")
     expect(page.get_by_text("No ICD-10-CM code matches")).to_be_visible()
     search.press("Enter")
+    for words, code in [
+        ("wet macular degeneration right", "H35.321"),
+        ("adverse effect lisinopril", "T46.4X5A"),
+        ("aftercare hip replacement", "Z47.1"),
+        ("blood thinner", "Z79.01"),
+        ("CPAP", "Z99.89"),
+    ]:
+        search.fill(words)
+        expect(
+            page.locator(".popup [role=option]:nth-child(-n+3)", has_text=code).first
+        ).to_be_visible()
     search.fill("fracture")
     page.get_by_role("option", name="Show more").click()
     expect(page.locator(".popup p")).to_contain_text("60 of")
