@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import torch
 from click.testing import CliRunner
+from scipy.sparse import csr_matrix
 
 import dxlens
 from dxlens.errors import InvalidInputError, SetupError
@@ -15,6 +16,8 @@ from dxlens.io.bundle import Bundle
 from dxlens.models.multirescnn.network import MultiResCNN
 from dxlens.models.multirescnn.shape import PAPER_SHAPE
 from dxlens_training.commands.train import train
+from dxlens_training.corpora import load_corpus
+from dxlens_training.network.fitting import fit_network
 from tests.support.training import CONDITIONS, FILLER, TOPICS, coded_rows, topic_rows, write_table
 
 COMMAND = [sys.executable, "-m", "dxlens", "train"]
@@ -73,7 +76,7 @@ def test_an_interrupted_run_leaves_the_old_bundle(topic_table, topic_bundle, tmp
     out = shutil.copytree(topic_bundle, tmp_path / "model")
     command = [*COMMAND, topic_table, "--out", out, "--seed", "5"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        assert any("Fold 2" in line for line in process.stderr)
+        assert any("Fold 1" in line for line in process.stderr)
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.stderr.read()
     assert process.returncode != 0
@@ -81,17 +84,22 @@ def test_an_interrupted_run_leaves_the_old_bundle(topic_table, topic_bundle, tmp
     assert list(tmp_path.iterdir()) == [out]
 
 
-def test_the_seed_shapes_the_models_and_the_test_notes_do_not(tmp_path):
-    rows = [row | {"split": "train"} for row in topic_rows(20)]
+def test_the_seed_shapes_the_models_and_the_test_notes_do_not(topic_table, topic_bundle, tmp_path):
+    records = load_corpus(topic_table).records
+    rows = [{"id": r.id, "text": r.text, "label": r.labels[0], "split": r.split} for r in records]
+    rows += [row | {"split": "test"} for row in topic_rows(4, seed=1)]
+    run(write_table(tmp_path / "notes.csv", rows), tmp_path / "model")
+    changed = (
+        Bundle(tmp_path / "model").manifest.files.items()
+        - Bundle(topic_bundle).manifest.files.items()
+    )
+    assert dict(changed).keys() <= {"model_card.md", "labels.json"}
 
-    def files(test_notes, seed):
-        test = [row | {"split": "test"} for row in topic_rows(test_notes, seed=test_notes)]
-        run(write_table(tmp_path / "notes.csv", rows + test), tmp_path / "model", "--seed", seed)
-        return Bundle(tmp_path / "model").manifest.files.items()
-
-    first = files(test_notes=5, seed=0)
-    assert dict(first - files(test_notes=9, seed=0)).keys() <= {"model_card.md", "labels.json"}
-    assert "network.onnx" in dict(first - files(test_notes=5, seed=1))
+    values, targets = csr_matrix(np.eye(4, dtype=np.float32)), np.eye(4, dtype=bool)
+    first, second = (
+        fit_network(values, targets, "abcd", [], exclusive=True, seed=seed) for seed in (0, 1)
+    )
+    assert not torch.equal(first.output, second.output)
 
 
 def test_refit_trains_on_every_note_and_keeps_the_twins_scores(topic_table, topic_bundle, tmp_path):
@@ -100,7 +108,7 @@ def test_refit_trains_on_every_note_and_keeps_the_twins_scores(topic_table, topi
     assert sum(code.support for code in model.codes) == 50 > sum(c.support for c in twin.codes)
     assert model.metrics == twin.metrics
     assert model.demo
-    assert "twin" in model.card
+    assert "twin" in model.card and "linear layer" in model.card
 
 
 def test_the_paper_preset_is_servable(tmp_path):

@@ -69,7 +69,7 @@ class Terms:
         return FeatureSet(vocabulary.names, self._values(vocabulary, ids))
 
     def default(self) -> FeatureSet:
-        """The features that `dxlens train` would choose."""
+        """The features that `dxlens train` would choose for PDD and the convolutions."""
         cohort = self._cohort
         seeds = find_seeds(self._candidates, cohort.code_set, cohort.codes)
         ids = select_features(self._counts["train"], cohort.targets["train"], seeds, exclusive=True)
