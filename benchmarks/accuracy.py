@@ -95,7 +95,8 @@ def run(task: str, data: Path, model: Path) -> None:
     path, options = TASKS[task]
     corpus = load_corpus(data / path, options)
     report = train_bundle(corpus, model, TrainingSettings(top=options.top))
-    print(f"\n## {task}\n\n{corpus.summary()[0]} {len(report.codes):,} were learned.\n")
+    learned = sum(code.learned for code in report.codes)
+    print(f"\n## {task}\n\n{corpus.summary()[0]} {learned:,} were learned.\n")
     print(markdown(report.model_table()))
     if task == "all":
         print(fading(load(model), corpus.part("test")))

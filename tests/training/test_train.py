@@ -97,7 +97,7 @@ def test_the_seed_shapes_the_models_and_the_test_notes_do_not(topic_table, topic
 
     values, targets = csr_matrix(np.eye(4, dtype=np.float32)), np.eye(4, dtype=bool)
     first, second = (
-        fit_network(values, targets, "abcd", [], exclusive=True, seed=seed) for seed in (0, 1)
+        fit_network(values, targets, list("abcd"), [], exclusive=True, seed=seed) for seed in (0, 1)
     )
     assert not torch.equal(first.output, second.output)
 
