@@ -26,6 +26,7 @@ _SOUNDS = {"tion": "sion", "ph": "f", "pn": "n", "h": "", "y": "i", "k": "c", "z
 _SPELLED = re.compile(r"tion$|ph|^pn|(?<=.)h|[ykz]")
 _DOUBLED = re.compile(r"(.)\1+")
 _SWAPPED = ("aeiou", "cs", "gj", "mn")  # Letters that are written for each other.
+_MOST_WORDS = 10_000  # Different unknown words in a note. Only gibberish has more.
 _TITLES = "dr doctor mr mrs ms miss"
 
 
@@ -36,8 +37,12 @@ def correct_misspellings(text: str, tokens: Tokens, glossary: Table) -> Longs:
     spans = zip(
         tokens.starts.take(unknown).tolist(), tokens.ends.take(unknown).tolist(), strict=True
     )
+    seen: set[str] = set()
     for row, (start, end) in enumerate(spans):
-        intended = _intended_hash(text[start:end])
+        written = text[start:end]
+        if len(seen) < _MOST_WORDS:
+            seen.add(written)
+        intended = written in seen and _intended_hash(written)
         if intended and not _is_name(tokens, unknown[row], glossary):
             hashes = hashes.copy() if hashes is tokens.hashes else hashes
             hashes[unknown[row]] = intended

@@ -1,7 +1,6 @@
 """Letters whose meaning depends on their neighbours: "N/V/D", "Smoker: N", "Lansing, MI 48910"."""
 
-from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,18 +95,21 @@ def _is_symptom(tokens: Tokens, at: int, word: str) -> bool:
         or _is_among(tokens, at + 1, _AFTER_CHEST_PAIN)
     ):
         return True
-    run = set(_slashed_run(tokens, at))
-    return len(run) > 1 and any(set_of(pair) <= run for pair in _PAIRS)
+    near = slice(max(at - _LONGEST_RUN, 0), at + _LONGEST_RUN)
+    hashes, flags = tokens.hashes[near].tobytes(), tokens.flags[near].tobytes()
+    return _is_in_symptom_run(hashes, flags, at - near.start)
 
 
-def _slashed_run(tokens: Tokens, at: int) -> Iterator[int]:
-    first = at
-    while _flags(tokens, first) & f.SLASH and first > max(at - _LONGEST_RUN, 0):
+@lru_cache(maxsize=256)
+def _is_in_symptom_run(hashes: bytes, flags: bytes, at: int) -> bool:
+    slashed = [each & f.SLASH for each in np.frombuffer(flags, np.int32).tolist()]
+    first, end = at, at + 1
+    while first and slashed[first]:
         first -= 1
-    for token in range(first, first + 2 * _LONGEST_RUN):
-        yield tokens.hashes.item(token)
-        if not _flags(tokens, token + 1) & f.SLASH:
-            return
+    while end < len(slashed) and slashed[end]:
+        end += 1
+    run = set(np.frombuffer(hashes, np.int64)[first:end].tolist())
+    return len(run) > 1 and any(set_of(pair) <= run for pair in _PAIRS)
 
 
 def _answers_label(tokens: Tokens, at: int) -> bool:
