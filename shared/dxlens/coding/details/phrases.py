@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from dxlens.coding.details.choices import phrases_in
+from dxlens.terminology.wording_tables import phrases_in
 from dxlens.coding.details.sentences import NoteText, Sentence
 from dxlens.coding.notes import Mention
 from dxlens.nlp.tokenizer.flags import SENTENCE

@@ -20,7 +20,7 @@ from dxlens.coding.code_groups import CodeGroup, group
 from dxlens.terminology.fixed_tables import read_fixed
 from dxlens.terminology.tables import read_rows
 from dxlens.terminology.words import words_of
-from dxlens.coding.details.choices import phrases_in
+from dxlens.terminology.wording_tables import phrases_in
 
 Words = frozenset[str]
 

@@ -21,7 +21,7 @@ from dxlens.coding.picking.descriptions import Description, describe
 from dxlens.coding.picking.statement import Statement
 from dxlens.io.cache import Arrays, cached_arrays
 from dxlens.terminology import official
-from dxlens.terminology.wordings import Source, Wording, _records, all_wordings
+from dxlens.terminology.wordings import Source, Wording, all_wordings, wording_at
 
 Rows = NDArray[np.int32]
 
@@ -130,7 +130,7 @@ def entry_table() -> EntryTable:
 
 
 def _entry(row: int) -> Entry:
-    wording = _records()[row]
+    wording = wording_at(row)
     needs = _read(wording.head) | _read(wording.words)
     accompanied_by, cause = _read(wording.accompanied_by), _read(wording.cause)
     choices = ([frozenset([word]) for word in part] for part in (needs, accompanied_by, cause))

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from dxlens.api.predictions import Step
-from dxlens.coding.code_groups import group
+from dxlens.coding.code_groups import CATEGORY_LENGTH, group
 from dxlens.coding.details.scope import Relation, Scope
 from dxlens.coding.details.sentences import NoteText, Word
 from dxlens.coding.details.sides import SidesOfSites
@@ -54,14 +54,19 @@ def statements_of(encounter: Encounter, finding: Finding, scope: Scope) -> tuple
         its_words = words_of_finding(other.finding, picker)
         accompanying |= its_words
         if other.stated:
-            linked |= its_words
+            linked |= _said_of(other.finding)
         if other.finding in scope.causes:
             causes |= its_words
         # "Bipolar disorder, depressed" is one condition, though it has two phrases.
         nouns = {word.stem for word in other.finding.words} - known.adjectives - known.empty
         listed = titles if other.stated else category.title_words
-        if other.stated if other.finding.is_vague else nouns <= listed - known.sites:
+        apart = other.stated or other.finding.named.code[:CATEGORY_LENGTH] != category.code
+        if other.stated if other.finding.is_vague else apart and nouns <= listed - known.sites:
             said |= nouns
+
+    sites = close & known.sites
+    if sites and sites.isdisjoint(category.title_words) and NO_SITE.search(finding.named.default.title.lower()):
+        said |= words("other site")
 
     denied = frozenset(scope.denied.keys() - said)
     also_said, also_denied = known.opposites(said, denied)
@@ -96,13 +101,15 @@ def _own_words(scope: Scope, titles: Words, leads: Words) -> tuple[set[str], set
 def words_of_finding(finding: Finding, picker: Picker) -> Words:
     """Its phrase, its own adjectives and sites, and what its code's title says outright."""
     known, node = thesaurus(), picker.node(finding.named)
-    said = {w.stem for w in finding.words if w.assertion is not Assertion.NEGATED}
-    if finding.scope:
-        said.update(finding.scope.said)
+    said = set(_said_of(finding))
     if node and not finding.is_vague and finding.named.kind is not Kind.CIRCUMSTANCE:
         claimed = (choice for choice in node.title.claims if len(choice) == 1)
         said.update(NO_WORDS.union(*claimed) - known.adjectives, OTHER if node.is_other else ())
     return known.with_implied(said)
+
+
+def _said_of(finding: Finding) -> Words:
+    return frozenset(finding.scope.said if finding.scope else (word.stem for word in finding.words))
 
 
 def _bears_on_it(other: Relation, scope: Scope, vocabulary: Words) -> bool:

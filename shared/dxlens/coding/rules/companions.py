@@ -42,6 +42,15 @@ def code_dementia_as_a_manifestation(encounter: Encounter) -> None:
         encounter.require(dementia, diseases[0], why)
 
 
+@rule("I.B.7")
+def add_gastroparesis(encounter: Encounter) -> None:
+    """The diabetes code says only that an autonomic nerve is affected."""
+    for diabetes in encounter.suggested(group("E08.43 E09.43 E10.43 E11.43 E13.43")):
+        if any(finding.says("gastroparesis") for finding in diabetes.findings):
+            why = f"It names the manifestation of {diabetes.code}."
+            encounter.derive(encounter.profiles["K31.84"], [diabetes], why, required=True)
+
+
 @cache
 def _companions(code: str) -> list[str]:
     """The headings of the conditions that a code states, and that must be coded beside it."""

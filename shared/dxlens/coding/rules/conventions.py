@@ -11,11 +11,12 @@ from dxlens.coding.picking.stating import words_of_finding
 from dxlens.coding.picking.entries import Entry
 from dxlens.coding.picking.statement import NO_WORDS, Statement
 from dxlens.coding.profiles import Kind, Profile
-from dxlens.coding.rules.causes import DIABETES, has_another_cause, is_diagnosed
+from dxlens.coding.rules.causes import DIABETES, has_another_cause, is_diagnosed, is_due_to
 from dxlens.coding.rules.same_condition import is_included, stated_of
 
 # A provider must tie these to their complications in so many words (I.C.5.b.3, I.C.1.d.1).
 _LINKED_ONLY_IF_STATED = group("A40 A41 F R65 S T")
+_CAUSES_OF_DIABETES = group("C25 E22.0 E24 E83.11 E84 K85 K86")
 _MOST_PARTS = 12
 
 
@@ -29,6 +30,15 @@ def keep_to_one_type_of_diabetes(encounter: Encounter) -> None:
             if same := encounter.profiles.find(category + candidate.code[CATEGORY_LENGTH:]):
                 why = f"The record states the type of diabetes: {stated[0].code}."
                 encounter.recode(candidate, same, why)
+
+
+@rule("I.C.4.a.6")
+def code_secondary_diabetes(encounter: Encounter) -> None:
+    """Diabetes that another disease causes is E08, after the code for that disease."""
+    for candidate in encounter.suggested(group("E11")):
+        same = encounter.profiles.find("E08" + candidate.code[CATEGORY_LENGTH:])
+        if same and is_due_to(candidate, _CAUSES_OF_DIABETES):
+            encounter.recode(candidate, same, "It is due to another disease.")
 
 
 @rule("I.A.15")
@@ -49,6 +59,7 @@ def link_by_convention(encounter: Encounter) -> None:
             for noun in sorted(by_noun.keys() & category.accompanying)
             for part in by_noun[noun][:_MOST_PARTS]
             if part.code[:CATEGORY_LENGTH] != host.code[:CATEGORY_LENGTH]
+            and not (host.code in DIABETES and part.code in DIABETES)
             and (words := _words_if_listed(encounter, part, nouns[part], category.entries_with(noun)))
             and not has_another_cause(part, host)
         }

@@ -34,6 +34,7 @@ RULES = [
     infections.withhold_urosepsis,
     assertions.offer_history_codes,
     # One code for each condition.
+    conventions.code_secondary_diabetes,
     conventions.keep_to_one_type_of_diabetes,
     same_condition.withhold_included_conditions,
     same_condition.merge_details,
@@ -53,6 +54,7 @@ RULES = [
     conventions.link_by_convention,
     combinations.offer_combination_codes,
     companions.code_dementia_as_a_manifestation,
+    companions.add_gastroparesis,
     companions.add_required_companions,
     infections.tie_organisms_to_infections,
     # Why the patient came, and who the patient is.
