@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import cache
 from typing import NamedTuple
 
-from dxlens.coding.details.choices import phrases_in
+from dxlens.terminology.wording_tables import phrases_in
 from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.picking.episodes import INITIAL
