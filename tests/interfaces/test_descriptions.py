@@ -15,6 +15,10 @@ CONFIGURATION = """
 [[operations]]
 include-operation-id = ["Predict", "PredictEncounter", "CheckClaim", "ReadDocument"]
 checks.positive_data_acceptance.expected-statuses = ["2xx", "400", "415"]
+
+[[operations]]
+include-operation-id = ["CreateExplanation"]
+checks.positive_data_acceptance.expected-statuses = ["2xx", "400", "404", "409"]
 """
 
 

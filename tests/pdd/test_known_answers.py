@@ -40,6 +40,11 @@ def three_classes(rng, records=600):
 
 
 @pytest.mark.parametrize("shares", [(0.3, 0.3, 0.3), (0.1, 0.25, 0.5)])
+def heaviest_first(pdd, label):
+    links = pdd.model.links
+    return links.pattern[links.starts[label] : links.starts[label + 1]]
+
+
 def test_independent_sources_come_out_as_separate_units(shares):
     rng = np.random.default_rng(0)
     pdd = fit(signs_of(rng.random((1_000, 3)) < shares, rng), settings=NO_LABELS)
@@ -83,7 +88,7 @@ def test_a_label_that_needs_two_terms_together_gets_a_pattern_of_both():
     values = np.random.default_rng(4).random((600, 8)) < 0.4
     targets = values[:, :1] & values[:, 1:2]
     pdd = fit(values, targets)
-    assert pdd.model.features_of(pdd.model.weights_of(0)[0][0]) == (0, 1)
+    assert pdd.model.features_of(heaviest_first(pdd, 0)[0]) == (0, 1)
     assert ((pdd.logits(values) > 0) == targets).all()
     assert pdd.higher_order_share > 0.5 and (pdd.logits(values, max_order=1) < 0).all()
 
@@ -102,7 +107,7 @@ def test_a_term_that_tells_only_when_repeated_gets_a_prominent_pattern():
     mentions = np.random.default_rng(10).integers(0, 5, (300, 2))
     seeds = [Seed(0, (1,), Origin.WORDING)]
     pdd = fit(np.log2(1 + mentions), mentions[:, :1] >= 3, seeds=seeds)
-    assert pdd.table.describe(pdd.model.weights_of(0)[0][0]) == ("f0: prominent",)
+    assert pdd.table.describe(heaviest_first(pdd, 0)[0]) == ("f0: prominent",)
     assert ((pdd.logits(np.log2(1 + mentions)) > 0) == (mentions[:, :1] >= 3)).all()
     assert all(
         pdd.table.describe(at) == ("f1: present",) for at in np.flatnonzero(pdd.table.seeded)
@@ -115,7 +120,7 @@ def test_a_rare_code_borrows_the_weight_of_its_wording_from_the_other_codes():
     targets[:, 20], values[:, 20] = np.arange(300) < 2, False
     seeds = [Seed(label, (label,), Origin.WORDING) for label in range(21)]
     pdd = fit(values, targets, seeds=seeds)
-    (pattern,), _ = pdd.model.weights_of(20)
+    (pattern,) = heaviest_first(pdd, 20)
     assert pdd.table.seeded[pattern] and pdd.table.support[pattern] == 0
     assert [pdd.table.unit[pattern], 20] in pdd.table.unit_labels.tolist()
     assert pdd.logits(np.eye(21))[20, 20] > 0

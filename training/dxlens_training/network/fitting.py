@@ -89,7 +89,7 @@ def with_linear_layer(network: MultiResCNN, weights: Floats, bias: Floats) -> Mu
     """The network plus a linear layer. `weights` may have rows for further features."""
     further = len(weights) - len(network.embedding)
     with torch.random.fork_rng(devices=[]):
-        wider = MultiResCNN(*weights.shape, replace(network.shape, linear=True))
+        wider = MultiResCNN(len(weights), len(bias), replace(network.shape, linear=True))
     wider.load_state_dict(
         network.state_dict()
         | {

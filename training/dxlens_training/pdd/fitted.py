@@ -56,7 +56,11 @@ class FittedPdd:
 
     def logits(self, values: Any, max_order: int | None = None) -> Floats:
         """Shape (rows, labels). Patterns of more than `max_order` conditions are left out."""
-        model = self.model if max_order is None else self.model.up_to_order(max_order)
+        table = self.table
+        if max_order is not None:
+            kept = table.order[table.link_pattern] <= max_order
+            table = replace(table, weight=table.weight * kept)
+        model = PddModel(table)
         logits = [score.logits for score in _scores(model, values)]
         return np.array(logits).reshape(len(logits), len(model.bias))
 

@@ -1,7 +1,6 @@
 """PDD at serving time: a label's logit is its bias plus the weights of the matched patterns."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple, Self
 
@@ -35,12 +34,6 @@ class PddModel:
     def load(cls, bundle: Bundle) -> Self:
         return cls(PatternTable.load(bundle))
 
-    def up_to_order(self, order: int) -> Self:
-        """The same model with no weight on patterns of more conditions."""
-        table = self.table
-        kept = table.order[table.link_pattern] <= order
-        return type(self)(replace(table, weight=table.weight * kept))
-
     def score(self, rows: Sequence[Features]) -> list[PddScore]:
         return [PddScore(*match(ids, values, *self._index)) for ids, values in rows]
 
@@ -53,11 +46,6 @@ class PddModel:
     def patterns_of(self, links: list[int]) -> list[MatchedPattern]:
         worded = self._worded
         return [worded[link] or self._word(link) for link in links]
-
-    def weights_of(self, label: int) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-        """The ids and weights of all the label's patterns, heaviest first."""
-        own = slice(*self.links.starts[label : label + 2])
-        return self.links.pattern[own], self.links.weight[own]
 
     def features_of(self, pattern: int) -> tuple[int, ...]:
         return tuple(feature for feature in self.links.features[pattern].tolist() if feature >= 0)
