@@ -137,6 +137,10 @@ class Scope:
                 if close:
                     self.close.add(stem)
 
+    def _is_another_condition(self, other: Finding) -> bool:
+        """The two phrases of "embolism and thrombosis of a vein" name one condition."""
+        return self.affirms(other) and not other.is_vague and other.named is not self.finding.named
+
     def _find(self, stem: str) -> Word | None:
         for known in (self.said, self.denied, self.cause_words):
             if stem in known:
@@ -182,7 +186,7 @@ class Scope:
             for other in clause.findings:
                 stated = linked and (is_cause or clause.link is Link.WITH)
                 self._relate(other, stated, is_cause)
-            if any(self.affirms(other) and not other.is_vague for other in clause.findings):
+            if any(map(self._is_another_condition, clause.findings)):
                 past_its_cause = is_cause and own
                 own = False
                 linked &= clause.link is Link.WITH
@@ -212,9 +216,10 @@ class Scope:
         finding = self.finding
         if finding.mention.section not in _LISTING:
             return
-        last = all(each.first <= finding.first or each.is_vague for each in self.sentence.findings)
+        following = (each for each in self.sentence.findings if each.first > finding.first)
+        last = not any(map(self._is_another_condition, following))
         for later in takewhile(_is_short, self.sentences_after()):
-            if any(self.affirms(other) and not other.is_vague for other in later.findings):
+            if any(self.affirms(each) and not each.is_vague for each in later.findings):
                 break
             for clause in filter(_is_aside, later.clauses):
                 own = [w for w in clause.words if last or w.assertion is Assertion.NEGATED]

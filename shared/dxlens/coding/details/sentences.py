@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -112,7 +113,13 @@ class Sentence:
             if inside not in clause.findings:
                 clause.findings.append(inside)
         _note_nouns(run)
-        return [clause for clause in clauses if clause.words or clause.findings]
+        clauses = [clause for clause in clauses if clause.words or clause.findings]
+        for before, clause in pairwise(clauses):
+            # In "without bleeding, severe", the "without" does not reach the adjective.
+            if before.link is Link.WITHOUT and _is_only_adjectives(clause):
+                for word in clause.words:
+                    word.assertion = Assertion.PRESENT
+        return clauses
 
     @cached_property
     def words(self) -> list[Word]:
@@ -153,6 +160,12 @@ def _next_clause(previous: Clause, link: Link | None) -> Clause:
         return Clause(previous.link, previous.opens_link)
     # "With A, B and C" is one list. The assertion kernel decides how far a "without" reaches.
     return Clause(Link.WITH if previous.link is Link.WITH else link or Link.AND)
+
+
+def _is_only_adjectives(clause: Clause) -> bool:
+    adjectives = thesaurus().adjectives
+    plain = not (clause.findings or clause.opens_link)
+    return plain and all(word.stem in adjectives for word in clause.words)
 
 
 def _note_nouns(run: list[Word]) -> None:

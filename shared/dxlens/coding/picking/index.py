@@ -13,10 +13,13 @@ from dxlens.coding.picking.statement import Statement
 class Leads:
     """The entries of other categories that say all that a phrase does, or its code, and more."""
 
-    def __init__(self, category: str, phrase: Words, claims: Words) -> None:
+    def __init__(self, category: str, phrase: Words, claims: Words, anywhere: bool) -> None:
+        """anywhere: the condition is the same in any part of the body, so its site may be left."""
         known, table = thesaurus(), entry_table()
         literal = phrase.difference(*(known.with_implied([word]) - {word} for word in phrase))
         senses = {each - known.adjectives - known.empty for each in (literal, claims)}
+        if anywhere:
+            senses.add(literal - known.adjectives - known.empty - known.sites)
         rows = np.concatenate([table.saying(sense) for sense in senses])
         self._rows = np.setdiff1d(rows, table.of_category(category))
         self._given = phrase | claims

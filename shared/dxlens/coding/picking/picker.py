@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from dxlens.coding.code_groups import CATEGORY_LENGTH
+from dxlens.coding.code_groups import CATEGORY_LENGTH, group
 from dxlens.coding.details.thesaurus import Words, thesaurus, words
 from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.episodes import INITIAL, episode_of, with_episode
@@ -115,7 +115,8 @@ class Picker:
     def _leads(self, named: Profile, phrase: Words) -> Leads:
         start = self.node(named)
         claims = NO_WORDS.union(*start.title.claims) if start else NO_WORDS
-        return Leads(named.code[:CATEGORY_LENGTH], phrase, claims)
+        anywhere = named.code in group("L M") and not named.default.minor
+        return Leads(named.code[:CATEGORY_LENGTH], phrase, claims, anywhere)
 
     def _one_for_each_side(self, pick: Pick, statement: Statement) -> list[Pick]:
         """Where ICD has no code for both sides, each side gets its own (I.B.13)."""
@@ -133,12 +134,18 @@ class Picker:
 
 
 def _is_better(found: Pick, best: Pick, statement: Statement) -> bool:
-    """Whether it accounts for more. Both account for the nouns of the phrase."""
+    """Whether it accounts for more: first for what the condition is, and then for its details."""
     if statement.contradicts(found.node.title):
         return False
-    named = statement.phrase - thesaurus().adjectives - thesaurus().sites
+    known = thesaurus()
+    named = statement.phrase - known.adjectives - known.sites
     merits = [
-        (not statement.contradicts(pick.node.title), len(pick.used - named)) for pick in (found, best)
+        (
+            not statement.contradicts(pick.node.title),
+            len(pick.used - named - known.adjectives - known.sites),
+            len(pick.used - named),
+        )
+        for pick in (found, best)
     ]
     return merits[0] > merits[1] and (found.node.is_leaf or not best.node.is_leaf)
 
