@@ -35,6 +35,7 @@ _NEWBORN = re.compile(
     r"|(?:infant|baby|boy|girl|male|female|twin [ab]),? (?:\w+ ){0,2}(?:born|delivered)|(?:preterm|term|premature) (?:\w+ )?infant)\b",
     re.IGNORECASE,
 )
+_THE_BABY = re.compile(r"\b(?:(?:The|This) (?:baby|infant) (?:is|was) (?:an?|born)|[Ee]x-\d\d.week)")
 _SOMEONE_ELSES = re.compile(
     r"(?:\b(?:her|his|their|has an?|with an?|to an?|delivered an?|mother|father|sister|brother)"
     r"(?: is| was)?(?: an?)?|\b(?:at|since|by|until|temp|t|tmax|fever|to|of):?|[.\d])\W?$",
@@ -109,7 +110,7 @@ def _introduced(opening: str) -> Patient:
     sex = opens and _SEX.search(opens[0])
     if found := _DAY_OF_LIFE.search(opening):
         return Patient(int(found[1]) / DAYS_A_YEAR, sex and sex.lastgroup)
-    if _NEWBORN.match(opening):
+    if _NEWBORN.match(opening) or _THE_BABY.search(opening):
         return Patient(0.0, None)
     found = _STATED_AGE.search(opening)
     own = found and not _SOMEONE_ELSES.search(opening[max(0, found.start() - 20) : found.start()])

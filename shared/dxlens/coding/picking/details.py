@@ -136,9 +136,9 @@ def _record(finding: Finding, scope: Scope, picked: list[Picked]) -> None:
 def _step(scope: Scope, picked: Picked, default: Profile) -> Step:
     deciding = picked.used - describe_title(default.title).words
     quotes = [*dict.fromkeys(mention.text for mention in scope.mentions(deciding))]
-    if not quotes and not deciding <= scope.phrase:
-        return Step("pick_codes", "I.B.2", f"For this patient, it is {picked.profile.code}.")
-    details = _listed(f"“{quote}”" for quote in quotes[:_QUOTED] or [scope.finding.mention.text])
+    if not quotes and deciding & words("female male newborn child adult"):
+        return Step("pick_codes", "I.B.2", f"For the patient's age and sex, it is {picked.profile.code}.")
+    details = _listed(f"“{quote}”" for quote in quotes[:_QUOTED]) or "all that is said of it"
     return Step("pick_codes", "I.B.2", f"With {details}, it is {picked.profile.code}.")
 
 

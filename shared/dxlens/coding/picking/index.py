@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from dxlens.coding.code_groups import CodeGroup
-from dxlens.coding.details.thesaurus import Words, thesaurus
+from dxlens.coding.details.thesaurus import Words, thesaurus, words
 from dxlens.coding.picking.entries import Entry, Rows, entry_table
 from dxlens.coding.picking.statement import Statement
 
@@ -33,6 +33,7 @@ class Leads:
 
     def _match(self, statement: Statement) -> list[Entry]:
         further = (statement.said | statement.accompanying | statement.causes) - self._given
+        further -= words("female male")
         if not further:
             return []
         given = statement.said | statement.presuming(self._given)

@@ -13,7 +13,7 @@ from dxlens.coding.picking.index import Leads
 from dxlens.coding.picking.statement import NO_WORDS, Statement
 from dxlens.coding.picking.category import Category, Node
 from dxlens.coding.picking.tabular import Pick, pick_within
-from dxlens.coding.profiles import Profile, Profiles
+from dxlens.coding.profiles import Kind, Profile, Profiles
 from dxlens.terminology.notes import notes_of
 
 _ENTRIES_TRIED = 4
@@ -52,6 +52,8 @@ class Picker:
         episode: the seventh characters that would fit, the best first.
         """
         start = self.node(named)
+        if named.kind is Kind.CIRCUMSTANCE:
+            for_index = None
         if start is None:
             return [Picked(named.default, NO_WORDS, NO_WORDS)]
         picks, manifestation = pick_within(self.category(start.code), start, statement), ""
@@ -138,7 +140,7 @@ def _is_better(found: Pick, best: Pick, statement: Statement) -> bool:
     if statement.contradicts(found.node.title):
         return False
     known = thesaurus()
-    named = statement.phrase - known.adjectives - known.sites
+    named = statement.phrase - known.adjectives - known.sites | words("other site")
     merits = [
         (
             not statement.contradicts(pick.node.title),

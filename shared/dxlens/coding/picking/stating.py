@@ -21,11 +21,12 @@ from dxlens.coding.picking.picker import Picked, Picker
 from dxlens.coding.picking.statement import NO_WORDS, Statement
 from dxlens.coding.picking.category import OTHER
 from dxlens.coding.profiles import Kind, Profile
-from dxlens.nlp.reading import Assertion, Section
+from dxlens.nlp.reading import Assertion, Section, Section
 
 NO_SITE = re.compile(r"unspecified (?:site|joint|body|part|limb|bone)|(?:site|region) unspecified")
 # These conditions can be anywhere in the body, so any site near them is theirs.
 _ANYWHERE = "L0 L89 L97 L98.4 M R20 R22 R52 S T07 T14 T2 T30"
+_DIAGNOSING = (Section.NONE, Section.SUMMARY, Section.COMPLAINT, Section.REASONING)
 
 
 def statements_of(encounter: Encounter, finding: Finding, scope: Scope) -> tuple[Statement, Statement]:
@@ -79,13 +80,15 @@ def statements_of(encounter: Encounter, finding: Finding, scope: Scope) -> tuple
 def _own_words(scope: Scope, titles: Words, leads: Words) -> tuple[set[str], set[str]]:
     """Its words, and those close to it. The "moderate" of "moderate exercise" is neither."""
     known, anywhere = thesaurus(), needs_a_site(scope.finding.named)
+    # In a narrative, a site that stands further off is mostly that of something else.
+    stated = scope.finding.mention.section in _DIAGNOSING
     said, close = set(scope.phrase), set(scope.phrase)
     for stem, word in scope.said.items():
         noun = word.noun
         describes_it = (
             noun is None or noun in titles or noun in leads or noun in said or noun in known.empty
         )
-        if anywhere and (stem in known.sites or stem in known.sides):
+        if anywhere and (stated or stem in scope.close) and (stem in known.sites or stem in known.sides):
             said.add(stem)
             close.add(stem)
         elif describes_it or stem in scope.attributes or _is_side_of_it(word, scope, titles):
@@ -113,9 +116,14 @@ def _said_of(finding: Finding) -> Words:
 
 
 def _bears_on_it(other: Relation, scope: Scope, vocabulary: Words) -> bool:
-    """In a mere list, "subdural hemorrhage" is no hemorrhage of the ulcer beside it."""
+    """Unless the note links the two, only what follows may describe it, and in its own terms.
+
+    In a mere list, "subdural hemorrhage" is no hemorrhage of the ulcer before it.
+    """
     if other.stated:
         return True
+    if other.finding.first < scope.finding.first:
+        return False
     known = thesaurus()
     nouns = {word.stem for word in other.finding.words if not word.implied}
     foreign = nouns.difference(known.adjectives, known.empty, scope.said, vocabulary)

@@ -19,6 +19,7 @@ PRIMARY = group("C00-C76 C7A C80.1")
 SECONDARY = group("C77-C79 C7B")
 _WITH_NO_SITE = group("C80.1 C79.9 D09.9 D36.9 D48.9 D49.9")
 _IN_THE_TABLE = group("C00-C42 C44-C80 D00-D02 D04-D16 D19-D21 D23 D24 D26-D49")
+_MANY_ORGANS = group("C76-C79 D37-D49")
 _SAME_TISSUE = (group("C40 C41"), group("C18-C20"))
 _SKIN_CANCERS = ("basal", "squamous")
 _STATED_BEHAVIORS: dict[str, Behavior] = {"situ": "in_situ", "benign": "benign", "uncertain behavior": "uncertain"}
@@ -67,7 +68,7 @@ def _table_code(encounter: Encounter, finding: Finding) -> Profile | None:
     if said <= {word.stem for word in finding.words} or not finding.code.specificity.vagueness:
         return None
     code = _code_at(encounter, said, behavior, finding)
-    kin = next((each for each in _SAME_TISSUE if named.code in each), group(named.code[:3]))
+    kin = next((each for each in _SAME_TISSUE if named.code in each), group(named.code[: 5 if named.code in _MANY_ORGANS else 3]))
     lost = code and describe_title(finding.code.title).words & said - describe_title(code.title).words
     return code if code and code.code in kin and not lost else None
 
@@ -80,7 +81,8 @@ def _behavior(finding: Finding) -> Behavior | None:
 def _own_site_words(finding: Finding) -> Words:
     """Its own words and those of a mass beside it, up to where its spread is told."""
     assert finding.scope
-    said = list(finding.scope.said.values())
+    elsewhere = {word for cause in finding.scope.causes for word in cause.words}
+    said = [word for word in finding.scope.said.values() if word not in elsewhere]
     for other in finding.scope.others:
         said += other.finding.words if _is_a_mass(other.finding) else ()
     spread = (w.first for w in finding.sentence.words if w.stem in words("metastasis"))

@@ -27,13 +27,14 @@ _CUES = Phrases(
         "{prenatal|antenatal|ob|obstetric} {visit|care|check|checkup|appointment|intake}": PRENATAL_VISIT,
         "{postpartum|post partum} {visit|check|checkup|exam|follow up}": POSTPARTUM_VISIT,
         "svd; nsvd; vbac; delivered; {vaginal|cesarean|vacuum|forceps|term|preterm} delivery": DELIVERED,
-        "{cesarean|c} section; cesarean; ltcs; delivery of; liveborn; live {birth|born}": DELIVERED,
+        "{cesarean|c} section; cesarean; ltcs; delivery of {a|an}; liveborn; live {birth|born}": DELIVERED,
         "stillborn; stillbirth; {vacuum|forceps} assisted": DELIVERED,
         "postpartum; post partum; puerperium; puerperal; {after|since} {delivery|giving birth}": POSTPARTUM,
         "{prior|previous|past|last|future|planned|scheduled|elective repeat} {cesarean|c section}": None,
         "{prior|previous|past|last} {svd|nsvd|vaginal delivery|cesarean section|pregnancy}": None,
         "{become|becomes|becoming|get|getting|be|was|were|when|while} pregnant": None,
         "{first|1st} trimester {us|ultrasound|sono|dating}; {manual|heavy|hard|physical} labor": None,
+        "{date|day|mode|route|time} of delivery; {para|p} {1|2|3|4|5} {vaginal delivery|cesarean}": None,
         "labor {day|intensive}; of labor; {was|were|be|is} delivered {to|through|with|into}": None,
     }
 )
@@ -42,7 +43,7 @@ _WEEKS = re.compile(
     r"(?<![\d./])(?P<weeks>[1-4]?\d)(?:(?P<days>w ?\dd|\+\d|[ -](?:and )?\d/7)(?![\d/])"
     r"|(?:\.\d)?[ -]?(?:weeks?|wks?|w)\b'?)"
     r"(?P<rest>(?:,? (?:and )?\d days?)?(?: weeks)?(?: of)? (?:gestation|pregnan|ega|ga\b|intrauterine|twin))?"
-    r"(?P<other>[ -](?:ago|old|of age|after|post|later|prior|history|of \w+ing))?",
+    r"(?P<other>[ -](?:ago|old|of age|after|post|later|prior|history|sized?|of \w+ing))?",
     re.IGNORECASE,
 )
 _GRAVIDA = re.compile(r"\b(?:G|[Gg]ravida )(\d{1,2})(?=,? ?(?:P|[Pp]ara )\d|\b)")
@@ -94,10 +95,13 @@ def gestation_of(encounter: Encounter) -> Gestation | None:
     if gravida and not weeks:
         after = (each for each in weeks_in(encounter, loosely=True) if _AT.match(each.mention.note.text, gravida.end()))
         weeks = next(after, None)
-    delivered = DELIVERED in cues and encounter.inpatient and bool(pregnant or coded or weeks or gravida or len(cues[DELIVERED]) > 1)
+    births = cues.get(DELIVERED, []) if encounter.inpatient else []
+    dated = weeks and any(birth.text.sentence_of(weeks.mention) is birth.sentence for birth in births if birth.mention.note is weeks.mention.note)
+    delivered = bool(births and (pregnant or coded or dated or len(births) > 1))
     after_birth = POSTPARTUM in cues or POSTPARTUM_VISIT in cues
     postpartum = after_birth and not delivered and not (pregnant and weeks)
-    if not (pregnant or weeks or delivered or postpartum):
+    sure = weeks and (coded or gravida or not cues or pregnant)
+    if not (pregnant or sure or delivered or postpartum):
         return None
     return Gestation(cues, None if postpartum else weeks, gravida and int(gravida[1]), delivered, postpartum)
 

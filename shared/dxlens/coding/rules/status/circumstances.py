@@ -24,9 +24,10 @@ _ANOTHER_DAY = re.compile(
 )
 _CAME_FOR = re.compile(r"\b(?:here|presents?|presenting|encounter|visit|seen|comes?|admitted|today)\b")
 _ALREADY_DONE = re.compile(
-    r"\b(?:s/p|status post|history|hx|h/o|prior|previous|post|following|after|since|has|had|with|known"
-    r"|underwent|in (?:place|situ)|ago|(?:19|20)\d\d|recipient|present|healed|functioning)\b"
+    r"\b(?:s/p|status post|history|hx|h/o|prior|previous|post|following|after|since|known|had"
+    r"|(?:has|with) (?:an?|his|her))\b(?:\W+\w+){0,8}\W*$"
 )
+_STILL_THERE = re.compile(r"\b(?:in (?:place|situ)|ago|(?:19|20)\d\d|recipient|present|healed|functioning|stable)\b")
 _STILL_TO_COME = re.compile(
     r"\b(?:schedul\w*|plan\w*|candidate|consider\w*|for|needs?|will|await\w*|discuss\w*|recommend\w*"
     r"|evaluat\w*|prior to|procedure|operation|underwent)\W+(?:\w+\W+){0,4}$"
@@ -91,7 +92,8 @@ def _holds(match: Match[Circumstance], encounter: Encounter) -> bool:
     if when == "ever" or mention.assertion is Assertion.HISTORICAL:
         return True
     in_an_operation = mention.section is Section.COURSE or mention.note.type == "operative"
-    return not in_an_operation and bool(_ALREADY_DONE.search(text)) and not _STILL_TO_COME.search(before)
+    done = _ALREADY_DONE.search(before) or _STILL_THERE.search(after[:60])
+    return bool(done) and not in_an_operation and not _STILL_TO_COME.search(before)
 
 
 def _code_for(encounter: Encounter, match: Match[Circumstance]) -> Profile | None:
