@@ -84,6 +84,7 @@ def test_a_copy_from_the_wheel_predicts_explains_and_serves(wheel, site, tmp_pat
     install(wheel, site)
     codes = run(site, "predict")["codes"]
     assert {"E11.9", "I10"} <= {code["code"] for code in codes if code["suggested"]}
+    named = {"text": NOTE, "id": "note"}
     from_the_copy = "\n".join(
         f"import {package}; assert {package}.__file__.startswith({str(site)!r})"
         for package in PACKAGES
@@ -93,4 +94,4 @@ def test_a_copy_from_the_wheel_predicts_explains_and_serves(wheel, site, tmp_pat
         methods = run(site, "explain")["methods"]
         assert all(method["attributions"] for method in methods) and len(methods) == 3
         assert server.http.get(f"/v1/explanations/{job['id']}?wait=60").json()["methods"] == methods
-        assert server.http.post("/v1/predict", json={"text": NOTE}).json()["codes"] == codes
+        assert server.http.post("/v1/predict", json=named).json()["codes"] == codes

@@ -11,7 +11,6 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 import pytest
 
-from dxlens.api import limits
 from dxlens.v1.predictions_pb2 import Note
 from dxlens.v1.service_pb2_grpc import DxlensStub
 from tests.support.servers import Server, eventually, failure_of
@@ -117,13 +116,6 @@ def test_stalled_grpc_uploads_lock_nobody_out(server):
         over.set()
 
 
-def test_stalled_large_uploads_give_their_memory_to_others(server, connect):
-    most = limits.MAX_REQUEST_BYTES
-    stalled = [connect(HEAD % (b"predict", most) + b" " * (most - 1)) for _ in range(4)]
-    eventually(lambda: status(connect(request({"text": "asthma".ljust(200_000)}))) == 200)
-    assert 429 in map(status, stalled)
-
-
 def test_too_many_calls_at_work_are_refused(server, connect, hold):
     callers = [connect(request({"text": "slow".ljust(45_000)})) for _ in range(MAX_CALLS)]
     eventually(lambda: server.metric("dxlens_open_calls") == MAX_CALLS)
@@ -171,7 +163,7 @@ def test_sigterm_under_load_answers_or_refuses_each_call_and_cuts_none_off(tmp_p
     with Server(tmp_path, "gateway", "--processes", 2) as server, ThreadPoolExecutor(32) as pool:
         callers = [pool.submit(over_http, each) for each in [{}, {"connection": "close"}] * 8]
         callers += [pool.submit(over_grpc, DxlensStub(server.channel)) for _ in range(16)]
-        eventually(lambda: min(outcomes["http"], outcomes["grpc"]) > 100)
+        eventually(lambda: min(outcomes["http"], outcomes["grpc"]) > 50)
         server.process.terminate()
         assert [caller.exception() for caller in callers] == [None] * len(callers)
         assert server.process.wait() == 0

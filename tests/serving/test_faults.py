@@ -110,7 +110,7 @@ def test_odd_notes_harm_no_others_and_sigterm_lets_calls_finish(tmp_path):
         assert [reply.code().name for reply in replies] == ["OK", "INTERNAL", "OK"] * 20
         assert "poison" not in server.log + replies[1].details() and "ValueError" in server.log
 
-        huge = server.stub.Predict.future(predictions_pb2.Note(text="slow asthma " * 80_000))
+        huge = server.stub.Predict.future(predictions_pb2.Note(text="slow asthma".ljust(900_000)))
         eventually(hold.exists)
         assert predicts(server) and not huge.done()
 

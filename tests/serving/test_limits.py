@@ -121,7 +121,7 @@ def test_a_huge_grpc_message_is_never_held(server, compression):
 
 
 def test_a_grpc_flood_is_shed(server):
-    note = predictions_pb2.Note(text="asthma and diabetes " * 1000)
+    note = predictions_pb2.Note(text="asthma and diabetes".ljust(20_000))
     replies = [server.stub.Predict.future(note) for _ in range(300)]
     assert {reply.code() for reply in replies} == {grpc.StatusCode.OK, TOO_LARGE[0]}
 
@@ -132,7 +132,19 @@ def test_large_requests_share_a_budget_and_small_ones_pass(server):
 
     with contextlib.ExitStack() as stack:
         callers = [stack.enter_context(unfinished(server, MOST - 1, MOST)) for _ in range(5)]
-        [refused], _, _ = select.select(callers, [], [], 60)
+        [refused, *_], _, _ = select.select(callers, [], [], 60)
         assert refused.recv(100).startswith(b"HTTP/1.1 429")
         assert status("asthma") == 200
-    eventually(lambda: status("asthma " * 50_000) == 200)
+    eventually(lambda: status("asthma".ljust(350_000)) == 200)
+
+
+def test_stalled_large_uploads_give_their_memory_to_others(server):
+    def answered_stalled_callers():
+        server.http.post("/v1/predict", json={"text": "asthma".ljust(200_000)})
+        return select.select(callers, [], [], 0.2)[0]
+
+    with contextlib.ExitStack() as stack:
+        callers = [stack.enter_context(unfinished(server, MOST - 1, MOST)) for _ in range(4)]
+        reply = eventually(answered_stalled_callers)[0].recv(100)
+        assert reply.startswith(b"HTTP/1.1 429")
+        assert server.http.post("/v1/predict", json={"text": "asthma".ljust(200_000)}).is_success

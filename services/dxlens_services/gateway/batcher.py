@@ -20,6 +20,7 @@ _BATCH_WORK = 128_000
 _SLICE_WORK = 4 * _BATCH_WORK
 _ARRIVAL_GAP_SECONDS = 0.001
 _LONGEST_DELAY_SECONDS = 0.02
+_GRPC_MEMORY_SECONDS = 5
 
 
 class _QueuedNote(NamedTuple):
@@ -42,6 +43,7 @@ class Batcher:
         self._idle = deque([*others, *[pipeline.answer] * (pipeline.steps.concurrency - 1)])
         self._queue: deque[_QueuedNote] = deque()
         self._arrived = asyncio.Event()
+        self._grpc_in_use_until = 0.0
         self._tasks: set[asyncio.Task[None]] = set()
         self._spawn(self._run_batches())
 
@@ -49,6 +51,8 @@ class Batcher:
         if work_of(note) > SMALL_WORK:
             return (await self.answer_all([note], encoding, call))[0]
         call.seconds_left()
+        if call.transport == "grpc":
+            self._grpc_in_use_until = call.started + _GRPC_MEMORY_SECONDS
         answer = asyncio.get_running_loop().create_future()
         self._queue.append(_QueuedNote(note, encoding, call, answer))
         self._arrived.set()
@@ -102,11 +106,11 @@ class Batcher:
     async def _wait_for_arrivals(self) -> None:
         """gRPC hands over waiting calls one by one, so wait while they keep coming.
 
-        Otherwise none would be merged, and an overload would stay unseen in gRPC's own queue.
-        HTTP hands over all that wait at once, and a lone call is not delayed.
+        Otherwise none would be merged, HTTP calls would crowd them out, and an overload would stay
+        unseen in gRPC's own queue. A lone call is not delayed, nor is a load that is all HTTP.
         """
         admission = self._admission
-        if admission.open_calls > 1 and self._queue[-1].call.transport == "grpc":
+        if admission.open_calls > 1 and time.monotonic() < self._grpc_in_use_until:
             until, seen = time.monotonic() + _LONGEST_DELAY_SECONDS, 0
             while admission.calls_opened > seen and time.monotonic() < until:
                 seen = admission.calls_opened
