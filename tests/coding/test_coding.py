@@ -72,7 +72,7 @@ def test_a_note_earns_exactly_these_codes(coder, text, codes):
     ],
 )
 def test_a_withheld_code_says_why_and_shows_its_words(coder, text, code, reason):
-    prediction = coder.predict(text)
+    prediction = coder.predict(text, top_k=0)
     withheld = next(found for found in prediction.excluded if found.code == code)
     assert withheld.reason == reason
     assert withheld.detail
@@ -136,7 +136,7 @@ def test_only_unstated_diabetes_gives_way_to_type_1(coder):
 
 
 def check(coder, text, wanted, barred):
-    codes = suggested(coder.predict(text))
+    codes = suggested(coder.predict(text, date="2026-12-01"))
     for choices in wanted:
         assert any(code.startswith(tuple(choices.split("|"))) for code in codes), (text, codes)
     for prefix in barred:
@@ -148,8 +148,9 @@ def test_short_notes(coder, text, wanted, barred):
     check(coder, text.replace("\\n", "\n"), wanted.strip("-").split(), barred.strip("-").split())
 
 
-def test_the_model_labelled_cases(coder, real_data):
-    for line in (real_data.parent / "cases" / "assertions.jsonl").read_text().splitlines():
+@pytest.mark.parametrize("name", ["assertions", "guidelines", "reported"])
+def test_the_model_labelled_cases(coder, real_data, name):
+    for line in (real_data.parent / "cases" / f"{name}.jsonl").read_text().splitlines():
         case = json.loads(line)
         check(coder, case["text"], case["suggest"], case["withhold"])
 

@@ -38,7 +38,10 @@ def _code_for_both(encounter: Encounter, one: Candidate, other: Candidate) -> Pr
     category = encounter.profiles[one.code[:CATEGORY_LENGTH]]
     if category.title.startswith("Other") and one.code[:5] != other.code[:5]:
         return None
-    both = stated_of(one) | stated_of(other)
+    # "Acute heart failure" has no code that says acute, but its sibling's code may.
+    phrases = (f.statement.phrase for f in one.findings + other.findings if f.statement)
+    graded = NO_WORDS.union(*phrases) & thesaurus().rivals.keys()
+    both = stated_of(one) | stated_of(other) | Statement(said=frozenset(graded))
     # "Initial" is only presumed, so any later episode that a mention states comes first.
     episode = "".join(sorted({episode_of(one.code), episode_of(other.code)}, reverse=True))
     picks = [
