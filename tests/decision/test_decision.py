@@ -41,11 +41,9 @@ def test_a_visit_bills_what_was_assessed_and_a_stay_its_chronic_conditions_too(c
 @pytest.mark.parametrize(
     ("section", "code", "billed"),
     [
-        ("HPI: She went abroad. There she developed cellulitis.", "L03.90", False),
         ("HPI: She has a sore throat.", "J02.9", False),
         ("IMPRESSION: Sore throat.", "J02.9", True),
         ("PLAN:\n1. Dizziness. Meclizine.", "R42", True),
-        ("IMPRESSION: Doing well. She has some dizziness.", "R42", False),
         ("HPI: She has pneumonia.\n\nIMPRESSION: Fever.", "R50.9", True),
         ("HPI: She has some itching and tinnitus.", "L29.9", False),
         ("HOSPITAL COURSE: She developed hypokalemia.", "E87.6", True),

@@ -1,5 +1,6 @@
 """`dxlens train`: from labelled notes to a bundle."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,14 @@ _CHANGES_SHOWN = 10
 )
 @options.labelled_mentions_option
 @options.tables_option
-@option("--refit", is_flag=True, help="Once the test split is scored, train again on every note.")
+@click.option(
+    "--refit/--no-refit",
+    default=None,
+    envvar="DXLENS_REFIT",
+    show_envvar=True,
+    help="Once the test split is scored, train again on every note. Where the data names no test "
+    "split, this is the default for plain labels, one a note, and with --from.",
+)
 @options.seed_option
 @options.device_option
 @click.option("--demo", is_flag=True, help="Mark the model and its answers as a demonstration.")
@@ -45,6 +53,7 @@ def train(
     start: str | None,
     corpus_options: CorpusOptions,
     setting: Setting,
+    refit: bool | None,
     **chosen: Any,
 ) -> None:
     """Train a model on labelled notes, and score it on held-out ones.
@@ -66,8 +75,10 @@ def train(
     settings = TrainingSettings(top=corpus_options.top, **chosen)
     if start is None:
         corpus = read_corpus(data, corpus_options, setting)
+        if refit is None:
+            refit = corpus.sorts_notes and not corpus.test_is_given and settings.preset == "default"
         with progress_bars() as progress:
-            report = train_bundle(corpus, out, settings, progress)
+            report = train_bundle(corpus, out, replace(settings, refit=refit), progress)
     else:
         _check_applies_to_the_decision(settings)
         check_writable(out)
@@ -75,8 +86,9 @@ def train(
         icd_version = Predictor(bundle).composer.code_set.icd_version
         corpus = read_corpus(data, for_model(corpus_options, icd_version), setting)
         only = list(corpus.label_counts()) if settings.top else None
+        refit = not corpus.test_is_given if refit is None else refit
         with progress_bars() as progress:
-            report = adapt_bundle(bundle, corpus, out, progress, refit=settings.refit, only=only)
+            report = adapt_bundle(bundle, corpus, out, progress, refit=refit, only=only)
     if report:
         print_scores(report)
         print_comparison(report, _CHANGES_SHOWN)

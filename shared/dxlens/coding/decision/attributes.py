@@ -1,10 +1,11 @@
 """What the decision knows of a candidate. No attribute holds a word of the note, or its code."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from dxlens.coding.candidate import Candidate
+from dxlens.coding.decision.ties import is_tied, parts_of
 from dxlens.coding.decision.titles import is_in_title
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.notes import Mention
@@ -101,7 +102,9 @@ class Describer:
     def __init__(self, encounter: Encounter) -> None:
         self._encounter = encounter
         self._inherited = _inherited_mentions(encounter)
-        self._titles = {each: self._first_title(each) for each in encounter.in_play()}
+        in_play = dict.fromkeys(encounter.in_play())
+        self._companions = _share_mentions(in_play, self._inherited)
+        self._titles = {each: self._first_title(each) for each in in_play}
         self._is_statement = _is_statement(encounter, assesses=any(self._titles.values()))
         if self._is_statement:
             # Whatever a statement names is one of its problems.
@@ -119,15 +122,15 @@ class Describer:
     def __call__(self, candidate: Candidate) -> Attributes:
         mentions = self._mentions(candidate)
         sections = {mention.section for mention in mentions}
-        known = candidate in self._titles
+        known, is_companion = candidate in self._titles, candidate in self._companions
         title = self._titles[candidate] if known else self._first_title(candidate)
         of_code = _of_code(candidate.profile, self._encounter.profiles.code_set.icd_version)
         return Attributes._make(
             (
                 *self._of_encounter,
                 *of_code,
-                _origin(candidate),
-                _detail(candidate, title),
+                "goes with another code by guideline" if is_companion else _origin(candidate),
+                _detail(candidate, None if is_companion else title),
                 self._note_type(mentions),
                 _TITLE if title else _place(sections),
                 "only a finding of an examination or test" if sections <= _OBSERVED else None,
@@ -210,6 +213,22 @@ def _inherited_mentions(encounter: Encounter) -> dict[Candidate, list[Mention]]:
         if withheld and withheld.by and withheld.reason != "integral_symptom":
             inherited.setdefault(withheld.by, []).extend(candidate.evidence)
     return inherited
+
+
+def _share_mentions(
+    in_play: Collection[Candidate], inherited: dict[Candidate, list[Mention]]
+) -> set[Candidate]:
+    """A code that is billed whenever another is stands where that one does. Returns such codes."""
+    pairs = []
+    for candidate in in_play:
+        for part in parts_of(candidate, in_play) if candidate.rests_on else ():
+            if is_tied(candidate):
+                pairs += [(candidate, part), (part, candidate)]
+            elif candidate.required:
+                pairs.append((candidate, part))
+    for heir, other in pairs:
+        inherited.setdefault(heir, []).extend(other.evidence)
+    return {heir for heir, _ in pairs}
 
 
 def _is_statement(encounter: Encounter, assesses: bool) -> bool:

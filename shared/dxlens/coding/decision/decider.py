@@ -10,8 +10,8 @@ from dxlens.coding.decision.attributes import STATEMENT, Attributes, Describer
 from dxlens.coding.decision.habits import bill_preferred_siblings, check_learned_codes
 from dxlens.coding.decision.model import probability_of
 from dxlens.coding.decision.site import CodeRecord, Site
+from dxlens.coding.decision.ties import follows, tied_to, with_ties
 from dxlens.coding.encounter import Encounter, Rule
-from dxlens.coding.profiles import Kind
 
 # The reasons for which the decision withholds a code.
 INCIDENTAL, NOT_BILLED_HERE, BELOW_MINIMUM = "incidental", "not_billed_here", "below_minimum"
@@ -48,7 +48,7 @@ class Decider:
     def _decide(self, encounter: Encounter) -> None:
         describe, threshold = Describer(encounter), self.site.model.threshold
         verdicts = {each: self._weigh(each, describe) for each in encounter.in_play()}
-        billed = _with_ties(_passing(verdicts, threshold), verdicts)
+        billed = with_ties(_passing(verdicts, threshold), verdicts)
         # A code that yielded to one that is not billed gets its turn after all.
         for candidate in _left_without_cause(encounter, billed, verdicts):
             encounter.restore(candidate)
@@ -56,9 +56,9 @@ class Decider:
             if verdict.probability >= threshold:
                 billed.add(candidate)
         if not billed:
-            billed = _with_ties(_likeliest(verdicts), verdicts)
+            billed = with_ties(_likeliest(verdicts), verdicts)
         minimum = encounter.request.min_probability or 0.0
-        too_unsure = _tied_to({c for c in billed if verdicts[c].probability < minimum}, verdicts)
+        too_unsure = tied_to({c for c in billed if verdicts[c].probability < minimum}, verdicts)
         for candidate, verdict in verdicts.items():
             chance = f"{verdict.probability:.0%}"
             if candidate not in billed:
@@ -109,53 +109,8 @@ def _is_stated(candidate: Candidate) -> bool:
 
 def _likeliest(verdicts: dict[Candidate, Verdict]) -> set[Candidate]:
     """Every encounter has a reason, so its best candidate is billed however weak it is."""
-    open_ = [c for c, verdict in verdicts.items() if not verdict.shunned and not _follows(c)]
+    open_ = [c for c, verdict in verdicts.items() if not verdict.shunned and not follows(c)]
     return {max(open_, key=lambda each: verdicts[each].probability)} if open_ else set()
-
-
-def _is_tied(candidate: Candidate) -> bool:
-    """A combination or a required companion is billed with its parts, or none of them is."""
-    if candidate.profile.kind is Kind.CIRCUMSTANCE:
-        return False
-    return candidate.required or any(
-        part.withheld and part.withheld.by is candidate for part in candidate.rests_on
-    )
-
-
-def _follows(candidate: Candidate) -> bool:
-    """A status or an external cause needs a billed part, and is no reason to bill that part."""
-    return bool(candidate.rests_on) and not _is_tied(candidate)
-
-
-def _parts(candidate: Candidate, among: Collection[Candidate]) -> set[Candidate]:
-    """The candidates that it rests on, or those that have taken their places."""
-    parts = set()
-    for part in candidate.rests_on:
-        passed = {candidate}
-        while part not in passed and part.withheld and part.withheld.by:
-            passed.add(part)
-            part = part.withheld.by
-        if part is not candidate and part in among:
-            parts.add(part)
-    return parts
-
-
-def _tied_to(candidates: set[Candidate], among: Collection[Candidate]) -> set[Candidate]:
-    """These candidates, and all that a chain of combinations and companions ties to them."""
-    ties = [{each, *_parts(each, among)} for each in among if each.rests_on and _is_tied(each)]
-    tied = set(candidates)
-    while touched := [tie for tie in ties if not tie.isdisjoint(tied) and not tie <= tied]:
-        tied.update(*touched)
-    return tied
-
-
-def _with_ties(passing: set[Candidate], among: Collection[Candidate]) -> set[Candidate]:
-    followers = {each: parts for each in among if _follows(each) and (parts := _parts(each, among))}
-    billed = _tied_to(passing - followers.keys(), among)
-    for follower, parts in followers.items():
-        if (follower.required or follower in passing) and not parts.isdisjoint(billed):
-            billed.add(follower)
-    return billed
 
 
 def _left_without_cause(
