@@ -39,12 +39,12 @@ def three_classes(rng, records=600):
     return signs_of(targets, rng), targets
 
 
-@pytest.mark.parametrize("shares", [(0.3, 0.3, 0.3), (0.1, 0.25, 0.5)])
 def heaviest_first(pdd, label):
     links = pdd.model.links
     return links.pattern[links.starts[label] : links.starts[label + 1]]
 
 
+@pytest.mark.parametrize("shares", [(0.3, 0.3, 0.3), (0.1, 0.25, 0.5)])
 def test_independent_sources_come_out_as_separate_units(shares):
     rng = np.random.default_rng(0)
     pdd = fit(signs_of(rng.random((1_000, 3)) < shares, rng), settings=NO_LABELS)
