@@ -44,7 +44,7 @@ def tied_to(candidates: set[Candidate], among: Collection[Candidate]) -> set[Can
 
 def with_ties(passing: set[Candidate], among: Collection[Candidate]) -> set[Candidate]:
     """What is billed if these candidates pass on their own."""
-    }
+    followers = {c: parts for c in among if follows(c) and (parts := parts_of(c, among))}
     billed = tied_to(passing - followers.keys(), among)
     for follower, parts in followers.items():
         if (follower.required or follower in passing) and not parts.isdisjoint(billed):
