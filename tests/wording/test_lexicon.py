@@ -72,7 +72,7 @@ def test_a_longer_phrase_wins(find, text, codes):
 
 @cases("""
     CKD, stage 3 => N18.30
-    DM, type 1 on metformin => E10.9 Z79.84
+    DM, type 1 on metformin => E10.9
     diabetes, type 1 diagnosed at 12 => E10.9
     CKD, stage 4 lung cancer => N18.9 C34.90
     diabetes, type 1 myocardial infarction => E11 I21.9
@@ -183,6 +183,13 @@ def test_the_index_and_the_table_of_neoplasms_are_drawn_on(find, text, codes):
 def test_everyday_terms_of_the_index_count_only_as_a_listed_diagnosis(coder, text, codes):
     named = {code.code for code in coder.predict(text).codes if code.suggested}
     assert named == codes
+
+
+@cases("""
+    Family history of epilepsy. => G40.909
+""")
+def test_an_everyday_entry_does_not_swallow_a_diagnosis(find, text, codes):
+    assert find(text) == codes
 
 
 def test_the_title_of_a_billable_code_finds_that_code(find, icd10):

@@ -1,7 +1,7 @@
-from dxlens.terminology.neoplasms import morphologies, sites
+from dxlens.terminology.neoplasms import sites
 from dxlens.terminology.notes import notes_of
 from dxlens.terminology.substances import substances
-from dxlens.terminology.wordings import Source, wordings_headed, wordings_of
+from dxlens.terminology.wordings import Source, wordings_of
 
 
 def said(wording):
@@ -16,12 +16,14 @@ def test_an_entry_keeps_the_words_after_each_link_apart():
 
 
 def test_a_reference_leads_to_its_entry_and_to_the_subterms_there():
-    found = {(each.words, each.code) for each in wordings_headed("abdominalgia")}
+    found = {
+        (each.words, each.code) for each in wordings_of("R10") if each.head == ("abdominalgia",)
+    }
     assert {((), "R10.9"), (("colic",), "R10.83")} <= found
 
 
 def test_the_older_index_supplies_manifestations_and_lost_words():
-    amyloid = [each for each in wordings_headed("amyloid") if each.head == ("amyloid", "heart")]
+    amyloid = [each for each in wordings_of("E85") if each.head == ("amyloid", "heart")]
     assert [(each.code, each.manifestation) for each in amyloid] == [("E85.4", "I43")]
     assert ("autonomic", "neuropathy") in {each.accompanied_by for each in wordings_of("E11.43")}
 
@@ -39,11 +41,9 @@ def test_a_substance_has_only_the_columns_that_the_table_fills():
     assert by_name["benzene",].adverse_effect == ""
 
 
-def test_a_site_has_its_six_codes_and_a_tumour_type_its_column():
+def test_a_site_has_its_six_codes():
     (pleura,) = (each for each in sites() if each.head == ("pleura",) and not each.words)
     assert (pleura.primary, pleura.secondary, pleura.in_situ) == ("C38.4", "C78.2", "")
-    columns = {(each.head, each.words): (each.behavior, each.tissue) for each in morphologies()}
-    assert columns[("leiomyosarcoma",), ()] == ("primary", ("connective", "tissue"))
 
 
 def test_notes_are_inherited():

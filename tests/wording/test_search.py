@@ -14,6 +14,8 @@ def found(coder, q, **options):
         ("adverse effect lisinopril", "T46.4X5A"),
         ("aftercare hip replacement", "Z47.1"),
         ("blood thinner", "Z79.01"),
+        ("Zosyn adverse effect", "T36.0X5A"),
+        ("long term eliquis", "Z79.01"),
         ("CPAP", "Z99.89"),
         ("copd", "J44.9"),
         ("renal stones", "N20.0"),

@@ -1,4 +1,4 @@
-"""The Table of Neoplasms, and the Index's tumour types that lead to it."""
+"""The Table of Neoplasms."""
 
 from functools import cache
 from typing import Literal
@@ -33,23 +33,6 @@ class Site(msgspec.Struct, frozen=True, array_like=True, gc=False):
         return getattr(self, behavior)
 
 
-class Morphology(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """A type of tumour, and the column that the Index sends it to.
-
-    tissue: the part of the table to look in, such as "connective tissue", if the Index names one.
-    """
-
-    head: Words
-    words: Words
-    behavior: Behavior
-    tissue: Words
-
-
 @cache
 def sites() -> list[Site]:
     return list(Records(official.arrays("neoplasm_sites"), Site))
-
-
-@cache
-def morphologies() -> list[Morphology]:
-    return list(Records(official.arrays("morphologies"), Morphology))

@@ -21,6 +21,7 @@ from dxlens.terminology.words import Words
 MOST_TERMS = 16
 # A shorter word must match a whole word.
 _SHORTEST_START = 3
+_COMMON = 5_000
 _NEUTRAL = frozenset(
     ["unspecified", "of", "and", "or", "the", "in", "site", "part", "initial", "encounter", "for"]
 )
@@ -116,14 +117,15 @@ class SearchIndex:
         return best
 
     def _names_with(self, terms: list[Term], by_start: bool) -> Iterator[tuple[Name, int]]:
-        """A name must hold the query's rarest term that any name holds, or two of its terms."""
+        """Each name that holds a term, with the bits of those that it holds."""
         for postings, name_at in self._sources:
             rows = [_rows_with(term, postings, by_start) for term in terms]
             held = np.zeros(max((each.max(initial=0) for each in rows), default=0) + 1, np.int32)
             for bit, each in enumerate(rows):
                 held[each] |= 1 << bit
-            rarest = min(range(len(rows)), key=lambda bit: len(rows[bit]) or np.inf)
-            wanted = (held >> rarest & 1 != 0) | (np.bitwise_count(held) > 1)
+            # A very common term, such as "disease", finds no name by itself among other terms.
+            telling = sum(1 << bit for bit, each in enumerate(rows) if len(each) < _COMMON)
+            wanted = (held & telling != 0) | (np.bitwise_count(held) >= min(2, len(terms)))
             for row in np.flatnonzero(wanted).tolist():
                 yield name_at(row), int(held[row])
 

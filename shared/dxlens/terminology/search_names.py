@@ -20,8 +20,12 @@ def further_names(icd_version: int | None, own: OwnTables) -> Iterator[Name]:
     for row in read_fixed("search_terms.tsv"):
         for phrase in phrases_in(row["phrases"]):
             yield from (_name(code, phrase) for code in row["codes"].split())
+    for row in read_fixed("drugs.tsv"):
+        for name in phrases_in(row["names"]):
+            yield from (_name(code, name.capitalize()) for code in row["long_term"].split())
+            yield from (_poison(code, name) for code in row["poisoning"].split())
     for substance in substances():
-        yield _name(substance.stem, " ".join((*substance.head, *substance.words)).capitalize())
+        yield _poison(substance.stem, " ".join((*substance.head, *substance.words)))
     for site in sites():
         text = f"Neoplasm, {' '.join((*site.head, *site.words))}"
         for code in filter(None, map(site.code, get_args(Behavior))) if site.head else ():
@@ -30,3 +34,8 @@ def further_names(icd_version: int | None, own: OwnTables) -> Iterator[Name]:
 
 def _name(prefix: str, text: str) -> Name:
     return Name(prefix, text, search_words(text))
+
+
+def _poison(stem: str, name: str) -> Name:
+    """A drug's name alone more often means that it is taken."""
+    return _name(stem, name.capitalize())._replace(cost=1)

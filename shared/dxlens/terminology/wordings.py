@@ -58,24 +58,14 @@ def wordings_of(prefix: str) -> list[Wording]:
     return _records().starting_with(prefix)
 
 
-def wordings_headed(word: str) -> list[Wording]:
-    """Those with this word in their main term."""
-    rows = _postings("head").rows(word)
-    return [_records()[row] for row in rows.tolist()]
-
-
 def wording_at(row: int) -> Wording:
     return _records()[row]
 
 
+@cache
 def by_word() -> "Postings":
     """The rows of the wordings that hold each word, optional words included."""
-    return _postings("word")
-
-
-def head_words() -> list[str]:
-    """Every word of a main term, sorted."""
-    return [word.decode() for word in _postings("head").words.tolist()]
+    return Postings(official.arrays("wordings_by_word"))
 
 
 class Postings:
@@ -111,8 +101,3 @@ class Postings:
 @cache
 def _records() -> Records[Wording]:
     return Records(official.arrays("wordings"), Wording)
-
-
-@cache
-def _postings(name: str) -> Postings:
-    return Postings(official.arrays(f"wordings_by_{name}"))

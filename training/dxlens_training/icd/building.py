@@ -93,7 +93,6 @@ def build_terminology(files: OfficialFiles, out: Path) -> official.Manifest:
         "sides": {"json": np.frombuffer(msgspec.json.encode(sided), np.uint8)},
         "substances": _unkeyed(wordings.substances_in(drugs)),
         "neoplasm_sites": _unkeyed(sites),
-        "morphologies": _unkeyed(wordings.morphology_records(index)),
         "phrases10": _packed_phrases(icd10, newest),
         "phrases9": _packed_phrases(icd9, icd9_entries()),
         **_packed_wordings(worded),
@@ -133,15 +132,12 @@ def _packed_phrases(phrases: list[Phrase], entries: Entries) -> Arrays:
 
 def _packed_wordings(worded: list[Wording]) -> dict[str, Arrays]:
     ordered = sorted(dict.fromkeys(worded), key=lambda each: each.code)
-    by_head, by_word = defaultdict(list), defaultdict(list)
+    by_word = defaultdict(list)
     for row, each in enumerate(ordered):
-        for word in each.head:
-            by_head[word].append(row)
         for word in {*each.head, *each.words, *each.accompanied_by, *each.cause, *each.optional}:
             by_word[word].append(row)
     return {
         "wordings": Records.pack([(each.code, each) for each in ordered]),
-        "wordings_by_head": Postings.pack(by_head),
         "wordings_by_word": Postings.pack(by_word),
     }
 

@@ -71,7 +71,7 @@ def icd10_entries(listings: dict[str, Listing], before: Mapping[str, Entry]) -> 
             excludes[code],
         )
     by_title = {entry.title: code for code, entry in entries.items()}
-    for code in (earlier.keys() | before.keys()) - listings.keys():
+    for code in sorted((earlier.keys() | before.keys()) - listings.keys()):
         title, chronic = earlier.get(code) or (before[code].title, before[code].chronic)
         ancestor = nearest(code, listings) or ""
         if ancestor and entries[ancestor].billable:

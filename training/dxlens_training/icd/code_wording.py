@@ -45,6 +45,6 @@ def _synonyms_by_code(version: int) -> dict[str | None, list[str]]:
     if version == 9:
         in_icd9 = icd9_positions()
         for code, phrase, _ in read_synonyms(10, None):
-            if (mapped := in_icd9[code_set_of(10).position(code or "")]) >= 0:
+            if (mapped := int(in_icd9[code_set_of(10).position(code or "")])) >= 0:
                 by_code.setdefault(code_set_of(9).code(mapped), []).append(phrase)
     return by_code

@@ -37,9 +37,8 @@ class Name(NamedTuple):
 def names_of(path: TermPath) -> Iterator[Name]:
     main, *below = path
     choices = [[first + rest for first, rest in alternatives(term.title)] for term in below]
-    for (head, qualifier), *parts in islice(
-        product(alternatives(main.title, True), *choices), _MOST_NAMES
-    ):
+    readings = product(alternatives(main.title, True), product(*choices))
+    for (head, qualifier), parts in islice(readings, _MOST_NAMES):
         # "Fracture, traumatic" is the entry for any fracture that is not called something else.
         if main.children and qualifier == ("traumatic",):
             qualifier = ()
@@ -92,7 +91,7 @@ class Index:
         words = [word for word in words if word not in _UNSAID]
         if not words:
             return None if term is self._root else term
-        matches = []
+        matches: list[tuple[int, int, int, Term]] = []
         for child in self._children_by_word(term).get(words[0], ()):
             own = {*words_of(child.title), *words_of(child.modifiers)}
             taken = next((at for at, word in enumerate(words) if word not in own), len(words))

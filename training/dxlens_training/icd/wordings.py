@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import get_args
 
-from dxlens.terminology.neoplasms import Behavior, Morphology, Site
+from dxlens.terminology.neoplasms import Behavior, Site
 from dxlens.terminology.substances import Substance
 from dxlens.terminology.wordings import Source, Wording
 from dxlens.terminology.words import Words, words_of
@@ -86,12 +86,6 @@ def morphologies_in(index: Index) -> Iterator[tuple[TermPath, Behavior, Words]]:
             tissue = words_of(_NOT_A_TISSUE.sub("", reference[start.end() :]))
             if named:
                 yield path, named[-1], tissue
-
-
-def morphology_records(index: Index) -> Iterator[Morphology]:
-    for path, behavior, tissue in morphologies_in(index):
-        for head, parts in names_of(path):
-            yield Morphology(_said([head]), _said(parts), behavior, tissue)
 
 
 def _sorted_words(name: Name) -> tuple[Words, tuple[Words, Words, Words, Words], bool]:

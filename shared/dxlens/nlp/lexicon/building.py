@@ -18,6 +18,7 @@ from dxlens.terminology.tables import OwnTables
 from dxlens.terminology.titles import asserted_words, shared_start
 from dxlens.terminology.wording_tables import read_equivalents, refuse_unusable_synonyms
 
+_COLUMNS = ("phrase_keys", "targets", "list_only", "traits")
 _INDEXED = (Rank.INDEX, Rank.INDEX + 1)
 
 
@@ -45,15 +46,15 @@ def compile_lexicon(icd_version: int | None, own: OwnTables, fixed: Arrays | Non
         "sieve": sieve_of(_distinct(keys)),
     }
     everyday = [texts[at] for at in kept[list_only].tolist()]
-    clinical = _hold_a_phrase(everyday, arrays, code_set_of(icd_version))
-    arrays["list_only"][np.flatnonzero(list_only)[clinical]] = False
-    return arrays
+    return _without_swallowing(arrays, everyday, code_set_of(icd_version))
 
 
-def _hold_a_phrase(texts: list[str], lexicon: Arrays, code_set: CodeSet) -> NDArray[np.bool_]:
-    """Which list-only phrases have inside them a phrase of their category that counts anywhere.
+def _without_swallowing(lexicon: Arrays, texts: list[str], code_set: CodeSet) -> Arrays:
+    """Outside a list, a list-only phrase would hide a diagnosis that stands inside it.
 
-    "Trigger finger, right ring" is as clinical as "trigger finger", and must not hide it.
+    So it counts anywhere if that diagnosis is of its own category ("trigger finger, right ring"),
+    or if it has punctuation that only the Index writes. Otherwise it is left out ("family history
+    of epilepsy"). `texts` are those of the list-only phrases.
     """
     anywhere, targets = ~lexicon["list_only"], lexicon["targets"]
     entries = entries_of(targets[anywhere], lexicon["traits"][anywhere])
@@ -62,10 +63,14 @@ def _hold_a_phrase(texts: list[str], lexicon: Arrays, code_set: CodeSet) -> NDAr
     found = find_phrases(tokens.hashes, tokens.flags, glossary_of(lexicon), phrases)
     ends = np.cumsum([len(text) + 2 for text in texts])
     owners = np.searchsorted(ends, tokens.starts[found["first"]], "right").tolist()
-    own, held = targets[~anywhere].tolist(), np.zeros(len(texts), bool)
-    for owner, inner in zip(owners, found["target"].tolist(), strict=True):
-        held[owner] |= inner != HIDES and code_set.code(inner)[:3] == code_set.code(own[owner])[:3]
-    return held
+    rows = np.flatnonzero(~anywhere)[owners].tolist()
+    holds, stands = np.zeros(len(targets), bool), lexicon["traits"] & PUNCTUATED != 0
+    for row, inner in zip(rows, found["target"].tolist(), strict=True):
+        if inner != HIDES:
+            holds[row] = True
+            stands[row] |= code_set.code(inner)[:3] == code_set.code(targets[row])[:3]
+    lexicon = lexicon | {"list_only": ~anywhere & ~holds}
+    return lexicon | {name: lexicon[name][~holds | stands] for name in _COLUMNS}
 
 
 def compile_with_format_1(icd_version: int, bundle: Bundle) -> Arrays:
@@ -80,7 +85,7 @@ def compile_with_format_1(icd_version: int, bundle: Bundle) -> Arrays:
     old["targets"] = np.array([HIDES if at is None else at for at in found], np.int32)
     old["list_only"] = np.zeros(len(codes), bool)
     kept = ~np.isin(new["phrase_keys"], np.concatenate([old["phrase_keys"], cancelled]))
-    for name in ("phrase_keys", "targets", "list_only", "traits"):
+    for name in _COLUMNS:
         new[name] = np.concatenate([new[name][kept], old[name]])
     # A sieve takes a key's bits modulo its size, so a small one can be repeated to fill a larger.
     size = max(len(new["sieve"]), len(old["sieve"]))
