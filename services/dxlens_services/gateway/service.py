@@ -90,6 +90,7 @@ class GatewayService(Service):
 
 def _warm_up(composer: Composer, *, has_steps: bool) -> None:
     """Do now, once for all processes, what would otherwise slow the first calls of each."""
+    composer.warm_up()
     if has_steps:
         prediction = next(composer.compose([WARM_UP], *LocalSteps().scorer.score([WARM_UP])))
         for encode in ENCODERS.values():

@@ -1,6 +1,7 @@
 """From notes that are read and scored to the answer: findings, candidates, rules, the claim."""
 
 from collections.abc import Iterator, Sequence
+from heapq import nlargest
 from typing import Self
 
 import numpy as np
@@ -33,6 +34,7 @@ from dxlens.models.pdd.model import PddModel, PddScore
 from dxlens.nlp.reading import Reading
 from dxlens.terminology.code_set import CodeSet
 
+_WARMED = 400
 Logits = NDArray[np.float32]
 
 
@@ -50,6 +52,13 @@ class Composer:
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
         return cls(bundle, PddModel.load(bundle))
+
+    def warm_up(self) -> None:
+        """Read the categories of the commonest labels now, and not during the first calls."""
+        if self.code_set.icd_version == 10:
+            picker = self._picker(self.code_set.release_for(service_date(None)).code_set)
+            for label in nlargest(_WARMED, self.labels.labels, key=lambda each: each.support):
+                picker.category(label.code)
 
     def compose(
         self,
@@ -101,9 +110,7 @@ class Composer:
                 ScoredNote(number, sent.id, sent.type, sent.date, sent.text, reading, *scores)
             )
         code_set, covered = self.code_set.release_for(service_date(request.date))
-        if code_set not in self._pickers:
-            self._pickers[code_set] = Picker(Profiles(code_set, self.rulebook, self.labels))
-        encounter = Encounter(request, notes, self._pickers[code_set])
+        encounter = Encounter(request, notes, self._picker(code_set))
         if not covered:
             encounter.flags.append(uncovered_date(code_set))
         return encounter
@@ -139,6 +146,11 @@ class Composer:
         if not covered:
             checked.flags.append(uncovered_date(code_set))
         return checked
+
+    def _picker(self, code_set: CodeSet) -> Picker:
+        if code_set not in self._pickers:
+            self._pickers[code_set] = Picker(Profiles(code_set, self.rulebook, self.labels))
+        return self._pickers[code_set]
 
 
 def _earliest_first(request: EncounterRequest) -> list[int]:

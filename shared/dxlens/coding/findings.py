@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from dxlens.api.predictions import Step
-from dxlens.coding.details.sentences import NoteText, Sentence, Word
+from dxlens.coding.details.clauses import Word
+from dxlens.coding.details.sentences import NoteText, Sentence
 from dxlens.coding.notes import ASSERTIONS, SECTIONS, Mention
 from dxlens.coding.profiles import Profile, Profiles
 

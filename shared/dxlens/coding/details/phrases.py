@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dxlens.terminology.wording_tables import phrases_in
 from dxlens.coding.details.sentences import NoteText, Sentence
@@ -15,6 +16,7 @@ from dxlens.nlp.tokenizer.flags import SENTENCE
 from dxlens.nlp.tokenizer.tokenizer import tokenize
 
 T = TypeVar("T")
+_SIEVE = 0xFFFF
 
 
 class Match(NamedTuple, Generic[T]):
@@ -31,6 +33,18 @@ class Match(NamedTuple, Generic[T]):
         return self.text.sentence_at(self.first)
 
 
+class _Tables(NamedTuple):
+    """values: by the hashes of a phrase's words. longest: by the first word of a phrase.
+
+    The sieves set most tokens aside at once: by a phrase's only word, and by its first two.
+    """
+
+    values: dict[tuple[int, ...], Any]
+    longest: dict[int, int]
+    by_word: NDArray[np.bool_]
+    by_pair: NDArray[np.bool_]
+
+
 class Phrases(Generic[T]):
     """Each key is a cell as the tables write it: `flu {shot|vaccine}; fluzone`.
 
@@ -43,16 +57,16 @@ class Phrases(Generic[T]):
 
     def find(self, text: NoteText) -> list[Match[T]]:
         """The phrases in a note, whatever it asserts of them, in order."""
-        values, longest = self._tables
-        openings = text.hash_set & longest.keys()
-        if not openings:
-            return []
+        values, longest, by_word, by_pair = self._tables
         hashes, flags = text.hashes, text.flags
+        likely = by_word[hashes & _SIEVE]
+        likely[:-1] |= by_pair[_pair_key(hashes[:-1], hashes[1:])]
         matches, reached = [], 0
-        for first in [at for at, word in enumerate(hashes) if word in openings]:
-            limit = min(len(hashes), first + longest[hashes[first]]) if first >= reached else 0
-            for after in range(limit, first, -1):
-                key = tuple(hashes[first:after])
+        for first in np.flatnonzero(likely).tolist():
+            length = longest.get(hashes.item(first), 0) if first >= reached else 0
+            following = tuple(hashes[first : first + length].tolist())
+            for after in range(first + len(following), first, -1):
+                key = following[: after - first]
                 if key in values and not any(flag & SENTENCE for flag in flags[first + 1 : after]):
                     reached, value = after, values[key]
                     if value is not None:
@@ -61,11 +75,19 @@ class Phrases(Generic[T]):
         return matches
 
     @cached_property
-    def _tables(self) -> tuple[dict[tuple[int, ...], T | None], dict[int, int]]:
-        """The values by their words' hashes, and the longest phrase that each word starts."""
+    def _tables(self) -> _Tables:
         listed = [(text, value) for cell, value in self._cells.items() for text in phrases_in(cell)]
         tokens = tokenize(" ".join(text for text, _ in listed))
         ends = np.cumsum([len(text) + 1 for text, _ in listed])
         bounds, hashes = [0, *tokens.starts.searchsorted(ends).tolist()], tokens.hashes.tolist()
         values = {tuple(hashes[bounds[at] : bounds[at + 1]]): v for at, (_, v) in enumerate(listed)}
-        return values, {key[0]: len(key) for key in sorted(filter(None, values), key=len)}
+        by_word, by_pair = np.zeros((2, _SIEVE + 1), np.bool_)
+        by_word[[key[0] & _SIEVE for key in values if len(key) == 1]] = True
+        by_pair[[_pair_key(*key[:2]) for key in values if len(key) > 1]] = True
+        longest = {key[0]: len(key) for key in sorted(filter(None, values), key=len)}
+        return _Tables(values, longest, by_word, by_pair)
+
+
+def _pair_key(first: Any, second: Any) -> Any:
+    """Of two hashes, or of two arrays of them."""
+    return (first ^ second >> 16) & _SIEVE

@@ -8,7 +8,8 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from dxlens.coding.code_groups import CATEGORY_LENGTH
-from dxlens.coding.details.sentences import Clause, Sentence, Word
+from dxlens.coding.details.clauses import Clause, Word
+from dxlens.coding.details.sentences import Sentence
 from dxlens.coding.details.thesaurus import Link, Words, thesaurus, words
 from dxlens.coding.notes import Mention
 from dxlens.nlp.reading import Assertion, Section

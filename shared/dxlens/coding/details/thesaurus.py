@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum
 from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -105,22 +106,29 @@ class Thesaurus:
             for phrase in (phrases_in(row["words"]) if row["codes"] else ())
         ]
 
-    def read(self, stems: Sequence[str]) -> Iterator[tuple[int, int, Term]]:
+    def read(self, stems: Sequence[str]) -> list[tuple[int, int, Term]]:
         """Each term, with its first stem and the one after its last. The longest term wins."""
-        at, size, single = 0, len(stems), self._single
-        while at < size:
-            stem, after, term = stems[at], at + 1, None
-            if after < size and (longest := self._longest.get((stem, stems[after]))):
-                ends = range(min(size, at + longest), after, -1)
-                found = ((end, self._terms.get(tuple(stems[at:end]))) for end in ends)
-                after, term = next((each for each in found if each[1]), (after, None))
-            if term is None and stem == _NON and after < size:
-                after, term = after + 1, single(_NON + stems[after])
-            yield at, after, term or single(stem)
-            at = after
+        size = len(stems)
+        found = list(zip(range(size), range(1, size + 1), map(self._single, stems), strict=True))
+        pairs = enumerate(pairwise(stems))
+        openings = [at for at, pair in pairs if pair in self._longest or pair[0] == _NON]
+        reached = merged = 0
+        for at in openings:
+            if at >= reached and (longer := self._longer_term(stems, at)):
+                reached = longer[1]
+                found[at - merged : reached - merged] = [longer]
+                merged += reached - at - 1
+        return found
+
+    def _longer_term(self, stems: Sequence[str], at: int) -> tuple[int, int, Term] | None:
+        longest = self._longest.get((stems[at], stems[at + 1]), 0)
+        for after in range(min(len(stems), at + longest), at + 1, -1):
+            if term := self._terms.get(tuple(stems[at:after])):
+                return at, after, term
+        return (at, at + 2, self._single(_NON + stems[at + 1])) if stems[at] == _NON else None
 
     def terms(self, written: Iterable[str]) -> list[Term]:
-        return [term for _, _, term in self.read([self.stem(word) for word in written])]
+        return [term for _, _, term in self.read(list(map(self.stem, written)))]
 
     def words(self, text: str) -> Words:
         return frozenset(self._ordered_words(text))

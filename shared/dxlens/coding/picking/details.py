@@ -9,7 +9,8 @@ from functools import cache
 from dxlens.api.predictions import Step
 from dxlens.coding.code_groups import CATEGORY_LENGTH, group
 from dxlens.coding.details.scope import Relation, Scope
-from dxlens.coding.details.sentences import NoteText, Word
+from dxlens.coding.details.clauses import Word
+from dxlens.coding.details.sentences import NoteText
 from dxlens.coding.details.sides import SidesOfSites
 from dxlens.coding.details.thesaurus import Words, thesaurus, words
 from dxlens.coding.encounter import Encounter, rule

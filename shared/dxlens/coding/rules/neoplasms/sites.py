@@ -3,7 +3,7 @@
 from dxlens.api.predictions import Step
 from dxlens.coding.code_groups import group
 from dxlens.coding.details.phrases import Match, Phrases
-from dxlens.coding.details.sentences import Word
+from dxlens.coding.details.clauses import Word
 from dxlens.coding.details.thesaurus import Link, Words, thesaurus, words
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding

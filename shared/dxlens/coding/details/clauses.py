@@ -1,0 +1,145 @@
+"""Parses a sentence into clauses, and its tokens into words."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from dxlens.coding.details.thesaurus import Link, Term, thesaurus
+from dxlens.coding.notes import ASSERTIONS
+from dxlens.nlp.reading import Assertion
+from dxlens.nlp.tokenizer import flags as f
+
+if TYPE_CHECKING:
+    from dxlens.coding.details.sentences import Sentence
+    from dxlens.coding.findings import Finding
+
+_ENDS_CLAUSE = f.COMMA | f.COLON | f.DASH | f.OPEN | f.CLOSE
+# A word with such an ending is no noun, as in "abscess drained" and "bleeding briskly".
+_NO_NOUN = ("ed", "ing", "ly", "ED", "ING", "LY")
+_SIDE_LETTERS = {"L": Term(("left",)), "R": Term(("right",))}
+_NOT = ("not",)
+
+
+class Word(msgspec.Struct, eq=False, gc=False):
+    """One word that a note says or implies, from its first token to the one after its last.
+
+    noun: the next word of its clause that is no adjective, which is what it may describe.
+    """
+
+    stem: str
+    first: int
+    after: int
+    assertion: Assertion
+    implied: bool = False
+    noun: str | None = None
+
+
+class Clause:
+    """link: what joins it to the clause before. A list keeps the link that opened it.
+
+    words: those that stand outside the phrases of its findings.
+    """
+
+    __slots__ = ("findings", "link", "opens_link", "words")
+
+    def __init__(self, link: Link, opens_link: bool = False) -> None:
+        self.link, self.opens_link = link, opens_link
+        self.words: list[Word] = []
+        self.findings: list[Finding] = []
+
+
+def parse(sentence: Sentence) -> list[Clause]:
+    """Parsing also gives each finding of the sentence its `words`."""
+    text, start, adjectives = sentence.note_text, sentence.first, thesaurus().adjectives
+    flags, assertions = text.flags, text.assertions
+    written = text.written(start, sentence.after)
+    upcoming = iter(sentence.findings)
+    finding = next(upcoming, None)
+    clause = Clause(Link.AND)
+    clauses, without = [clause], False
+    waiting: list[Word] = []  # The words that have met no noun yet.
+    for first, after, (stems, implied, link) in _terms(sentence, written):
+        no_noun = written[after - 1].endswith(_NO_NOUN, 2)
+        first, after = start + first, start + after
+        while finding and finding.after <= first:
+            finding = next(upcoming, None)
+        inside = finding if finding and finding.first < after else None
+        goes_on = inside is not None and inside.first < first
+        punctuated = flags[first] & _ENDS_CLAUSE
+        if link or punctuated:
+            if not goes_on:
+                clause = _next_clause(clause, None if inside else link)
+                clauses.append(clause)
+            # A phrase may hold its own denial, as "migraine without aura, intractable" does.
+            still_listing = goes_on and adjectives.isdisjoint(stems)
+            if link not in (None, Link.AND) or (punctuated and not still_listing):
+                without = link is Link.WITHOUT
+        if punctuated or not stems or (no_noun and not inside):
+            waiting = []
+        if not stems:
+            continue
+        if inside:
+            without = without or stems == _NOT
+            assertion = Assertion.NEGATED if without and goes_on else inside.mention.assertion
+        else:
+            assertion = Assertion.NEGATED if without else ASSERTIONS[assertions[first]]
+        if stems[0] not in adjectives:
+            for word in waiting:
+                word.noun = stems[0]
+            waiting = []
+        owner = inside.words if inside else clause.words
+        for place, stem in enumerate(stems + implied):
+            word = Word(stem, first, after, assertion, place >= len(stems))
+            owner.append(word)
+            waiting.append(word)
+        if inside and inside not in clause.findings:
+            clause.findings.append(inside)
+    return _limit_denials([each for each in clauses if each.words or each.findings])
+
+
+def _terms(sentence: Sentence, written: list[str]) -> list[tuple[int, int, Term]]:
+    """The thesaurus's terms, but for the few that hang on their capitals or their neighbours."""
+    known = thesaurus()
+    stems = list(map(known.stem, written))
+    terms = known.read(stems)
+    if "both" in stems or not known.in_capitals.keys().isdisjoint(written) or "L" in written or "R" in written:
+        for at, (first, after, _) in enumerate(terms):
+            letters = written[first] if after - first == 1 else ""
+            if stems[first] == "both" and not known.names_a_site(stems[after : after + 3]):
+                terms[at] = first, after, Term()
+            elif letters in _SIDE_LETTERS and _stands_for_side(sentence, sentence.first + first):
+                terms[at] = first, after, _SIDE_LETTERS[letters]
+            elif letters in known.in_capitals:
+                terms[at] = first, after, known.in_capitals[letters]
+    return terms
+
+
+def _stands_for_side(sentence: Sentence, token: int) -> bool:
+    """The L of "L knee" does. That of "2 L", "L-4" and "L&D" does not."""
+    flags = sentence.note_text.flags
+    counted = token > sentence.first and flags[token - 1] & f.NUMBER and not flags[token] & f.BREAK
+    joined = token + 1 < sentence.after and flags[token + 1] & (f.NUMBER | f.SLASH | f.AMPERSAND)
+    return not counted and not joined
+
+
+def _next_clause(previous: Clause, link: Link | None) -> Clause:
+    if link not in (None, Link.AND):
+        return Clause(link, opens_link=True)
+    if not (previous.words or previous.findings):
+        return Clause(previous.link, previous.opens_link)
+    # "With A, B and C" is one list. The assertion kernel decides how far a "without" reaches.
+    return Clause(Link.WITH if previous.link is Link.WITH else link or Link.AND)
+
+
+def _limit_denials(clauses: list[Clause]) -> list[Clause]:
+    """In "without bleeding, severe", the "without" does not reach the adjective."""
+    adjectives = thesaurus().adjectives
+    for before, clause in pairwise(clauses):
+        follows_denial = before.link is Link.WITHOUT and not (clause.findings or clause.opens_link)
+        if follows_denial and all(word.stem in adjectives for word in clause.words):
+            for word in clause.words:
+                word.assertion = Assertion.PRESENT
+    return clauses
