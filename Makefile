@@ -19,7 +19,7 @@ run: install
 	$(BIN)/dxlens serve
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install check-stubs
 	$(BIN)/ruff check .
