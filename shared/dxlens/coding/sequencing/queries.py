@@ -1,0 +1,110 @@
+"""Questions for the clinician, where a detail that the record lacks would change a code."""
+
+from functools import cache
+from typing import NamedTuple
+
+from dxlens.coding.candidate import Candidate
+from dxlens.coding.code_groups import CodeGroup, group
+from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.picking.descriptions import describe_title
+from dxlens.coding.profiles import Kind
+from dxlens.coding.rules.record.asking import ask
+from dxlens.nlp.reading import Assertion
+from dxlens.terminology.fixed_tables import read_fixed
+
+_UROSEPSIS = (
+    "Sepsis due to a urinary tract infection",
+    "Urinary tract infection without sepsis",
+    "Urinary tract infection with bacteremia, without sepsis",
+)
+
+
+class Gap(NamedTuple):
+    """lacks: what these codes leave unsaid. among: where the options are, if not beside the code."""
+
+    codes: CodeGroup
+    lacks: str
+    among: tuple[str, ...]
+    inpatient_only: bool
+
+
+@rule("I.B.2")
+def ask_for_missing_details(encounter: Encounter) -> None:
+    """Only of conditions that the record deals with, and once for each."""
+    asked = {query.code for query in encounter.queries}
+    for candidate in encounter.candidates.values():
+        if not candidate.suggested or candidate.code in asked or not _is_dealt_with(encounter, candidate):
+            continue
+        for lacks, options in _gaps(encounter, candidate):
+            named = (candidate.findings[0].mention if candidate.findings else candidate.evidence[0]).text
+            question = f"The record says “{named}”. Can its {lacks} be specified?"
+            ask(encounter, candidate.code, question, options, candidate.evidence)
+
+
+def _is_dealt_with(encounter: Encounter, candidate: Candidate) -> bool:
+    if not candidate.evidence or candidate.profile.kind is Kind.CIRCUMSTANCE:
+        return False
+    current = sum(each.assertion <= Assertion.UNCERTAIN for each in candidate.evidence)
+    return candidate.principal or candidate.in_summary or encounter.brief or current > 1
+
+
+def _gaps(encounter: Encounter, candidate: Candidate) -> list[tuple[str, list[str]]]:
+    found = []
+    if "nspecified" in candidate.profile.title and (sides := _sides(encounter, candidate)):
+        found.append(("side", sides))
+    for gap in _table():
+        if candidate.code in gap.codes and (encounter.inpatient or not gap.inpatient_only):
+            options = _options(encounter, candidate, gap)
+            found += [(gap.lacks, options)] if len(options) > 1 else []
+    return found
+
+
+def _sides(encounter: Encounter, candidate: Candidate) -> list[str]:
+    """The sides, if the code has a sibling for each and names none itself."""
+    profile = candidate.profile
+    if any(side in profile.title.lower() for side in ("left", "right", "bilateral")):
+        return []
+    if profile.minor and not candidate.principal:
+        return []
+    said = describe_title(profile.title).words
+    titles = [encounter.picker.under(profile.code, side, said).title.lower() for side in ("right", "left")]
+    return ["Right", "Left", "Both sides"] if "right" in titles[0] and "left" in titles[1] else []
+
+
+def _options(encounter: Encounter, candidate: Candidate, gap: Gap) -> list[str]:
+    picker = encounter.picker
+    if gap.among:
+        nodes = [picker.category(code).nodes.get(code) for code in gap.among]
+    else:
+        own = picker.node(candidate.profile)
+        siblings = picker.category(candidate.code).nodes.values()
+        nodes = [each for each in siblings if own and each.parent is own.parent and each is not own]
+    profiles = [encounter.profiles[node.code] for node in nodes if node]
+    return [each.title for each in profiles if each is not candidate.profile]
+
+
+@cache
+def _table() -> list[Gap]:
+    return [
+        Gap(group(row["codes"]), row["lacks"], group(row["options"]).prefixes, row["setting"] == "inpatient")
+        for row in read_fixed("queries.tsv")
+    ]
+
+
+@rule("I.C.1.d.1.a.ii")
+def ask_what_urosepsis_means(encounter: Encounter) -> None:
+    """There is nothing to ask once a note says "sepsis"."""
+    for candidate in encounter.among(group("N39.0")):
+        said = [each for each in candidate.evidence if each.text.lower().startswith("uro")]
+        if said and not encounter.suggested(group("A40 A41")):
+            question = f"“{said[0].text}” has more than one meaning. Which condition is meant?"
+            ask(encounter, candidate.code, question, _UROSEPSIS, said)
+
+
+@rule("Appendix I")
+def ask_about_onset(encounter: Encounter) -> None:
+    for candidate in encounter.candidates.values():
+        if candidate.poa == "U" and candidate.evidence:
+            question = f"Was “{candidate.evidence[0].text}” present at the time of admission?"
+            options = ("Present on admission", "Not present on admission")
+            ask(encounter, candidate.code, question, options, candidate.evidence)
