@@ -13,19 +13,24 @@ _UNSCORED = 0.5
 
 
 def rank_suggested(encounter: Encounter, by_kind: bool) -> list[Candidate]:
-    """Where there was no decision, the request's minimum applies to the note models' score."""
+    """After the rules, the candidates already stand in claim order. Otherwise the likeliest leads.
+
+    Where there was no decision, the request's minimum applies to the note models' score.
+    """
+    if by_kind:
+        return [each for each in encounter.candidates.values() if each.suggested]
     minimum = encounter.request.min_probability or 0.0
     places = {}
     for candidate in encounter.candidates.values():
         if not candidate.suggested:
             continue
         probability = _probability(encounter, candidate)
-        if candidate.decision is None and (probability or 0.0) < minimum:
+        if (probability or 0.0) < minimum:
             detail = f"It does not reach the minimum probability of {minimum:.0%}."
             candidate.withheld = Withholding(BELOW_MINIMUM, detail)
         else:
             chance = _UNSCORED if probability is None else probability
-            places[candidate] = candidate.profile.kind * by_kind, -chance, -len(candidate.evidence)
+            places[candidate] = -chance, -len(candidate.evidence)
     return sorted(places, key=places.__getitem__)
 
 

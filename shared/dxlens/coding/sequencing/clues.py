@@ -102,7 +102,9 @@ class NoteClues:
         yield from in_prose
         listed = {m for each in labelled if each.clue is not Clue.PRINCIPAL for m in each.mentions}
         rest = [mention for mention in self._mentions if mention not in listed]
-        if not any(each.clue in (Clue.FINAL, Clue.POSTOPERATIVE) and each.mentions for each in labelled):
+        if not any(
+            each.clue in (Clue.FINAL, Clue.POSTOPERATIVE) and each.mentions for each in labelled
+        ):
             yield Listing(Clue.ASSESSED, self._assessed(rest))
         yield Listing(Clue.COMPLAINT, [m for m in rest if m.section is Section.COMPLAINT])
         story = [m for m in rest if m.section in _STORY and m.assertion <= Assertion.UNCERTAIN]
@@ -123,7 +125,9 @@ class NoteClues:
         for mention in self._between(start, min(end, start + _LONGEST_LIST)):
             if mention.section is not section and mention.section is not Section.REASONING:
                 break
-            if section is Section.NONE and "\n\n" in mention.note.text[start : mention.start].lstrip(": \n"):
+            if section is Section.NONE and "\n\n" in mention.note.text[
+                start : mention.start
+            ].lstrip(": \n"):
                 break
             found.append(mention)
         return Listing(label.value, found)
@@ -145,7 +149,12 @@ class NoteClues:
         before = note[max(start, cue.mention.start - 30) : cue.mention.start].lower()
         rest = note[cue.mention.end : end].lower()
         links = list(_WHY.finditer(rest, 0, mentions[0].start - cue.mention.end))
-        if not links or links[0].start() > _LONGEST_LINK or _NOT_THIS_STAY.search(before) or _LONG_AGO.search(rest):
+        if (
+            not links
+            or links[0].start() > _LONGEST_LINK
+            or _NOT_THIS_STAY.search(before)
+            or _LONG_AGO.search(rest)
+        ):
             return None
         is_why = any(link["why"] for link in links)
         if cue.value is Clue.ADMITTED_FOR and not is_why:
@@ -156,25 +165,39 @@ class NoteClues:
         """ "The reason for admission was X", or "X, the reason for admission"."""
         note = self._text.note.text
         if cue.after - cue.first == 1:
-            bracketed = note[cue.mention.start - 1 : cue.mention.end + 1].lower() in ("(primary)", "(principal)")
+            bracketed = note[cue.mention.start - 1 : cue.mention.end + 1].lower() in (
+                "(primary)",
+                "(principal)",
+            )
             for_admission = note[cue.mention.end : end].lower().startswith(" for admission")
             if not (bracketed or for_admission):
                 return None
         clue = cue.value if cue.value in (Clue.PRINCIPAL, Clue.FINAL) else Clue.ADMITTED_FOR
         assert isinstance(clue, Clue)
         ahead = self._between(cue.mention.end, end)
-        if ahead and re.search(r"\b(?:is|was|of)\b|:", note[cue.mention.end : ahead[0].start]) and cue.value != _LOOKS_BACK:
+        if (
+            ahead
+            and re.search(r"\b(?:is|was|of)\b|:", note[cue.mention.end : ahead[0].start])
+            and cue.value != _LOOKS_BACK
+        ):
             return Listing(clue, ahead)
         return Listing(clue, self._between(start, cue.mention.start))
 
     def _assessed(self, mentions: list[Mention]) -> list[Mention]:
         """The titles of the problems come before the prose about them."""
         summary = [m for m in mentions if m.section is Section.SUMMARY][: 2 * _MOST_LISTED]
-        summary = summary or [m for m in mentions if m.section in (Section.REASONING, Section.PLAN)][:_MOST_LISTED]
+        summary = (
+            summary
+            or [m for m in mentions if m.section in (Section.REASONING, Section.PLAN)][
+                :_MOST_LISTED
+            ]
+        )
         summary = self._past_introduction(summary)
         if summary:
             return sorted(summary, key=lambda each: not is_in_title(each))
-        return [m for m in mentions[:_MOST_LISTED] if m.section is Section.NONE and self._opens_item(m)]
+        return [
+            m for m in mentions[:_MOST_LISTED] if m.section is Section.NONE and self._opens_item(m)
+        ]
 
     def _opens_item(self, mention: Mention) -> bool:
         return self._text.sentence_of(mention).opens_item and is_in_title(mention)
@@ -195,5 +218,6 @@ class NoteClues:
 
 
 _TURN = re.compile(
-    r"\b(?:who|present\w*|p/w|admitted|here|seen|now|comes?|came|brought|referred|sent|found)\b", re.IGNORECASE
+    r"\b(?:who|present\w*|p/w|admitted|here|seen|now|comes?|came|brought|referred|sent|found)\b",
+    re.IGNORECASE,
 )

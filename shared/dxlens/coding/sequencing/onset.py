@@ -82,7 +82,11 @@ def onset_of(encounter: Encounter, mention: Mention) -> Onset | None:
     later, earlier = _AROSE.search(after), _ON_ARRIVAL.search(after[:_BESIDE])
     if earlier and not (later and later.start() < earlier.start()):
         return Onset.BEFORE
-    if later and _is_beside(encounter, mention, later.start()) and not _CLEARED.search(after, 0, later.start()):
+    if (
+        later
+        and _is_beside(encounter, mention, later.start())
+        and not _CLEARED.search(after, 0, later.start())
+    ):
         return Onset.AFTER
     named = _IN_NAME.search(mention.text.lower())
     if named or _QUALIFIED_BEFORE.search(before[-_BESIDE:]) or _QUALIFIED_AFTER.match(after):
@@ -98,7 +102,9 @@ def _stated(encounter: Encounter, mention: Mention, before: str, after: str) -> 
         found = _STATEMENT.search(f"{before} {after}")
         # Before the condition, it counts as a label or as a question: "Not POA: ...".
         opens = found and found.start() < len(before)
-        if not (found and opens and (found["undetermined"] or before[found.end() :].startswith(":"))):
+        if not (
+            found and opens and (found["undetermined"] or before[found.end() :].startswith(":"))
+        ):
             return None
     if found["undetermined"]:
         return Onset.STATED_UNDETERMINED
@@ -107,7 +113,10 @@ def _stated(encounter: Encounter, mention: Mention, before: str, after: str) -> 
 
 def _is_recovery(time: re.Match[str], after: str) -> bool:
     """ "By day 3 the cellulitis had cleared" dates its end."""
-    return bool(time["time"] and (_CLEARED.search(after[:25]) or time.string.endswith("by ", 0, time.start())))
+    return bool(
+        time["time"]
+        and (_CLEARED.search(after[:25]) or time.string.endswith("by ", 0, time.start()))
+    )
 
 
 def _is_beside(encounter: Encounter, mention: Mention, distance: int) -> bool:

@@ -35,7 +35,15 @@ def _place(encounter: Encounter, candidate: Candidate) -> tuple[float, ...]:
     start = next((each.start for each in listed if each.note is last), 0)
     is_obstetric = encounter.is_icd10 and code.startswith("O")
     note = last.number if last else -1
-    return not candidate.principal, not is_obstetric, kind, -weight, not candidate.in_summary, -note, start
+    return (
+        not candidate.principal,
+        not is_obstetric,
+        kind,
+        -weight,
+        not candidate.in_summary,
+        -note,
+        start,
+    )
 
 
 def _with_companions(encounter: Encounter, ranked: list[Candidate]) -> list[Candidate]:
@@ -81,4 +89,6 @@ def _completes(candidate: Candidate, first: Candidate) -> bool:
     """A stage, a type, an organism or a drug stands right behind the code that it completes."""
     if candidate.code in _FOLLOWS_AT_ONCE:
         return True
-    return candidate.profile.kind is Kind.DIAGNOSIS and (first in candidate.rests_on or candidate in first.rests_on)
+    return candidate.profile.kind is Kind.DIAGNOSIS and (
+        first in candidate.rests_on or candidate in first.rests_on
+    )

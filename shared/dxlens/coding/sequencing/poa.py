@@ -19,13 +19,14 @@ _ARISES_IN_HOSPITAL = group(
     " J95 J98.11 K56.0 K56.7 K59.0 K91 L27 L76 M96 N14 N17 N99 P59 R11 R33 R41.0 R50.82 T80 T81 T88"
 )
 _ARISES_IN_SURGERY = group("D62 G89.18 G97 I97 J95 J98.11 K56.7 K91 L76 N99 R33 R50.82 T81")
-_ARISES_IN_LABOR = group(
-    "D62 O41.12 O61-O68 O70-O77 O86 O89 O90 O99.03"
-)
+_ARISES_IN_LABOR = group("D62 O41.12 O61-O68 O70-O77 O86 O89 O90 O99.03")
 _DELIVERED = group("Z37 O80 O82 O70 O72")
 _ALWAYS_BEFORE = group("C D0 D1 D2 D3 E40-E46 E66 F17 P00-P08 P10-P15 Z")
 _FOLLOWS_ITS_PART = group("B95-B97 T36-T50 Z16")
-_FLARE = re.compile(r"\b(?:acute|exacerbation|crisis|ketoacidosis|hypoglycemia|hyperglycemia|withdrawal|delirium)\b", re.IGNORECASE)
+_FLARE = re.compile(
+    r"\b(?:acute|exacerbation|crisis|ketoacidosis|hypoglycemia|hyperglycemia|withdrawal|delirium)\b",
+    re.IGNORECASE,
+)
 _ASSESSED_LATER = ("progress", "consult", "operative", "other")
 # The first and the last mentions tell when a condition began. Those between repeat them.
 _MENTIONS_READ = 3
@@ -88,7 +89,11 @@ class Timeline:
         later = [each for each in parts if self._dated(each).value == "N"]
         if not follows:
             # Hypertensive heart disease was there before its heart failure flared.
-            later = [each for each in later if not (each.profile.chronic and each.suggested and candidate.profile.chronic)]
+            later = [
+                each
+                for each in later
+                if not (each.profile.chronic and each.suggested and candidate.profile.chronic)
+            ]
         if later and (not follows or len(later) == len(parts)):
             return Indicator("N", f"It goes with {later[0].code}, which arose after admission.")
         if follows or all(mention in _evidence_of(parts) for mention in candidate.evidence):
@@ -106,7 +111,9 @@ class Timeline:
         if any(each.note in self._opening for each in mentions):
             return Indicator("Y", "The notes of the admission name it, so it was present then.")
         lasting = candidate.code in _ALWAYS_BEFORE or (candidate.profile.chronic and not flare)
-        if lasting and not (candidate.code in group("I48 I63 I21 L89 F05") and Onset.AFTER in onsets):
+        if lasting and not (
+            candidate.code in group("I48 I63 I21 L89 F05") and Onset.AFTER in onsets
+        ):
             return Indicator("Y", "It is a lasting condition, so it was present on admission.")
         if onsets and onsets[0] is Onset.BEFORE:
             return Indicator("Y", "The record dates it to the admission, or before.")
@@ -118,22 +125,32 @@ class Timeline:
         """A known disease in the history does not date its flare."""
         found = list(candidate.evidence)
         for earlier in self._forerunners.get(candidate, ()):
-            is_baseline = flare and earlier.profile.chronic and not _FLARE.search(earlier.profile.title)
+            is_baseline = (
+                flare and earlier.profile.chronic and not _FLARE.search(earlier.profile.title)
+            )
             found += [
                 each
                 for each in earlier.evidence
                 if each.assertion <= Assertion.UNCERTAIN
-                and not (is_baseline and each.section is not Section.COMPLAINT and self._flared_later(candidate))
+                and not (
+                    is_baseline
+                    and each.section is not Section.COMPLAINT
+                    and self._flared_later(candidate)
+                )
             ]
         return sorted(found, key=position)
 
     def _flared_later(self, candidate: Candidate) -> bool:
-        return any(onset_of(self._encounter, each) is Onset.AFTER for each in candidate.evidence[:1])
+        return any(
+            onset_of(self._encounter, each) is Onset.AFTER for each in candidate.evidence[:1]
+        )
 
     def _is_in_history(self, mentions: list[Mention], flare: bool) -> bool:
         """A summary that stands alone tells of the admission in its own history."""
         told = (Section.NARRATIVE, Section.EARLIER, Section.COMPLAINT, Section.BACKGROUND)
-        return any(m.section in told and m.note.type != "progress" for m in mentions if m.note.number == 0)
+        return any(
+            m.section in told and m.note.type != "progress" for m in mentions if m.note.number == 0
+        )
 
     def _by_kind(self, candidate: Candidate, mentions: list[Mention]) -> Indicator:
         code = candidate.code
@@ -147,7 +164,9 @@ class Timeline:
                 if code in _ARISES_IN_HOSPITAL:
                     return Indicator("N", "It is first named after the day of admission.")
                 if code.startswith("L89"):
-                    return Indicator("U", "The record does not say whether it was present on admission.")
+                    return Indicator(
+                        "U", "The record does not say whether it was present on admission."
+                    )
         return Indicator("Y", "Nothing says that it arose after admission.")
 
     def _days_in(self, note: ScoredNote) -> int | None:
@@ -171,7 +190,9 @@ def _evidence_of(parts: list[Candidate]) -> set[Mention]:
 def _opens_the_stay(encounter: Encounter, note: ScoredNote) -> bool:
     if note.type in ("emergency", "admission"):
         return True
-    return not note.number and len(encounter.notes) > 1 and note.type in ("consult", "visit", "other")
+    return (
+        not note.number and len(encounter.notes) > 1 and note.type in ("consult", "visit", "other")
+    )
 
 
 def _day(date: str) -> datetime.date:

@@ -18,7 +18,9 @@ _INFECTIONS = (
 )
 _ORGAN_FAILURES = "D65 D70 E86 E87 G92 G93.4 I21.A I95 J80 J96 K72 N17 R"
 _INFECTED_BY_CARE = "J95.02 J95.851 K94.02 K94.12 K94.22 N99.511 T80.2 T81.41-T81.43 T81.49 T82.6 T82.7 T83.5 T83.6 T84.5-T84.7 T85.7 T88.0"
-_HIV_RELATED = "A07 A15-A19 A31 A40 A41 A81.2 B00 B25 B37-B39 B45 B58 B59 C46 C83 C85 G93.4 J12-J18 J96 R"
+_HIV_RELATED = (
+    "A07 A15-A19 A31 A40 A41 A81.2 B00 B25 B37-B39 B45 B58 B59 C46 C83 C85 G93.4 J12-J18 J96 R"
+)
 _TOXIC_EFFECTS = "E16 E87 F05 F1 F3 F4 F6 G25 G40 G92 G93 I4 I95 J68 J69 J96 K71 K72 M62.82 N17 R"
 _CANCERS = "C D0 D3A D45-D47"
 _OBSTETRIC_STATUS = group("O09")
@@ -76,20 +78,84 @@ def _row(
 
 _DISEASES = "A B C D E F G H I J K L M N R U"
 PRECEDENCES = [
-    _row("O", f"{_DISEASES} S T", "I.C.15.a.1", "A code of the obstetric chapter goes before {}.", lambda first, _: first.code not in _OBSTETRIC_STATUS),
-    _row("T36-T65", _TOXIC_EFFECTS, "I.C.19.e.5.b", "A poisoning goes before its effects, such as {}.", lambda first, _: is_poisoning(first.code) and first.code.endswith("A")),
-    _row(_INFECTED_BY_CARE, f"{_SEPSIS} {_INFECTIONS} R78.81 T81.44", "I.C.1.d.5", "An infection that is a complication of care goes before {}."),
-    _row("T80-T88", _DISEASES, "II.G", "A complication of care goes before the condition that it causes, {}.", _is_tied),
-    _row("B20", _HIV_RELATED, "I.C.1.a.2.a", "HIV disease goes before a related condition, such as {}."),
-    _row(_SEPSIS, f"{_INFECTIONS} {_ORGAN_FAILURES} E11.62 E11.69", "I.C.1.d.4", "Sepsis that is present on admission goes before {}."),
-    _row("U07.1", "J12 J18 J20 J22 J40 J80 J96 J98.8 R", "I.C.1.g.1.b", "COVID-19 goes before its manifestations, such as {}."),
-    _row("I11.0 I13", "I50 J81", "I.C.9.a", "Hypertensive heart disease goes before the type of heart failure, {}."),
+    _row(
+        "O",
+        f"{_DISEASES} S T",
+        "I.C.15.a.1",
+        "A code of the obstetric chapter goes before {}.",
+        lambda first, _: first.code not in _OBSTETRIC_STATUS,
+    ),
+    _row(
+        "T36-T65",
+        _TOXIC_EFFECTS,
+        "I.C.19.e.5.b",
+        "A poisoning goes before its effects, such as {}.",
+        lambda first, _: is_poisoning(first.code) and first.code.endswith("A"),
+    ),
+    _row(
+        _INFECTED_BY_CARE,
+        f"{_SEPSIS} {_INFECTIONS} R78.81 T81.44",
+        "I.C.1.d.5",
+        "An infection that is a complication of care goes before {}.",
+    ),
+    _row(
+        "T80-T88",
+        _DISEASES,
+        "II.G",
+        "A complication of care goes before the condition that it causes, {}.",
+        _is_tied,
+    ),
+    _row(
+        "B20",
+        _HIV_RELATED,
+        "I.C.1.a.2.a",
+        "HIV disease goes before a related condition, such as {}.",
+    ),
+    _row(
+        _SEPSIS,
+        f"{_INFECTIONS} {_ORGAN_FAILURES} E11.62 E11.69",
+        "I.C.1.d.4",
+        "Sepsis that is present on admission goes before {}.",
+    ),
+    _row(
+        "U07.1",
+        "J12 J18 J20 J22 J40 J80 J96 J98.8 R",
+        "I.C.1.g.1.b",
+        "COVID-19 goes before its manifestations, such as {}.",
+    ),
+    _row(
+        "I11.0 I13",
+        "I50 J81",
+        "I.C.9.a",
+        "Hypertensive heart disease goes before the type of heart failure, {}.",
+    ),
     _row("I12 I13", "N18", "I.C.9.a.2", "Hypertensive kidney disease goes before its stage, {}."),
-    _row("I21.0-I21.4 I21.9 I22", "I20 I24 I25", "I.C.9.b", "An infarction goes before the coronary disease, {}."),
-    _row("I60-I63", "G81 G93.5 G93.6 I16 I65 I66 R", "I.C.9", "A stroke goes before its signs, such as {}."),
+    _row(
+        "I21.0-I21.4 I21.9 I22",
+        "I20 I24 I25",
+        "I.C.9.b",
+        "An infarction goes before the coronary disease, {}.",
+    ),
+    _row(
+        "I60-I63",
+        "G81 G93.5 G93.6 I16 I65 I66 R",
+        "I.C.9",
+        "A stroke goes before its signs, such as {}.",
+    ),
     _row(_CANCERS, "D63.0", "I.C.2.c.1", "A malignancy goes before its anemia, {}."),
-    _row("E08-E13", "I96 K31.84 L97 M86", "I.C.4.a", "The code for the diabetic complication goes before {}.", lambda first, second: first.code[4:] in _DIABETIC[second.code[:3]]),
-    _row("I85.01 I85.11 K22.11 K22.6 K25.0 K25.4 K26.0 K26.4 K27.4 K28.4 K29.01 K29.71 K31.811 K55.21 K57.31 K57.33 K57.91", "D62 D50.0 K92.0-K92.2 K62.5", "II.B", "The source of the bleeding goes before {}."),
+    _row(
+        "E08-E13",
+        "I96 K31.84 L97 M86",
+        "I.C.4.a",
+        "The code for the diabetic complication goes before {}.",
+        lambda first, second: first.code[4:] in _DIABETIC[second.code[:3]],
+    ),
+    _row(
+        "I85.01 I85.11 K22.11 K22.6 K25.0 K25.4 K26.0 K26.4 K27.4 K28.4 K29.01 K29.71 K31.811 K55.21 K57.31 K57.33 K57.91",
+        "D62 D50.0 K92.0-K92.2 K62.5",
+        "II.B",
+        "The source of the bleeding goes before {}.",
+    ),
     _row("F20 F25 F3 F43 F60", "R45.85", "II.A", "A diagnosis goes before its symptom, {}."),
 ]
 _DIABETIC = {"I96": ("52",), "K31": ("43",), "L97": ("621", "622", "52"), "M86": ("69",)}
@@ -113,12 +179,22 @@ def coded_first(encounter: Encounter, second: Candidate) -> Iterator[Lead]:
     for line in notes.code_first:
         for first in encounter.suggested(_group_of(line.prefixes)):
             broad = first.code in _TOO_BROAD and not is_poisoning(first.code)
-            if first is not second and not broad and (not line.conditional or first.profile.code[0] in "IETU" or _is_tied(first, second)):
+            if (
+                first is not second
+                and not broad
+                and (
+                    not line.conditional
+                    or first.profile.code[0] in "IETU"
+                    or _is_tied(first, second)
+                )
+            ):
                 yield Lead(first, "I.A.13", why)
     if notes.manifestation:
         causes = [part.successor for part in second.rests_on]
         causes += [each for each in encounter.in_play() if _is_its_cause(each, second)]
-        yield from (Lead(each, "I.A.13", why) for each in causes if each.suggested and each is not second)
+        yield from (
+            Lead(each, "I.A.13", why) for each in causes if each.suggested and each is not second
+        )
 
 
 def _group_of(prefixes: tuple[str, ...]) -> CodeGroup:
@@ -131,7 +207,11 @@ _PURPOSES = [
     for codes, guideline, why in (
         ("Z38", "I.C.16.a.2", "The record of a birth lists the liveborn infant first."),
         ("O80", "I.C.15.n", "A normal delivery is always the principal diagnosis."),
-        ("Z51.0 Z51.1", "I.C.2.e.2", "The encounter is for cancer therapy, which goes before the cancer."),
+        (
+            "Z51.0 Z51.1",
+            "I.C.2.e.2",
+            "The encounter is for cancer therapy, which goes before the cancer.",
+        ),
         ("Z01.81", "IV.M", "A pre-operative evaluation goes before the reason for the surgery."),
         ("Z00.0 Z00.1 Z01.41 Z02", "IV.P", "A routine examination goes before its findings."),
         ("Z34 O09", "I.C.15.b", "A prenatal visit lists the supervision of the pregnancy first."),
@@ -157,9 +237,15 @@ def purpose_of(encounter: Encounter, weights: dict[Candidate, Weight]) -> Lead |
             total, clues = weights.get(candidate, Weight(0.0, []))
             stated = not _SAYS_WHY.isdisjoint(clues)
             if encounter.inpatient:
-                leads = candidate.code in _PURPOSE_OF_A_STAY and (stated or encounter.brief or total > best - _MARGIN)
+                leads = candidate.code in _PURPOSE_OF_A_STAY and (
+                    stated or encounter.brief or total > best - _MARGIN
+                )
             else:
-                leads = candidate.code in _PURPOSE_OF_ANY_VISIT or stated or (encounter.brief and total > best - _MARGIN)
+                leads = (
+                    candidate.code in _PURPOSE_OF_ANY_VISIT
+                    or stated
+                    or (encounter.brief and total > best - _MARGIN)
+                )
             if leads or candidate.code in _ALWAYS_THE_PURPOSE:
                 return Lead(candidate, guideline, why)
     return None

@@ -13,7 +13,13 @@ from dxlens.terminology.notes import notes_of
 # These only ever add to another code.
 _ONLY_ADDED = group("B95-B97 R40.2 R29.7 R65 T31 Z16-Z19 Z37 Z3A Z66-Z68 Z79")
 # A code that the decision declined is taken after all, if the record says this of it.
-_NAMES_THE_REASON = {Clue.PRINCIPAL, Clue.POSTOPERATIVE, Clue.FINAL, Clue.ADMITTED_FOR, Clue.ADMITTED_WITH}
+_NAMES_THE_REASON = {
+    Clue.PRINCIPAL,
+    Clue.POSTOPERATIVE,
+    Clue.FINAL,
+    Clue.ADMITTED_FOR,
+    Clue.ADMITTED_WITH,
+}
 _CLUES_QUOTED = 3
 
 
@@ -26,7 +32,9 @@ def choose_principal(encounter: Encounter) -> None:
     contenders = [each for each in suggested if not _only_follows(encounter, each)] or suggested
     declined = [each for each in encounter.candidates.values() if _is_declined(encounter, each)]
     weights = weigh(encounter, contenders + declined)
-    contenders += [each for each in declined if not _NAMES_THE_REASON.isdisjoint(weights[each].clues)]
+    contenders += [
+        each for each in declined if not _NAMES_THE_REASON.isdisjoint(weights[each].clues)
+    ]
     if encounter.is_icd10 and (purpose := purpose_of(encounter, weights)):
         purpose.candidate.principal = True
         encounter.explain(purpose.candidate, purpose.why, purpose.guideline)
@@ -40,7 +48,9 @@ def choose_principal(encounter: Encounter) -> None:
         reason = first = max(contenders, key=lambda each: weights[each].total)
         steps = []
     encounter.restore(reason)
-    encounter.explain(reason, _why(encounter, weights[reason]), "II" if encounter.inpatient else "IV.G")
+    encounter.explain(
+        reason, _why(encounter, weights[reason]), "II" if encounter.inpatient else "IV.G"
+    )
     for candidate, guideline, why in steps:
         encounter.explain(candidate, why, guideline)
     first.principal = True
@@ -90,6 +100,10 @@ def _leads(encounter: Encounter, reason: Candidate, weights: dict[Candidate, Wei
 
 
 def _why(encounter: Encounter, weight: Weight) -> str:
-    role = "occasioned the admission" if encounter.inpatient else "is the chief reason for the visit"
-    *others, last = [clue.value for clue in weight.clues[:_CLUES_QUOTED]] or ["gives it the most weight"]
+    role = (
+        "occasioned the admission" if encounter.inpatient else "is the chief reason for the visit"
+    )
+    *others, last = [clue.value for clue in weight.clues[:_CLUES_QUOTED]] or [
+        "gives it the most weight"
+    ]
     return f"It {role}: the record {', '.join(others)}{' and ' if others else ''}{last}."

@@ -33,10 +33,16 @@ def ask_for_missing_details(encounter: Encounter) -> None:
     """Only of conditions that the record deals with, and once for each."""
     asked = {query.code for query in encounter.queries}
     for candidate in encounter.candidates.values():
-        if not candidate.suggested or candidate.code in asked or not _is_dealt_with(encounter, candidate):
+        if (
+            not candidate.suggested
+            or candidate.code in asked
+            or not _is_dealt_with(encounter, candidate)
+        ):
             continue
         for lacks, options in _gaps(encounter, candidate):
-            named = (candidate.findings[0].mention if candidate.findings else candidate.evidence[0]).text
+            named = (
+                candidate.findings[0].mention if candidate.findings else candidate.evidence[0]
+            ).text
             question = f"The record says “{named}”. Can its {lacks} be specified?"
             ask(encounter, candidate.code, question, options, candidate.evidence)
 
@@ -67,7 +73,9 @@ def _sides(encounter: Encounter, candidate: Candidate) -> list[str]:
     if profile.minor and not candidate.principal:
         return []
     said = describe_title(profile.title).words
-    titles = [encounter.picker.under(profile.code, side, said).title.lower() for side in ("right", "left")]
+    titles = [
+        encounter.picker.under(profile.code, side, said).title.lower() for side in ("right", "left")
+    ]
     return ["Right", "Left", "Both sides"] if "right" in titles[0] and "left" in titles[1] else []
 
 
@@ -86,7 +94,12 @@ def _options(encounter: Encounter, candidate: Candidate, gap: Gap) -> list[str]:
 @cache
 def _table() -> list[Gap]:
     return [
-        Gap(group(row["codes"]), row["lacks"], group(row["options"]).prefixes, row["setting"] == "inpatient")
+        Gap(
+            group(row["codes"]),
+            row["lacks"],
+            group(row["options"]).prefixes,
+            row["setting"] == "inpatient",
+        )
         for row in read_fixed("queries.tsv")
     ]
 

@@ -106,7 +106,9 @@ class _Scales:
     def _credit(self, listing: Listing, note: ScoredNote) -> None:
         is_final = note is self._final or note.type == "discharge"
         worth = _WORTH[listing.clue][int(not is_final) if self._encounter.inpatient else 2]
-        if not is_final and (note.type == "consult" and note.number or not self._encounter.inpatient):
+        if not is_final and (
+            (note.type == "consult" and note.number) or not self._encounter.inpatient
+        ):
             worth /= 2
         seen: set[Candidate] = set()
         rank = 0
@@ -115,7 +117,9 @@ class _Scales:
             seen.update(named)
             share = 1.0 if worth < 0 else _BY_RANK[min(rank, len(_BY_RANK) - 1)]
             for candidate in named:
-                for heir, part in self._heirs(candidate, mention) if worth > 0 else [(candidate, 1.0)]:
+                for heir, part in (
+                    self._heirs(candidate, mention) if worth > 0 else [(candidate, 1.0)]
+                ):
                     points, key = self._points[heir], (listing.clue, is_final)
                     points[key] = max(points.get(key, worth * share * part), worth * share * part)
             rank += any(self._takes_a_place(each) for each in named)
@@ -126,7 +130,11 @@ class _Scales:
     def _heirs(self, candidate: Candidate, mention: Mention) -> Iterator[tuple[Candidate, float]]:
         """The condition itself, and for a symptom what lies behind it."""
         is_symptom = candidate.profile.kind is Kind.SYMPTOM
-        causes = self._causes(candidate, mention) if is_symptom or candidate.code in _CONSEQUENCES else []
+        causes = (
+            self._causes(candidate, mention)
+            if is_symptom or candidate.code in _CONSEQUENCES
+            else []
+        )
         yield candidate, 0.5 if causes else 1.0
         if causes:
             yield causes[0], 1.0
@@ -150,11 +158,17 @@ class _Scales:
     def _standing(self, candidate: Candidate) -> float:
         """What speaks for it apart from any clue: its kind, and how much of the record it fills."""
         encounter, mentions = self._encounter, self._mentions[candidate]
-        current = [each for each in mentions if each.assertion <= Assertion.UNCERTAIN and each.section is not Section.BACKGROUND]
+        current = [
+            each
+            for each in mentions
+            if each.assertion <= Assertion.UNCERTAIN and each.section is not Section.BACKGROUND
+        ]
         parts = max(1, len(candidate.rests_on)) if candidate.by_rule else 1
         total = _FOR_EACH_DOUBLING * math.log2(1 + len(current) / parts)
         total += _FOR_PROBABILITY * (candidate.probability or 0.0)
-        total += gravity(candidate.profile, encounter.is_icd10) * (1 if encounter.inpatient else _OUTPATIENT_SHARE)
+        total += gravity(candidate.profile, encounter.is_icd10) * (
+            1 if encounter.inpatient else _OUTPATIENT_SHARE
+        )
         if len(encounter.notes) > 1:
             notes = {each.note for each in current}
             total += _FOR_EVERY_NOTE * len(notes) / len(encounter.notes)

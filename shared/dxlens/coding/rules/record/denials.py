@@ -150,7 +150,9 @@ def count_uncertainty_at_discharge(encounter: Encounter) -> None:
             if not _is_detail_of_a_final_diagnosis(encounter, candidate, discharge.number):
                 detail = "It was suspected during the stay, and the discharge note drops it."
                 encounter.withhold(candidate, "uncertain", detail)
-        elif not _is_listed(candidate, last) and _AT_FIRST.search(passage_of(encounter, last).before):
+        elif not _is_listed(candidate, last) and _AT_FIRST.search(
+            passage_of(encounter, last).before
+        ):
             encounter.withhold(candidate, "uncertain", "It was suspected only at first.")
 
 

@@ -44,7 +44,10 @@ _WORKING_DIAGNOSES = [
     for first, final in (
         ("I20.0 I20.9 I24.9", "I21 I51.81 I40 I30"),
         ("K52.9 A09", "A00-A08 K50 K51 K52.1 K52.8 K55.0 K57"),
-        ("K92.2 K92.0 K92.1 K62.5", "I85.01 I85.11 K22.6 K25.0 K25.4 K26.0 K26.4 K29.71 K55.21 K57.31"),
+        (
+            "K92.2 K92.0 K92.1 K62.5",
+            "I85.01 I85.11 K22.6 K25.0 K25.4 K26.0 K26.4 K29.71 K55.21 K57.31",
+        ),
         ("I49.9", "I44 I47 I48 I49.0-I49.5"),
         ("F29 F39 F23", "F20 F25 F30 F31 F32.3 F33.3"),
         ("J22 J98.8 J06.9", "J09-J21 U07.1"),
@@ -135,7 +138,9 @@ def replace_first_impressions(encounter: Encounter) -> None:
     for first, final in _WORKING_DIAGNOSES:
         _replace_among(encounter, first, final)
     diagnoses = [
-        each for each in encounter.in_play() if each.findings and each.profile.kind is Kind.DIAGNOSIS
+        each
+        for each in encounter.in_play()
+        if each.findings and each.profile.kind is Kind.DIAGNOSIS
     ]
     injuries = [each for each in diagnoses if each.code.startswith("S")][:_MOST_COMPARED]
     for vague, exact in permutations(injuries, 2):
@@ -161,7 +166,9 @@ def _is_same_injury(vague: Candidate, exact: Candidate) -> bool:
         return False
     if vague.code[2] not in (exact.code[2], "9"):
         return False
-    sides = [describe_title(each.profile.title).words & thesaurus().sides for each in (vague, exact)]
+    sides = [
+        describe_title(each.profile.title).words & thesaurus().sides for each in (vague, exact)
+    ]
     regions = vague.code[1] + exact.code[1]
     same_region = regions[0] == regions[1] or regions in _SHARED_JOINTS
     if vague.code[:CATEGORY_LENGTH] == exact.code[:CATEGORY_LENGTH]:
