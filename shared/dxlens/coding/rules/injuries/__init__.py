@@ -1,9 +1,30 @@
 """Injuries, drugs and complications of care: chapters 19 and 20, and long-term drugs."""
 
 from dxlens.coding.encounter import Rule
-from dxlens.coding.rules.injuries import adverse_effects, long_term_drugs, poisonings, underdosing
+from dxlens.coding.rules.injuries import (
+    adverse_effects,
+    complications,
+    episodes_of_care,
+    external_causes,
+    fractures,
+    long_term_drugs,
+    poisonings,
+    trauma,
+    underdosing,
+)
 
 RULES: list[Rule] = [
+    trauma.code_injuries_by_kind_and_site,
+    trauma.refine_injuries,
+    trauma.code_burns_by_depth,
+    trauma.code_loss_of_consciousness,
+    trauma.withhold_superficial_injuries,
+    fractures.code_osteoporotic_fractures,
+    fractures.code_fractures_from_neoplasms,
+    episodes_of_care.tell_treatment_from_healing,
+    external_causes.add_external_cause,
+    complications.code_complications_of_devices,
+    complications.code_complications_of_procedures,
     poisonings.code_poisonings,
     adverse_effects.code_adverse_effects,
     underdosing.code_underdosing,

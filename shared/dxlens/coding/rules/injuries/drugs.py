@@ -5,7 +5,6 @@ from enum import StrEnum
 from functools import cache
 from typing import NamedTuple
 
-from dxlens.terminology.wording_tables import phrases_in
 from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.picking.episodes import INITIAL
@@ -13,6 +12,7 @@ from dxlens.coding.profiles import Profile
 from dxlens.coding.rules.injuries.passages import between, pattern
 from dxlens.terminology.fixed_tables import read_fixed
 from dxlens.terminology.substances import substances
+from dxlens.terminology.wording_tables import phrases_in
 
 UNSPECIFIED = "T50.90"
 _FIRST_CHEMICAL = "T51"

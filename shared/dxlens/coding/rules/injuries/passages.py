@@ -10,10 +10,14 @@ from dxlens.coding.details.sentences import NoteText, Sentence
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.findings import Finding
 from dxlens.coding.notes import Mention
+from dxlens.coding.picking.episodes import INITIAL
+from dxlens.coding.profiles import Profile
 from dxlens.nlp.reading import Assertion
 
 # In characters. It bounds the work for each phrase, whatever a sentence holds.
 _REACH = 160
+_MOST_MENTIONS = 8
+_SIDE = re.compile(r"(?<![\w/])(left|right|lt|rt|l|r)(?![\w/])(?!.hand(?:ed| dominant))")
 _DENIAL = re.compile(r"\b(?:no|not|never|without|den(?:y|ies|ied)|\w+n't)\b(?: [\w-]+){0,3} ?$")
 
 
@@ -88,3 +92,24 @@ def replace(encounter: Encounter, candidate: Candidate, by: Candidate) -> None:
         by.findings += [each for each in candidate.findings if each not in by.findings]
         by.by_rule &= candidate.by_rule
         encounter.withhold(candidate, "recoded", f"{by.code} is its code here.", by=by)
+
+
+def sentences_of(encounter: Encounter, candidate: Candidate) -> list[Sentence]:
+    """The sentences of its first few mentions."""
+    mentions = candidate.evidence[:_MOST_MENTIONS]
+    return list(dict.fromkeys(encounter.texts[m.note.number].sentence_of(m) for m in mentions))
+
+
+def code_under(encounter: Encounter, heading: str, text: str, episode: str = "") -> Profile | None:
+    """The billable code that these words pick under a heading, if the release has the heading."""
+    if encounter.profiles.find(heading) is None:
+        return None
+    own = encounter.picker.in_episode(heading, episode + INITIAL)
+    picked = own if own and own.billable else encounter.picker.under(heading, text, episode=episode)
+    return picked if picked.billable and picked.code.startswith(heading) else None
+
+
+def side_in(passage: str) -> str:
+    """The one side that a passage names, or ""."""
+    sides = {side[0] for side in _SIDE.findall(passage)}
+    return {"l": "left", "r": "right"}[sides.pop()] if len(sides) == 1 else ""
