@@ -1,6 +1,8 @@
 """A candidate: one code that an encounter may earn, with its evidence and its steps."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
 from dxlens.api.predictions import Decision, Flag, Step
@@ -99,5 +101,12 @@ class Candidate:
         return min(asserted, default=Assertion.PRESENT)
 
     def add_evidence(self, mentions: Iterable[Mention]) -> None:
-        by_place = {(m.note.number, m.start): m for m in (*self.evidence, *mentions)}
-        self.evidence = [by_place[place] for place in sorted(by_place)]
+        evidence = self.evidence
+        for mention in list(mentions):
+            place = _place(mention)
+            at = bisect_left(evidence, place, key=_place) if evidence and _place(evidence[-1]) >= place else len(evidence)
+            is_known = at < len(evidence) and _place(evidence[at]) == place
+            evidence[at : at + is_known] = [mention]
+
+
+_place = attrgetter("note.number", "start")

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import NDArray
+
 from dxlens.api.predictions import Step
 from dxlens.coding.details.clauses import Word
 from dxlens.coding.details.sentences import NoteText, Sentence
@@ -13,6 +16,9 @@ from dxlens.coding.profiles import Profile, Profiles
 if TYPE_CHECKING:
     from dxlens.coding.details.scope import Scope
     from dxlens.coding.picking.statement import Statement
+
+# Of one code, in one note.
+MOST_MENTIONS = 400
 
 
 class Finding:
@@ -77,7 +83,9 @@ class Finding:
 def findings_in(text: NoteText, profiles: Profiles) -> list[Finding]:
     note = text.note
     firsts, afters = note.reading.wording_tokens()
-    rows = zip(note.reading.wordings.tolist(), firsts.tolist(), afters.tolist(), strict=True)
+    kept = _first_and_last(note.reading.wordings["target"])
+    columns = note.reading.wordings[kept], firsts[kept], afters[kept]
+    rows = zip(*(column.tolist() for column in columns), strict=True)
     return [
         Finding(
             text,
@@ -89,3 +97,15 @@ def findings_in(text: NoteText, profiles: Profiles) -> list[Finding]:
         for (position, start, end, assertion, section), first, after in rows
         if position >= 0
     ]
+
+
+def _first_and_last(targets: NDArray[np.int32]) -> NDArray[np.bool_] | slice:
+    """Of the phrases that name one code, those that are read: the middle of a flood is not."""
+    if len(targets) <= MOST_MENTIONS:
+        return slice(None)
+    order = np.argsort(targets, kind="stable")
+    ranked, place = targets[order], np.arange(len(targets))
+    before, after = place - ranked.searchsorted(ranked), ranked.searchsorted(ranked, "right") - place
+    kept = np.empty(len(targets), np.bool_)
+    kept[order] = np.minimum(before, after - 1) < MOST_MENTIONS // 2
+    return kept

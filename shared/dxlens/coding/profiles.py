@@ -146,9 +146,11 @@ class Profile:
 
     @cached_property
     def rivals(self) -> CodeGroup:
-        """The categories in which to look for a code that says more."""
+        """The codes among which to look for a code that says more."""
         linked = self.gives_way_to.prefixes + self.gives_way_if_unstated.prefixes
-        return _group(tuple(prefix[:3] for prefix in (self.code, *linked)))
+        # A heading stands under its subdivisions, and a vague code may yield to a sibling.
+        own = self.specificity.scope if self.billable and self.label is None else (self.code[:3],)
+        return _group(own + tuple(prefix[:3] for prefix in linked))
 
     @cached_property
     def symptom_of(self) -> CodeGroup:

@@ -246,6 +246,8 @@ class Scope:
                     self.take(w for w in said if w.stem in course and w.assertion is Assertion.PRESENT)
 
     def _relate(self, other: Finding, stated: bool, as_cause: bool) -> None:
+        if not stated and abs(other.first - self.finding.first) > _LONGEST_ASIDE + _FAR:
+            return
         if other.mention.assertion is Assertion.NEGATED:
             self.denied |= {word.stem: word for word in other.words if not word.implied}
         elif self.affirms(other):

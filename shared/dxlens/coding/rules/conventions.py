@@ -1,12 +1,14 @@
 """ICD presumes a link between two conditions that the Index joins by "with"."""
 
 from collections import defaultdict
+from functools import cache
 
 from dxlens.api.predictions import Flag
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CATEGORY_LENGTH, group
 from dxlens.coding.details.thesaurus import Words, thesaurus
 from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.findings import Finding
 from dxlens.coding.picking.stating import words_of_finding
 from dxlens.coding.picking.entries import Entry
 from dxlens.coding.picking.statement import NO_WORDS, Statement
@@ -50,6 +52,7 @@ def link_by_convention(encounter: Encounter) -> None:
     for candidate, said in nouns.items():
         for noun in said:
             by_noun[noun].append(candidate)
+    words_of = cache(lambda part: words_of_finding(_first_stated(part), encounter.picker))
     for host in conditions:
         if host.withheld or host.code in _LINKED_ONLY_IF_STATED:
             continue
@@ -60,7 +63,7 @@ def link_by_convention(encounter: Encounter) -> None:
             for part in by_noun[noun][:_MOST_PARTS]
             if part.code[:CATEGORY_LENGTH] != host.code[:CATEGORY_LENGTH]
             and not (host.code in DIABETES and part.code in DIABETES)
-            and (words := _words_if_listed(encounter, part, nouns[part], category.entries_with(noun)))
+            and (words := _words_if_listed(part, nouns[part], words_of(part), category.entries_with(noun)))
             and not has_another_cause(part, host)
         }
         if parts:
@@ -72,21 +75,22 @@ def _is_stated_condition(candidate: Candidate) -> bool:
     return is_condition and is_diagnosed(candidate) and any(finding.statement for finding in candidate.findings)
 
 
+def _first_stated(candidate: Candidate) -> Finding:
+    return next(each for each in candidate.findings if each.statement)
+
+
 def _nouns(candidate: Candidate) -> Words:
     """What its phrases say, less what only places or grades it."""
     known = thesaurus()
-    finding = next(each for each in candidate.findings if each.statement)
+    finding = _first_stated(candidate)
     said = {word.stem for word in finding.words if not word.implied and word.stem.isalpha()}
     nouns = frozenset(said).difference(known.adjectives, known.empty)
     return nouns - known.sites or nouns
 
 
-def _words_if_listed(
-    encounter: Encounter, part: Candidate, nouns: Words, entries: list[Entry]
-) -> Words:
+def _words_if_listed(part: Candidate, nouns: Words, said: Words, entries: list[Entry]) -> Words:
     """All the words of a condition that an entry names after "with", and otherwise none."""
-    finding = next(each for each in part.findings if each.statement)
-    said = words_of_finding(finding, encounter.picker)
+    finding = _first_stated(part)
     if finding.is_vague or part.code in group("L02.9"):
         return NO_WORDS
     sites = {word.stem for word in finding.words if not word.implied} & thesaurus().sites
