@@ -23,6 +23,7 @@ class Clue(Enum):
     POSTOPERATIVE = "gives it as the postoperative diagnosis"
     FINAL = "lists it early among the final diagnoses"
     ASSESSED = "puts it early in the assessment"
+    LISTED = "names it early among its statements"
     ADMITTING = "gives it as the reason for the admission or the procedure"
     ADMITTED_FOR = "says that the patient was admitted for it"
     ADMITTED_WITH = "says that the patient was admitted with it"
@@ -43,40 +44,60 @@ class Listing(NamedTuple):
 
 _DIAGNOSIS = "{diagnosis|diagnoses|dx}"
 _LABELS = (Clue.PRINCIPAL, Clue.POSTOPERATIVE, Clue.FINAL, Clue.ADMITTING, Clue.SECONDARY)
-_LOOKS_BACK = "looks back"
+_LOOKS_BACK, _EXPLAINS = "looks back", "explains"
 _CUES: Phrases[Clue | str] = Phrases(
     {
-        f"{{principal|principle|primary|main|most responsible}} {{|discharge|final|hospital}} {_DIAGNOSIS};"
+        f"{{principal|principle|primary|main|most responsible}} {{|discharge|final|hospital}}"
+        f" {_DIAGNOSIS};"
         "{principal|primary|main} {problem|condition}; principal; primary; pdx": Clue.PRINCIPAL,
-        f"{{postoperative|post operative|postop|post op|postprocedure|post procedure}} {_DIAGNOSIS}": Clue.POSTOPERATIVE,
-        f"{{discharge|final|dc}} {_DIAGNOSIS}; {_DIAGNOSIS} {{at|on}} discharge; final impression": Clue.FINAL,
-        f"{{admitting|admission|admit|preoperative|pre operative|preop|pre op|preprocedure}} {_DIAGNOSIS};"
-        "reason for {|the|this} {admission|hospitalization|procedure|surgery|transfer|stay}; indication": Clue.ADMITTING,
+        f"{{postoperative|post operative|postop|post op|postprocedure|post procedure}}"
+        f" {_DIAGNOSIS}": Clue.POSTOPERATIVE,
+        f"{{discharge|final|dc}} {_DIAGNOSIS}; {_DIAGNOSIS} {{at|on}} discharge;"
+        f" final impression": Clue.FINAL,
+        f"{{admitting|admission|admit|preoperative|pre operative|preop|pre op|preprocedure}}"
+        f" {_DIAGNOSIS};"
+        "reason for {|the|this} {admission|hospitalization|procedure|surgery|transfer|stay};"
+        " indication": Clue.ADMITTING,
         f"{{secondary|other|additional|associated|comorbid|chronic}} {{|discharge}} {_DIAGNOSIS};"
-        "{other|chronic|secondary} {|medical} {problem|condition|issue}; comorbidity; comorbidities;"
+        "{other|chronic|secondary} {|medical} {problem|condition|issue}; comorbidity;"
+        " comorbidities;"
         "secondary; other; also; chronic; complication": Clue.SECONDARY,
-        "admitted; admit; admitting; admission; readmitted; readmission; hospitalized; hospitalised;"
+        "admitted; admit; admitting; admission; readmitted; readmission; hospitalized;"
+        " hospitalised;"
         "hospitalization; transferred; induced; induction; iol": Clue.ADMITTED_FOR,
-        "presents; presented; presenting; p w; here; seen; referred; returns; returned; comes; came; brought;"
+        "presents; presented; presenting; p w; here; seen; referred; returns; returned; comes;"
+        " came; brought;"
         "sent; evaluation; follow up; followup; consultation; consulted": Clue.CAME_FOR,
-        "found to {have|be in|be}; diagnosed {with|as}; {proved|turned out} to {be|have}; {workup|work up}"
-        " {revealed|showed|confirmed}; {cause|source|culprit|etiology} {was|is|proved}; attributed to;"
+        "found to {have|be in|be}; diagnosed {with|as}; {proved|turned out} to {be|have};"
+        " {workup|work up}"
+        " {revealed|showed|confirmed}; {cause|source|culprit|etiology} {was|is|proved};"
+        " attributed to;"
         "traced to; explained by; ruled in {for|with}": Clue.FOUND,
+        "{explains|explained|explaining|accounts for|accounted for|responsible for}"
+        " {the|his|her|their}; {was|is|as} the {cause|source|culprit}": _EXPLAINS,
         "underwent; treated; managed; taken to; scheduled; elective": Clue.TREATED,
-        "for which {he|she|they|the patient} {was|were|had been} {admitted|hospitalized|transferred};"
-        "{prompted|prompting|occasioned|occasioning|necessitated|necessitating|required|requiring|led to|drove}"
+        "for which {he|she|they|the patient} {was|were|had been} {admitted|hospitalized"
+        "|transferred};"
+        "{prompted|prompting|occasioned|occasioning|necessitated|necessitating|required"
+        "|requiring|led to|drove}"
         " {|the|this|his|her} {admission|hospitalization};"
         "{brought|kept} {him|her} {in|to}": _LOOKS_BACK,
     }
 )
 _WHY = re.compile(
-    r"\b(?:(?P<why>for|because of|due to|secondary to|2/2|to treat|regarding)|with|w/|in|after|following|of)\s"
+    r"\b(?:(?P<why>for|because of|due to|secondary to|2/2|to treat|regarding)|with|w/|in|after"
+    r"|following|of)\s"
 )
 _NOT_THIS_STAY = re.compile(
-    r"\b(?:previous\w*|prior|last|recent\w*|past|ago|earlier|never|no|not|if|history of|on|at|since|during|upon)\b[^,]{0,12}$"
+    r"\b(?:previous\w*|prior|last|recent\w*|past|ago|earlier|never|no|not|if|history of|on|at"
+    r"|since|during|upon)\b[^,]{0,12}$"
 )
 _LONG_AGO = re.compile(r"\b(?:ago|last (?:year|month|week)|in (?:19|20)\d\d)\b")
 _INTRODUCTION = re.compile(r"\b(?:year.old|y/?o|\d\d ?[mf]\b|history of|h/o|pmh)", re.IGNORECASE)
+_TURN = re.compile(
+    r"\b(?:who|present\w*|p/w|admitted|here|seen|now|comes?|came|brought|referred|sent|found)\b",
+    re.IGNORECASE,
+)
 _OPENS_LABEL = flags.STATEMENT | flags.NEW_LINE | flags.COMMA | flags.COLON
 _CLOSES_LABEL = flags.COLON | flags.DASH | flags.NEW_LINE
 _STORY = (Section.NONE, Section.COURSE, Section.NARRATIVE, Section.EARLIER, Section.PLAN)
@@ -105,7 +126,7 @@ class NoteClues:
         if not any(
             each.clue in (Clue.FINAL, Clue.POSTOPERATIVE) and each.mentions for each in labelled
         ):
-            yield Listing(Clue.ASSESSED, self._assessed(rest))
+            yield self._assessed(rest)
         yield Listing(Clue.COMPLAINT, [m for m in rest if m.section is Section.COMPLAINT])
         story = [m for m in rest if m.section in _STORY and m.assertion <= Assertion.UNCERTAIN]
         yield Listing(Clue.OPENING, self._past_introduction(story[:_MOST_LISTED]))
@@ -139,9 +160,16 @@ class NoteClues:
             return None
         if cue.value in (_LOOKS_BACK, Clue.PRINCIPAL, Clue.ADMITTING, Clue.FINAL):
             return self._beside(cue, start, end)
+        if cue.value == _EXPLAINS:
+            return Listing(Clue.FOUND, self._between(start, cue.mention.start)[-1:])
+        if cue.value is Clue.CAME_FOR and _looks_ahead(cue.mention):
+            return None
         if not isinstance(cue.value, Clue) or cue.value in _LABELS:
             return None
         mentions = self._between(cue.mention.end, end)
+        mentions = [
+            each for each in mentions if each.assertion is not Assertion.HISTORICAL
+        ] or mentions
         if not mentions:
             return None
         if cue.value is Clue.FOUND:
@@ -183,7 +211,7 @@ class NoteClues:
             return Listing(clue, ahead)
         return Listing(clue, self._between(start, cue.mention.start))
 
-    def _assessed(self, mentions: list[Mention]) -> list[Mention]:
+    def _assessed(self, mentions: list[Mention]) -> Listing:
         """The titles of the problems come before the prose about them."""
         summary = [m for m in mentions if m.section is Section.SUMMARY][: 2 * _MOST_LISTED]
         summary = (
@@ -194,13 +222,9 @@ class NoteClues:
         )
         summary = self._past_introduction(summary)
         if summary:
-            return sorted(summary, key=lambda each: not is_in_title(each))
-        return [
-            m for m in mentions[:_MOST_LISTED] if m.section is Section.NONE and self._opens_item(m)
-        ]
-
-    def _opens_item(self, mention: Mention) -> bool:
-        return self._text.sentence_of(mention).opens_item and is_in_title(mention)
+            return Listing(Clue.ASSESSED, sorted(summary, key=lambda each: not is_in_title(each)))
+        unheaded = [m for m in mentions[:_MOST_LISTED] if m.section is Section.NONE]
+        return Listing(Clue.LISTED, list(filter(is_in_title, self._past_introduction(unheaded))))
 
     def _past_introduction(self, mentions: list[Mention]) -> list[Mention]:
         """Less the background in "a man with diabetes and gout, who presents with ..."."""
@@ -217,7 +241,7 @@ class NoteClues:
         return self._mentions[low : min(bisect_left(self._starts, end), low + _MOST_LISTED)]
 
 
-_TURN = re.compile(
-    r"\b(?:who|present\w*|p/w|admitted|here|seen|now|comes?|came|brought|referred|sent|found)\b",
-    re.IGNORECASE,
-)
+def _looks_ahead(cue: Mention) -> bool:
+    """At the end of a note, a referral or a follow-up is for another day."""
+    at_the_end = cue.note.type == "discharge" or cue.section in (Section.PLAN, Section.REASONING)
+    return at_the_end and not cue.text.lower().startswith(("present", "came", "brought"))

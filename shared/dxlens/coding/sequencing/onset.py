@@ -33,28 +33,36 @@ _LATER_TIME = (
     r"|(?:second|third|fourth|fifth|sixth|seventh|2nd|3rd|[4-9]th) "
     r"(?:(?:hospital|postoperative|postpartum) )?(?:day|night|morning|evening)"
     r"|at \d+ ?(?:hours|hrs?|h)(?: of (?:life|age))?\b"
-    r"|after (?:the )?(?:surgery|operation|procedure|admission|extubation|delivery|contrast|cath\w*|diuresis)"
+    r"|after (?:the )?(?:surgery|operation|procedure|admission|extubation|delivery|contrast"
+    r"|cath\w*|diuresis)"
     r"|in the (?:pacu|recovery room)|intra-?operatively|post-?operatively|overnight|last night"
 )
 _AROSE = re.compile(
-    r"\b(?:(?P<verb>develop(?:ed|ing|s)|(?:course|stay|hospitali[sz]ation|recovery|surgery|procedure"
+    r"\b(?:(?P<verb>develop(?:ed|ing|s)|(?:course|stay|hospitali[sz]ation|recovery|surgery"
+    r"|procedure"
     r"|case|labor|delivery)\b[^,]{0,20}?(?:complicated|prolonged|c/b|notable)|went into|sustained"
     r"|became|acquired (?:in|during)|arose|complications?:)"
     rf"|(?P<time>{_LATER_TIME}))"
 )
 _QUALIFIED_BEFORE = re.compile(
-    r"\b(?:post-?op(?:erative)?|post-?procedur(?:e|al)|intra-?op(?:erative)?|hospital.acquired|nosocomial"
-    r"|iatrogenic|hospital.onset|ventilator.associated|icu|expected|new(?![ -]diagnos)(?:[ -]onset)?)"
+    r"\b(?:post-?op(?:erative)?|post-?procedur(?:e|al)|intra-?op(?:erative)?|hospital.acquired"
+    r"|nosocomial"
+    r"|iatrogenic|hospital.onset|ventilator.associated|icu|expected"
+    r"|new(?![ -]diagnos)(?:[ -]onset)?)"
     r"(?: [\w-]+){0,3} $"
 )
 _QUALIFIED_AFTER = re.compile(
-    r"(?:[^,.]{0,30}[,(:-])? ?(?:new\b(?! diagnos| to )|hospital.acquired|nosocomial|post-?op\w*\b(?! day)|expected)"
+    r"(?:[^,.]{0,30}[,(:-])? ?(?:new\b(?! diagnos| to )|hospital.acquired|nosocomial"
+    r"|post-?op\w*\b(?! day)|expected)"
 )
 _IN_NAME = re.compile(r"post-?op|post-?procedur|intra-?op|hospital.acquired|ventilator|nosocomial")
 _ON_ARRIVAL = re.compile(
-    r"\b(?:(?:on|at|upon|since|from|before|prior to) (?:the time of )?(?:admission|arrival|presentation|birth)"
-    r"|admitted\b|present(?:ed|s|ing)\b|arrived|came (?:in|to)|brought (?:in|to)|at home|in the (?:ed|er|emergency)\b"
-    r"|(?:days?|weeks?|months?|years?) (?:ago|before|prior|earlier)|known|long-?standing|pre-?existing"
+    r"\b(?:(?:on|at|upon|since|from|before|prior to) (?:the time of )?(?:admission|arrival"
+    r"|presentation|birth)"
+    r"|admitted\b|present(?:ed|s|ing)\b|arrived|came (?:in|to)|brought (?:in|to)|at home"
+    r"|in the (?:ed|er|emergency)\b"
+    r"|(?:days?|weeks?|months?|years?) (?:ago|before|prior|earlier)|known|long-?standing"
+    r"|pre-?existing"
     r"|community.acquired|readmi\w+|outside hospital|nursing (?:home|facility))"
 )
 _CLEARED = re.compile(r"\b(?:resol|improv|normali|clear|correct|wean|better|stopped|settled|by\b)")

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from functools import cached_property
 from typing import NamedTuple
 
 from dxlens.coding.candidate import Candidate
@@ -11,6 +12,7 @@ from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.notes import Mention, ScoredNote
 from dxlens.coding.rules.record.passages import forerunners, position
 from dxlens.coding.sequencing.onset import Onset, onset_of
+from dxlens.coding.sequencing.precedence import INFECTIONS
 from dxlens.nlp.reading import Assertion, Section
 
 # These mostly arise in hospital, if the first notes do not name them.
@@ -18,13 +20,20 @@ _ARISES_IN_HOSPITAL = group(
     "A04.7 D62 D69.5 D75.82 E16.0 E16.2 E83.39 E83.42 E86 E87 F05 G89.18 G92 G97 I46 I80 I95 I97"
     " J95 J98.11 K56.0 K56.7 K59.0 K91 L27 L76 M96 N14 N17 N99 P59 R11 R33 R41.0 R50.82 T80 T81 T88"
 )
+# These may well be what the admission was for, so they must be named days later.
+_MAY_ARISE_LATER = group("A40 A41 G93.4 I21.A I26 I48 I82 J13-J18 J69 J81.0 J96.0 N39.0 R65 R73.9")
+_DAYS_OF_WORK_UP = 2
+_BLEEDING = group(
+    "I85.01 I85.11 K22.6 K25-K28 K55.21 K57.31 K57.91 K62.5 K66.1 K92 N92 N93 O00 R04 R31 S36"
+)
 _ARISES_IN_SURGERY = group("D62 G89.18 G97 I97 J95 J98.11 K56.7 K91 L76 N99 R33 R50.82 T81")
 _ARISES_IN_LABOR = group("D62 O41.12 O61-O68 O70-O77 O86 O89 O90 O99.03")
 _DELIVERED = group("Z37 O80 O82 O70 O72")
 _ALWAYS_BEFORE = group("C D0 D1 D2 D3 E40-E46 E66 F17 P00-P08 P10-P15 Z")
 _FOLLOWS_ITS_PART = group("B95-B97 T36-T50 Z16")
 _FLARE = re.compile(
-    r"\b(?:acute|exacerbation|crisis|ketoacidosis|hypoglycemia|hyperglycemia|withdrawal|delirium)\b",
+    r"\b(?:acute|exacerbation|crisis|ketoacidosis|hypoglycemia|hyperglycemia|withdrawal"
+    r"|delirium)\b",
     re.IGNORECASE,
 )
 _ASSESSED_LATER = ("progress", "consult", "operative", "other")
@@ -49,7 +58,15 @@ def assign_poa(encounter: Encounter) -> None:
 
 @rule("Appendix I")
 def settle_poa(encounter: Encounter) -> None:
-    """Date the reason for the admission, if the decision had declined it."""
+    """What occasioned the admission was there, unless the record states otherwise."""
+    for candidate in encounter.candidates.values():
+        if candidate.principal and candidate.poa == "N" and not candidate.code.startswith("O"):
+            dated = [step for step in candidate.steps if step.rule == assign_poa.name]
+            if dated[0].text != _STATED[Onset.STATED_ABSENT]:
+                candidate.steps.remove(dated[0])
+                candidate.poa = "Y"
+                encounter.explain(candidate, "It occasioned the admission, so it was present then.")
+    # The decision may have declined the code that is now the principal diagnosis.
     undated = [c for c in encounter.candidates.values() if c.suggested and c.poa is None]
     for candidate in undated if encounter.inpatient else ():
         candidate.poa, why = Timeline(encounter).indicator(candidate)
@@ -156,18 +173,40 @@ class Timeline:
         code = candidate.code
         if mentions and not self._is_in_history(mentions, False):
             first = mentions[0].note
+            if self._showed_on_arrival(candidate):
+                return Indicator("Y", "Its signs were there on admission.")
             if self._delivered and code in _ARISES_IN_LABOR:
                 return Indicator("N", "It arose in labor or after delivery.")
             if self._operated and code in _ARISES_IN_SURGERY and first.number:
                 return Indicator("N", "It is first named after the operation.")
             if self._opening and first.type in _ASSESSED_LATER and self._days_in(first) != 0:
-                if code in _ARISES_IN_HOSPITAL:
+                is_late = (self._days_in(first) or 0) >= _DAYS_OF_WORK_UP
+                if code in _ARISES_IN_HOSPITAL or (is_late and code in _MAY_ARISE_LATER):
                     return Indicator("N", "It is first named after the day of admission.")
                 if code.startswith("L89"):
                     return Indicator(
                         "U", "The record does not say whether it was present on admission."
                     )
         return Indicator("Y", "Nothing says that it arose after admission.")
+
+    def _showed_on_arrival(self, candidate: Candidate) -> bool:
+        """A diagnosis that is made later counts if it lay behind a sign that the patient came with."""
+        if candidate.code in group("A40 A41 R65 G93.4"):
+            return any(each.code in INFECTIONS for each in self._on_arrival)
+        if candidate.code == "D62":
+            return any(each.code in _BLEEDING for each in self._on_arrival)
+        return any(candidate.code in each.profile.symptom_of for each in self._on_arrival)
+
+    @cached_property
+    def _on_arrival(self) -> list[Candidate]:
+        return [
+            candidate
+            for candidate in self._encounter.candidates.values()
+            if any(
+                m.note in self._opening and m.assertion <= Assertion.UNCERTAIN
+                for m in candidate.evidence[:1]
+            )
+        ]
 
     def _days_in(self, note: ScoredNote) -> int | None:
         admitted = self._encounter.request.admitted or self._encounter.notes[0].date

@@ -6,18 +6,24 @@ from typing import NamedTuple
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CodeGroup, group
 from dxlens.coding.encounter import Encounter
+from dxlens.coding.profiles import Kind
 from dxlens.coding.rules.causes import is_due_to, scopes_of
 from dxlens.coding.sequencing.clues import Clue
-from dxlens.coding.sequencing.weighing import Weight
+from dxlens.coding.sequencing.weighing import Weight, gravity
 from dxlens.terminology.notes import notes_of
 
 _SEPSIS = "A02.1 A22.7 A26.7 A32.7 A40 A41 A42.7 A54.86 B37.7"
-_INFECTIONS = (
-    "A0 A46 A48 A49 B95 B96 G00-G06 I33 J09-J22 J44.0 J69 J85 J86 K35 K57 K61 K63.1 K65 K75.0 K80 K81"
+_LOCAL_INFECTIONS = (
+    "A0 A46 A48 A49 B95 B96 G00-G06 I33 J09-J22 J44.0 J69 J85 J86 K35 K57 K61 K63.1 K65"
+    " K75.0 K80 K81"
     " K83.0 L02 L03 L08 L89 L97 M00 M46.2 M72.6 M86 N10-N13 N15 N30 N39.0 N41 N45 N49 N70-N73 U07.1"
 )
+INFECTIONS = group(_LOCAL_INFECTIONS)
 _ORGAN_FAILURES = "D65 D70 E86 E87 G92 G93.4 I21.A I95 J80 J96 K72 N17 R"
-_INFECTED_BY_CARE = "J95.02 J95.851 K94.02 K94.12 K94.22 N99.511 T80.2 T81.41-T81.43 T81.49 T82.6 T82.7 T83.5 T83.6 T84.5-T84.7 T85.7 T88.0"
+_INFECTED_BY_CARE = (
+    "J95.02 J95.851 K94.02 K94.12 K94.22 N99.511 T80.2 T81.41-T81.43 T81.49 T82.6 T82.7 T83.5"
+    " T83.6 T84.5-T84.7 T85.7 T88.0"
+)
 _HIV_RELATED = (
     "A07 A15-A19 A31 A40 A41 A81.2 B00 B25 B37-B39 B45 B58 B59 C46 C83 C85 G93.4 J12-J18 J96 R"
 )
@@ -94,7 +100,7 @@ PRECEDENCES = [
     ),
     _row(
         _INFECTED_BY_CARE,
-        f"{_SEPSIS} {_INFECTIONS} R78.81 T81.44",
+        f"{_SEPSIS} {_LOCAL_INFECTIONS} R78.81 T81.44",
         "I.C.1.d.5",
         "An infection that is a complication of care goes before {}.",
     ),
@@ -113,7 +119,7 @@ PRECEDENCES = [
     ),
     _row(
         _SEPSIS,
-        f"{_INFECTIONS} {_ORGAN_FAILURES} E11.62 E11.69",
+        f"{_LOCAL_INFECTIONS} {_ORGAN_FAILURES} E11.62 E11.69",
         "I.C.1.d.4",
         "Sepsis that is present on admission goes before {}.",
     ),
@@ -151,12 +157,15 @@ PRECEDENCES = [
         lambda first, second: first.code[4:] in _DIABETIC[second.code[:3]],
     ),
     _row(
-        "I85.01 I85.11 K22.11 K22.6 K25.0 K25.4 K26.0 K26.4 K27.4 K28.4 K29.01 K29.71 K31.811 K55.21 K57.31 K57.33 K57.91",
+        "I85.01 I85.11 K22.11 K22.6 K25.0 K25.4 K26.0 K26.4 K27.4 K28.4 K29.01 K29.71 K31.811"
+        " K55.21 K57.31 K57.33 K57.91",
         "D62 D50.0 K92.0-K92.2 K62.5",
         "II.B",
         "The source of the bleeding goes before {}.",
     ),
     _row("F20 F25 F3 F43 F60", "R45.85", "II.A", "A diagnosis goes before its symptom, {}."),
+    _row("E22.2 E27.1 E27.2", "E87.1", "II.B", "Its cause goes before the hyponatremia, {}."),
+    _row("I26", "I82", "II.B", "An embolism goes before the thrombosis that it came from, {}."),
 ]
 _DIABETIC = {"I96": ("52",), "K31": ("43",), "L97": ("621", "622", "52"), "M86": ("69",)}
 # A "code first" note that names these fits any such code, related or not.
@@ -171,6 +180,16 @@ def codes_before(encounter: Encounter, second: Candidate) -> Iterator[Lead]:
                 if first is not second and row.holds(first, second):
                     yield Lead(first, row.guideline, row.why.format(second.code))
     yield from coded_first(encounter, second)
+    if encounter.inpatient and second.profile.kind is Kind.SYMPTOM:
+        why = f"A diagnosis goes before its symptom, {second.code}."
+        for codes in (second.profile.symptom_of, second.profile.may_be_from):
+            for first in encounter.suggested(codes):
+                if (
+                    first.in_summary
+                    and first.profile.kind is Kind.DIAGNOSIS
+                    and gravity(first.profile, True) > 0
+                ):
+                    yield Lead(first, "II.A", why)
 
 
 def coded_first(encounter: Encounter, second: Candidate) -> Iterator[Lead]:

@@ -12,6 +12,7 @@ from dxlens.coding.rules.record.asking import ask
 from dxlens.nlp.reading import Assertion
 from dxlens.terminology.fixed_tables import read_fixed
 
+_SIDES_OF_THE_HEART = group("I44 I45 I50")
 _UROSEPSIS = (
     "Sepsis due to a urinary tract infection",
     "Urinary tract infection without sepsis",
@@ -70,7 +71,7 @@ def _sides(encounter: Encounter, candidate: Candidate) -> list[str]:
     profile = candidate.profile
     if any(side in profile.title.lower() for side in ("left", "right", "bilateral")):
         return []
-    if profile.minor and not candidate.principal:
+    if candidate.code in _SIDES_OF_THE_HEART or (profile.minor and not candidate.principal):
         return []
     said = describe_title(profile.title).words
     titles = [

@@ -23,6 +23,7 @@ _WORTH = {
     Clue.POSTOPERATIVE: (6.0, 3.5, 9.0),
     Clue.FINAL: (4.0, 2.0, 6.0),
     Clue.ASSESSED: (3.5, 3.0, 5.5),
+    Clue.LISTED: (2.0, 1.0, 4.0),
     Clue.ADMITTING: (2.5, 2.5, 2.5),
     Clue.ADMITTED_FOR: (5.0, 3.5, 2.0),
     Clue.ADMITTED_WITH: (3.5, 2.0, 1.5),
@@ -38,7 +39,11 @@ _BY_RANK = (1.0, 0.45, 0.3, 0.2)
 # The share that a symptom passes to a diagnosis which may account for it.
 _TO_ITS_EXPLANATION = 0.6
 _FOR_EACH_DOUBLING, _FOR_EVERY_NOTE, _FOR_PROBABILITY = 0.6, 2.0, 2.0
-_NOT_ON_ADMISSION, _ONLY_HISTORY, _DROPPED, _DECLINED = -9.0, -3.0, -2.5, -2.0
+_NOT_ON_ADMISSION, _ONLY_HISTORY, _DROPPED, _DECLINED = -7.0, -3.0, -2.5, -2.0
+# Where nothing else led to the admission, a delivery's own complication is first (I.C.15.b.4).
+_IN_LABOR = -1.5
+# Of this weight or less, a condition is background, and pushes no other down a list.
+_BACKGROUND = -3.0
 _SYMPTOM, _CIRCUMSTANCE, _CHRONIC = -2.5, -3.0, -1.5
 # An outpatient is as likely to come for a lasting or a slight condition as for a grave one.
 _OUTPATIENT_SHARE = 0.25
@@ -85,7 +90,9 @@ class _Scales:
         by_note: dict[ScoredNote, dict[int, Mention]] = defaultdict(dict)
         for candidate in self._encounter.candidates.values():
             is_symptom = candidate.profile.kind is Kind.SYMPTOM
-            heir = candidate if is_symptom else candidate.successor
+            explained = candidate.withheld and candidate.withheld.reason == "integral_symptom"
+            heir = candidate if is_symptom and explained else candidate.successor
+            is_symptom = heir.profile.kind is Kind.SYMPTOM
             if heir not in self._contenders and not is_symptom:
                 continue
             for mention in candidate.evidence:
@@ -125,6 +132,10 @@ class _Scales:
             rank += any(self._takes_a_place(each) for each in named)
 
     def _takes_a_place(self, candidate: Candidate) -> bool:
+        encounter = self._encounter
+        if encounter.inpatient or candidate.profile.kind is Kind.CIRCUMSTANCE:
+            if gravity(candidate.profile, encounter.is_icd10) <= _BACKGROUND:
+                return False
         return candidate in self._contenders and candidate.suggested
 
     def _heirs(self, candidate: Candidate, mention: Mention) -> Iterator[tuple[Candidate, float]]:
@@ -138,7 +149,7 @@ class _Scales:
         yield candidate, 0.5 if causes else 1.0
         if causes:
             yield causes[0], 1.0
-        elif is_symptom:
+        elif is_symptom and (self._encounter.inpatient or not _stands_alone(candidate)):
             yield from ((each, _TO_ITS_EXPLANATION) for each in self._explanations_of(candidate))
 
     def _causes(self, candidate: Candidate, mention: Mention) -> list[Candidate]:
@@ -174,7 +185,14 @@ class _Scales:
             total += _FOR_EVERY_NOTE * len(notes) / len(encounter.notes)
             total += _DROPPED * (self._final.type == "discharge" and self._final not in notes)
         total += _ONLY_HISTORY * (not current) + _DECLINED * (not candidate.suggested)
-        return total + _NOT_ON_ADMISSION * (candidate.poa == "N")
+        if candidate.poa == "N":
+            total += _IN_LABOR if candidate.code.startswith("O") else _NOT_ON_ADMISSION
+        return total
+
+
+def _stands_alone(symptom: Candidate) -> bool:
+    """The author assesses it as a problem of its own."""
+    return symptom.suggested and symptom.in_summary
 
 
 @lru_cache(maxsize=1 << 13)

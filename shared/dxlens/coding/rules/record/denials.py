@@ -22,7 +22,8 @@ _NEVER_WAS_BEFORE = re.compile(
     r"(?: (?:an?|the|acute|true|any))* $"
 )
 _NEVER_WAS_AFTER = re.compile(
-    r"(?:[^,.;]{0,40}?|,[^.;]{0,80}?,)\b(?:ruled out|excluded|not (?:supported|confirmed|borne out)|disproved?n?"
+    r"(?:[^,.;]{0,40}?|,[^.;]{0,80}?,)\b(?:ruled out|excluded|not (?:supported|confirmed"
+    r"|borne out)|disproved?n?"
     r"|withdrawn|in error|(?:was|is) (?:wrong|incorrect))"
 )
 _ONLY_OVER = re.compile(
@@ -110,7 +111,19 @@ def _overrules(encounter: Encounter, denial: Mention, candidate: Candidate) -> b
     is_known = any(each.assertion is Assertion.HISTORICAL for each in candidate.evidence)
     if is_known and _is_qualified(before):
         return False
-    return outright and not _ONLY_OVER.search(before[-40:])
+    if outright:
+        return not _ONLY_OVER.search(before[-40:])
+    return _is_first_impression(candidate, denial) and not _ONLY_OVER.search(f"{before} {after}")
+
+
+def _is_first_impression(candidate: Candidate, denial: Mention) -> bool:
+    """Only the emergency note names it, and the work-up does not find it."""
+    if candidate.profile.chronic or candidate.profile.minor or denial.section is Section.FINDINGS:
+        return False
+    in_work_up = (
+        denial.note.type in ("admission", "consult", "progress") and denial.note.number <= 2
+    )
+    return in_work_up and all(each.note.type == "emergency" for each in candidate.evidence)
 
 
 def _is_qualified(before: str) -> bool:

@@ -8,7 +8,6 @@ from dxlens.coding.code_groups import CATEGORY_LENGTH, CodeGroup, group
 from dxlens.coding.details.thesaurus import thesaurus
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.descriptions import describe_title
-from dxlens.coding.profiles import Kind
 from dxlens.coding.rules.record.asking import ask
 from dxlens.coding.rules.record.passages import passage_of
 from dxlens.nlp.reading import Assertion
@@ -55,7 +54,13 @@ _WORKING_DIAGNOSES = [
         ("K56.609", "K56.0-K56.5 K40.3 K41.3 K42.0 K43.0"),
     )
 ]
-_UNSPECIFIED_INJURY = ("Unspecified", "Fracture of unspecified", "Other fracture of")
+_UNSPECIFIED_INJURY = (
+    "Unspecified",
+    "Fracture of unspecified",
+    "Other fracture",
+    "Other extra",
+    "Other intra",
+)
 # The bones of a wrist, an elbow or an ankle lie in two regions.
 _SHARED_JOINTS = ("65", "45", "98")
 _SIDE = re.compile(r"\b(?:left|right)\b")
@@ -133,16 +138,9 @@ def _authority(candidate: Candidate) -> tuple[bool, int, int]:
 @rule("I.B.2")
 def replace_first_impressions(encounter: Encounter) -> None:
     """The "wrist fracture" of the first note is the Colles' fracture of the second."""
-    if len(encounter.notes) == 1:
-        return
-    for first, final in _WORKING_DIAGNOSES:
+    for first, final in _WORKING_DIAGNOSES if len(encounter.notes) > 1 else ():
         _replace_among(encounter, first, final)
-    diagnoses = [
-        each
-        for each in encounter.in_play()
-        if each.findings and each.profile.kind is Kind.DIAGNOSIS
-    ]
-    injuries = [each for each in diagnoses if each.code.startswith("S")][:_MOST_COMPARED]
+    injuries = [each for each in encounter.suggested(group("S")) if each.findings][:_MOST_COMPARED]
     for vague, exact in permutations(injuries, 2):
         if vague.suggested and exact.suggested and _is_same_injury(vague, exact):
             _replace(encounter, vague, exact)
@@ -162,7 +160,10 @@ def _follows(later: Candidate, earlier: Candidate) -> bool:
 
 def _is_same_injury(vague: Candidate, exact: Candidate) -> bool:
     """The second character of an injury's code is its region, and the third its kind."""
-    if not _follows(exact, vague) or not vague.profile.title.startswith(_UNSPECIFIED_INJURY):
+    is_final_word = _follows(exact, vague) or (exact.in_summary and not vague.in_summary)
+    if not is_final_word or not vague.profile.title.startswith(_UNSPECIFIED_INJURY):
+        return False
+    if exact.profile.specificity.vagueness > vague.profile.specificity.vagueness:
         return False
     if vague.code[2] not in (exact.code[2], "9"):
         return False
@@ -177,5 +178,5 @@ def _is_same_injury(vague: Candidate, exact: Candidate) -> bool:
 
 
 def _replace(encounter: Encounter, impression: Candidate, diagnosis: Candidate) -> None:
-    detail = f"It was the first impression, and a later note names it as {diagnosis.code}."
+    detail = f"It was the first impression, and the record goes on to name it as {diagnosis.code}."
     encounter.withhold(impression, "less_specific", detail, by=diagnosis)
