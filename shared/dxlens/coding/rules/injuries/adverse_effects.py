@@ -4,13 +4,19 @@ from functools import cache
 from typing import NamedTuple
 
 from dxlens.coding.candidate import Candidate
-from dxlens.coding.code_groups import CodeGroup, group
+from dxlens.coding.code_groups import CATEGORY_LENGTH, CodeGroup, group
 from dxlens.coding.details.phrases import Match
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding
 from dxlens.coding.profiles import Kind
 from dxlens.coding.rules.companions import all_said
-from dxlens.coding.rules.injuries.drugs import UNSPECIFIED, Drug, Effect, is_next_in_list, medicines
+from dxlens.coding.rules.injuries.drugs import (
+    UNSPECIFIED,
+    Drug,
+    Effect,
+    is_next_in_list,
+    medicines_in,
+)
 from dxlens.coding.rules.injuries.episodes_of_care import stated_episode
 from dxlens.coding.rules.injuries.passages import (
     after,
@@ -23,7 +29,7 @@ from dxlens.coding.rules.injuries.passages import (
     replace,
     whole,
 )
-from dxlens.coding.rules.injuries.poisonings import POISONINGS
+from dxlens.coding.rules.injuries.poisonings import POISONINGS, code_poisonings
 from dxlens.terminology.fixed_tables import read_fixed
 
 _FILLER = r"""(?: (?:her|his|the|a|an|of|with|recent|new|chronic|long.term|prolonged|high.dose|daily|oral
@@ -40,7 +46,7 @@ _ALLERGIC = group("L27 L50 L51 T78.2 T78.3 T78.4 T88.6 D68.32 R79.1")
 _CAUSES = pattern(
     r"""^(?:(?:induced|associated|related|mediated)\b|(?:(?:is|was|has|which|that|likely) )*caus(?:ed|ing)
     |(?P<named>side.effect|adverse (?:effect|reaction)|(?:\w*toxicity|intoxication)\b)
-    |(?=rash|eruption|cough|myopathy|myalgia|nephropathy|coagulopathy|angioedema|anaphylaxis|reaction))"""
+    |(?=rash|eruption|cough(?! and cold| syrup| &)|myopathy|myalgia|nephropathy|coagulopathy|angioedema|anaphylaxis|reaction))"""
 )
 _NOT_ITS_EFFECT = pattern(
     r"""^(?:\w+ )?(?:withdrawal|abuse|misuse|dependen|use disorder|non.?(?:compl|adher)|discontinu|cessation
@@ -59,7 +65,10 @@ _BLEEDING = pattern(
 )
 _ONE_PLACE = pattern(r"localized|fixed")
 _NO_MANIFESTATION = group("T78.40 T88.7 T50.905")
+_UNNAMED_EFFECT = pattern(r"effect|reaction|\w*toxic")
+# In tokens: how far a condition may stand from the drug that is blamed for it.
 _REACH = 7
+_LINK_CHARACTERS = 90
 
 
 class DrugInduced(NamedTuple):
@@ -73,11 +82,11 @@ class DrugInduced(NamedTuple):
 
 @rule("I.C.19.e.5.a")
 def code_adverse_effects(encounter: Encounter) -> None:
-    named = encounter.find(medicines())
+    named = medicines_in(encounter)
     poisonings = [
         c
         for c in encounter.suggested(POISONINGS)
-        if not _is_adverse_effect(c) and any(s.rule == "code_poisonings" for s in c.steps)
+        if not _is_adverse_effect(c) and any(s.rule == code_poisonings.name for s in c.steps)
     ]
     blamed: list[tuple[Match[Drug], list[Finding]]] = []
     for at, match in enumerate(named):
@@ -107,6 +116,17 @@ def code_adverse_effects(encounter: Encounter) -> None:
             _add_adverse_effect(encounter, match, effects, conditions)
 
 
+@rule("I.A.12.a")
+def leave_hypoglycemia_to_diabetes(encounter: Encounter) -> None:
+    """E16.0 excludes the hypoglycemia of a patient with diabetes, which has its own code."""
+    for hypoglycemia in encounter.suggested(group("E16.0")):
+        for diabetes in encounter.suggested(group("E08-E13"))[:1]:
+            profile = encounter.profiles[diabetes.code[:CATEGORY_LENGTH] + ".649"]
+            recoded = encounter.recode(hypoglycemia, profile, "The patient has diabetes.")
+            if diabetes.code.endswith(".9"):
+                replace(encounter, diabetes, recoded)
+
+
 def _is_adverse_effect(candidate: Candidate) -> bool:
     return candidate.profile.title.startswith("Adverse")
 
@@ -119,7 +139,9 @@ def _is_blamed_too(earlier: Match[Drug], match: Match[Drug]) -> bool:
 
 def _effects(encounter: Encounter, match: Match[Drug]) -> list[Finding] | None:
     """The findings that the sentence blames on a drug, or None if it blames nothing on it."""
-    earlier, later = before(match), after(match).lstrip(" -")
+    if not match.sentence.findings and not _UNNAMED_EFFECT.search(whole(match.sentence)):
+        return None
+    earlier, later = before(match)[-_LINK_CHARACTERS:], after(match).lstrip(" -")
     if _NOT_ITS_EFFECT.match(later):
         return None
     findings = [each for each in match.sentence.findings if counts(encounter, each.mention)]
@@ -149,7 +171,8 @@ def _effects(encounter: Encounter, match: Match[Drug]) -> list[Finding] | None:
         return None
     if link:
         return _chain(preceding[::-1], match.first - len(link[0].split())) or None
-    reacts = last.code.code in _ALLERGIC and match.first - last.after <= _REACH
+    to_vaccine = match.value.kind.endswith("vaccine") and last.code.kind is Kind.SYMPTOM
+    reacts = (to_vaccine or last.code.code in _ALLERGIC) and match.first - last.after <= _REACH
     return (
         [last]
         if reacts and (last.code.code[0] in "DR" or not earlier.endswith((" on", " with")))

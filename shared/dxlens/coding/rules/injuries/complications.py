@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from dxlens.coding.code_groups import group
+from dxlens.coding.code_groups import CATEGORY_LENGTH, group
 from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.notes import Mention
@@ -52,7 +52,9 @@ _FROM_THE_DEVICE = pattern(
 _BLOODSTREAM = pattern(r"bloodstream|bacteremia|sepsis|clabsi|fungemia")
 _LOCAL = pattern(r"site|tunnel|pocket|local|cellulitis")
 # The code for the complication says all that these would.
-_INCLUDED = group("T80-T87 T14 L08.9 R58 R52 Z96.6 Z95.0 Z95.810 Z93 Z97.5 Z97.8")
+_INCLUDED = group(
+    "T80-T87 T14 M00.8 M00.9 I82.90 L08.9 R58 R52 Z96.6 Z95.0 Z95.810 Z93 Z97.5 Z97.8"
+)
 _PROCEDURE = r"""(?:surgery|operation|procedure|\w+(?:ectomy|otomy|oscopy|plasty|centesis)|biopsy|repair
     |placement|insertion|cath\w*|ercp|turp|cabg|pci|lumbar puncture|spinal tap|resection|excision|c-section)\b"""
 _POSTPROCEDURAL = pattern(
@@ -66,6 +68,13 @@ _COMPLICATED_BY = pattern(rf"{_PROCEDURE}[^.;]{{0,20}} (?:complicated by|c/b)(?:
 _OF_A_SURGICAL_WOUND = pattern(
     r"incision|surgical (?:site|wound)|ssi\b|anastomo|fascial|stump|stern(?:al|otomy) wound"
 )
+_CONDITIONS = (
+    (group("K91.89"), pattern("ileus"), "K56.7"),
+    (group("T83.51"), pattern(r"(?:ca)?uti\b|urinary tract infection"), "N39.0"),
+    (group("T81.44"), pattern("sepsis"), "A41.9"),
+)
+_CUTS = ("laceration", "puncture", "perforation")
+_UNINTENDED = pattern(r"accidental|inadvertent|unintended")
 # These are common after an operation for other reasons, so "after" does not blame it.
 _NEEDS_A_CAUSE = (
     "sepsis",
@@ -88,6 +97,8 @@ def code_complications_of_devices(encounter: Encounter) -> None:
         if not counts(encounter, problem):
             continue
         sentence = whole(device.sentence)
+        if found.lastgroup == "breakdown" and "periprosthetic" in sentence:
+            continue
         if heading == "T80.219":
             local = "T80.212" if _LOCAL.search(sentence) else heading
             heading = "T80.211" if affirms(_BLOODSTREAM, sentence) else local
@@ -119,10 +130,23 @@ def code_complications_of_procedures(encounter: Encounter) -> None:
             _add(encounter, problem, profile, why, [], tuple(row["replaces"].split()))
 
 
+@rule("I.C.19.g.5")
+def name_the_complication(encounter: Encounter) -> None:
+    """Some codes say only that there is a complication, so the condition needs its own too."""
+    for codes, cue, code in _CONDITIONS:
+        for complication in encounter.suggested(codes):
+            named = any(cue.search(mention.text.lower()) for mention in complication.evidence)
+            if named and not encounter.suggested(group(code[:CATEGORY_LENGTH])):
+                why = f"It says which complication {complication.code} stands for."
+                encounter.derive(encounter.profiles[code], [complication], why, required=True)
+
+
 def _is_blamed_on_a_procedure(problem: Match[list[Row]]) -> bool:
     earlier, word = before(problem), problem.mention.text.lower()
     if _POSTPROCEDURAL.search(earlier) or _COMPLICATED_BY.search(earlier):
         return True
+    if word in _CUTS:
+        return bool(_UNINTENDED.search(earlier) and "during" in after(problem))
     if problem.value[0]["replaces"].startswith(("T81.3", "T81.4")):
         return bool(
             _OF_A_SURGICAL_WOUND.search(whole(problem.sentence)) or _BLAMED.match(after(problem))

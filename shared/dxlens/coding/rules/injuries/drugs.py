@@ -4,6 +4,7 @@ import re
 from enum import StrEnum
 from functools import cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.encounter import Encounter
@@ -76,8 +77,18 @@ def is_next_in_list(earlier: Match[Drug], later: Match[Drug]) -> bool:
     return bool(_LISTED.fullmatch(gap.strip(" ,/+&()-")) or not gap.strip(" ,/+&()-"))
 
 
+def medicines_in(encounter: Encounter) -> list[Match[Drug]]:
+    """Three rules ask for these, so the notes are searched once."""
+    if encounter not in _found:
+        _found[encounter] = encounter.find(_medicines())
+    return _found[encounter]
+
+
+_found: WeakKeyDictionary[Encounter, list[Match[Drug]]] = WeakKeyDictionary()
+
+
 @cache
-def medicines() -> Phrases[Drug]:
+def _medicines() -> Phrases[Drug]:
     """The names that mean a drug wherever they stand."""
     generics = {n: drug for n, drug in _official().items() if _GENERIC_NAME.fullmatch(n)}
     return Phrases(generics | _common())

@@ -4,11 +4,18 @@ import re
 from functools import cache
 
 from dxlens.coding.code_groups import group
-from dxlens.coding.details.phrases import Phrases
+from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.episodes import INITIAL, SEQUELA, SUBSEQUENT, episode_of, without_episode
 from dxlens.coding.rules.injuries.episodes_of_care import INJURIES
-from dxlens.coding.rules.injuries.passages import around, as_present, pattern, replace, whole
+from dxlens.coding.rules.injuries.passages import (
+    around,
+    as_present,
+    before,
+    pattern,
+    replace,
+    whole,
+)
 from dxlens.nlp.reading import Assertion, Section
 from dxlens.terminology.fixed_tables import read_fixed
 
@@ -28,7 +35,10 @@ _EVENTS = Phrases(
 _TOLD = (Assertion.PRESENT, Assertion.HISTORICAL)
 _STORY = (Section.NONE, Section.COMPLAINT, Section.NARRATIVE, Section.EARLIER, Section.SUMMARY)
 _MOST_EVENTS = 12
-_OPERATING = pattern(r"incis|dissect|excis|sutur\w+ (?:was|were)|scalpel")
+# An operation, an accident that is denied, or one of long ago.
+_ANOTHER_MATTER = pattern(
+    r"incis|dissect|excis|scalpel|(?:not|no|or) any |in (?:\d\d?/)?(?:19|20)\d\d|years ago"
+)
 
 
 @rule("I.C.20.a")
@@ -42,12 +52,12 @@ def add_external_cause(encounter: Encounter) -> None:
     events = {
         each.sentence: each
         for each in reversed(encounter.find(_EVENTS))
-        if each.mention.assertion in _TOLD and each.mention.section in _STORY
+        if each.mention.section in _STORY and _is_told(each)
     }
     told = [
         (event, whole(sentence))
         for sentence, event in list(events.items())[: -_MOST_EVENTS - 1 : -1]
-        if encounter.brief or not _OPERATING.search(whole(sentence))
+        if encounter.brief or not _ANOTHER_MATTER.search(whole(sentence))
     ]
     # A crash is often told in two sentences: who the patient was, and what hit the car.
     told += [
@@ -75,6 +85,14 @@ def add_external_cause(encounter: Encounter) -> None:
             encounter.recode(
                 each, profile, "It takes the injury's seventh character.", guideline="I.C.20.a.2"
             )
+
+
+def _is_told(event: Match[bool]) -> bool:
+    """The denial in "no LOC, fell from standing" ends at its comma."""
+    starts_anew = event.mention.text.lower() == "fell" and before(event).endswith(",")
+    return event.mention.assertion in _TOLD or (
+        starts_anew and event.mention.assertion is Assertion.NEGATED
+    )
 
 
 @cache

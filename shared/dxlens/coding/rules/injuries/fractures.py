@@ -31,6 +31,9 @@ _FRAGILITY = pattern(r"osteoporotic|fragility")
 _MAJOR_TRAUMA = pattern(
     r"mv[ac]\b|collision|crash|accident|ladder|roof|stairs|(?<!non-)traumatic|high.energy"
 )
+_OTHER_KIND = pattern(
+    r"other|induced|steroid|predniso|drug|disuse|idiopathic|secondary osteo|post.?(?:surg|ooph|traum)"
+)
 _PATHOLOGICAL = pattern(r"patholog")
 _TUMOUR = pattern(r"metasta|myeloma|neoplas|tumou?r|cancer|carcinoma|sarcoma|lymphoma|malignan")
 
@@ -52,6 +55,11 @@ def code_osteoporotic_fractures(encounter: Encounter) -> None:
         if recoded := _recode(encounter, fracture, heading, "", "The bone is osteoporotic."):
             for each in osteoporosis:
                 replace(encounter, each, recoded)
+    for fracture in encounter.suggested(group("M80.8")):
+        age_related = encounter.profiles.find(fracture.code.replace("M80.8", "M80.0"))
+        if age_related and not _OTHER_KIND.search(_passage(encounter, fracture)):
+            if not encounter.among(group("M81.8")):
+                encounter.recode(fracture, age_related, "No other kind of osteoporosis is named.")
     for fracture in encounter.suggested(group("M80"))[:1]:
         for each in encounter.suggested(group("M81")):
             replace(encounter, each, fracture)

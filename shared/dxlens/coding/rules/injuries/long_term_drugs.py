@@ -7,13 +7,15 @@ from dxlens.coding.code_groups import group
 from dxlens.coding.details.phrases import Match
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.notes import Mention
-from dxlens.coding.rules.injuries.drugs import Drug, is_next_in_list, medicines
+from dxlens.coding.rules.injuries.drugs import Drug, is_next_in_list, medicines_in
 from dxlens.coding.rules.injuries.passages import after, as_present, before, pattern
 from dxlens.nlp.reading import Assertion, Section
 
 # These are mostly given for days, so the note must say that this time it is for longer.
 _MOSTLY_BRIEF = group("Z79.1 Z79.2 Z79.3 Z79.52 Z79.891")
 _DIABETES_DRUGS = group("Z79.4 Z79.84 Z79.85")
+# The tabular list asks for the first three beside diabetes, and an anticoagulant shapes all care.
+_ALWAYS_CODED = group("Z79.4 Z79.84 Z79.85 Z79.01")
 _FILLER = r"""(?: (?:her|his|the|a|an|of|on|with|home|current|both|oral|daily|weekly|nightly|monthly
     |bedtime|low.dose|high.dose|dual|chronic|long.term|lifelong|maintenance|suppressive|taking
     |prophylactic|prescribed|injectable|subcutaneous|therapeutic|[\d.]+|mg|units?|dose|use))*:?$"""
@@ -22,7 +24,7 @@ _TAKES = pattern(
     |increased?|decreased?|titrated?|renew(?:ed)?|long.term|chronic|lifelong|daily|home|maintenance
     |(?:managed|controlled|treated|maintained|anticoagulated|compliant|adherent) (?:with|by|to)
     |requir(?:es|ing)|(?:medications?|meds|regimen)(?: includes?| are| is)?|remains on
-    |switched to|transitioned to){_FILLER}"""
+    |(?:switched|changed|transitioned) (?:from \w+ )?to){_FILLER}"""
 )
 _TAKEN = pattern(
     r"""^\W*(?:therapy|use\b|dependent|requiring|treated|controlled|prophylaxis|suppression
@@ -42,7 +44,7 @@ _STOPS = pattern(
 _STOPPED = pattern(
     r"""^\W*(?:[\d.]+ ?mg |therapy |use )?(?:(?:which|that|but|it|this|was|were|is|has|had|been|now
     |since|will|be|being|then|recently)\W+)*(?:stopped|discontinued|d/c|dc'?d|completed|in the past
-    |previously|until|(?:switched|changed) to|(?:\w+ )?years ago)"""
+    |previously|until|for \w+ \w+,? (?:and )?then|(?:switched|changed) to|(?:\w+ )?years ago)"""
 )
 _NOT_TAKING = pattern(
     rf"""(?:not|never|no|without|n't|declin\w+|refus\w+|avoid\w*|consider\w*|discuss\w*|if|may|might
@@ -57,7 +59,8 @@ _BRIEF = pattern(
     |cream|ointment|drops|nasal|topical"""
 )
 _BRIEF_BEFORE = pattern(r"(?:sliding.scale|iv|intravenous|correction\w*|prn|stress.dose|topical)$")
-_BRIEF_REACH = 45
+# In characters.
+_BRIEF_REACH, _CUE_REACH = 45, 70
 
 
 class Use(Enum):
@@ -70,7 +73,7 @@ class Use(Enum):
 def add_long_term_drugs(encounter: Encounter) -> None:
     """A drug counts unless the last thing said of it is that it was stopped."""
     taken: dict[str, dict[str, list[Mention]]] = defaultdict(dict)
-    named = encounter.find(medicines())
+    named = medicines_in(encounter)
     use = Use.UNSAID
     for at, match in enumerate(named):
         listed = use if at and is_next_in_list(named[at - 1], match) else Use.UNSAID
@@ -89,7 +92,7 @@ def add_long_term_drugs(encounter: Encounter) -> None:
         profile = encounter.profiles.find(code)
         if profile and mentions:
             why = f"The patient takes “{mentions[0].text}” for the long term."
-            encounter.derive(profile, [], why, evidence=mentions)
+            encounter.derive(profile, [], why, evidence=mentions, required=code in _ALWAYS_CODED)
         elif (stated := encounter.candidates.get(code)) and stated.suggested:
             encounter.withhold(stated, "historical", "The drug has been stopped.")
 
@@ -105,7 +108,7 @@ def withhold_implied_diabetes_drugs(encounter: Encounter) -> None:
 
 def _use_of(match: Match[Drug], listed: Use) -> Use:
     """`listed` is what is said of the drug before it in the same list."""
-    earlier, mention = before(match), match.mention
+    earlier, mention = before(match)[-_CUE_REACH:], match.mention
     if mention.assertion is Assertion.FAMILY:
         return Use.UNSAID
     if _STOPS.search(earlier) or _STOPPED.search(after(match).lstrip(" ,(-:")):

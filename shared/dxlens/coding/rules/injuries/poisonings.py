@@ -1,12 +1,14 @@
 """Poisonings and toxic effects: the substance, and the intent."""
 
 from collections import defaultdict
+from typing import Any
 
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import group
 from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.details.sentences import Sentence
 from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.picking.episodes import episode_of, without_episode
 from dxlens.coding.rules.injuries.drugs import UNSPECIFIED, Drug, Effect, is_next_in_list, poisons
 from dxlens.coding.rules.injuries.episodes_of_care import stated_episode
 from dxlens.coding.rules.injuries.passages import (
@@ -28,7 +30,7 @@ _EVENTS = Phrases(
     {
         "overdose; overdosed; overdosage; overdosing; poisoning; poisoned; toxic effect": _OVERDOSE,
         "toxicity; intoxication; od": _TOXICITY,
-        "ingestion; ingested; swallowed; drank; ate; took; taken; taking; got into; injected; given;"
+        "ingestion; ingested; swallowed; drank; ate; took; taken; taking; got into; injected; injecting; given;"
         "gave; inhaled; inhalation; doubled; double dosed; spiked; drugged; mixed; mixing": _TAKING,
         "{food|sun|blood} poisoning": None,
     }
@@ -38,7 +40,8 @@ _MISUSE = pattern(
     |twice (?:the|her|his)|more than (?:was )?(?:prescribed|directed)|wrong (?:dose|drug|med|pill|insulin)
     |by (?:mistake|accident)|in error|(?:dosing|medication) error|mistaken|accidental|inadvertent
     |intentional|unintentional|deliberate|on purpose|got into|suicid|(?:kill|harm|hurt) (?:her|him|my)self
-    |end (?:her|his|my) life|spiked|drugged|(?:[2-9]\d|\d{3}) (?:\w+ ){0,2}(?:tab|pill|caps)"""
+    |end (?:her|his|my) life|spiked|drugged
+    |(?:took|taken|ingested|swallowed) (?:\w+ ){0,2}(?:[2-9]\d|\d{3}) (?!mg)(?:\w+ ){0,2}(?:tab|pill|caps)"""
 )
 _SWALLOWING = pattern(r"ingest|swallow|drank|inhal")
 _A_CHILD = pattern(r"toddler|child|infant|baby|[1-5].year.old|month.old")
@@ -126,7 +129,7 @@ def code_poisonings(encounter: Encounter) -> None:
     for match in encounter.find(poisons()):
         if match.value.stem not in _ANTIDOTES and match.value.kind not in _SELDOM_THE_POISON:
             named[match.sentence].append(match)
-    taken = [
+    taken: list[tuple[Match[str], Drug, Match[Any]]] = [
         (event, match.value, match)
         for event in events
         for match in _substances_of(event, named[event.sentence])
@@ -141,8 +144,10 @@ def code_poisonings(encounter: Encounter) -> None:
             for match in named[sentence]
             if match.value.stem != UNSPECIFIED and _TOOK.search(before(match))
         ] or taken
+    if all(drug.stem == UNSPECIFIED for _, drug, _ in taken):
+        taken = _named_by_the_lexicon(events) or taken
     if not taken:
-        taken = [(event, Drug("medication", UNSPECIFIED), event) for event in overdoses]  # type: ignore[misc]
+        taken = [(event, Drug("medication", UNSPECIFIED), event) for event in overdoses]
     sentences = list(dict.fromkeys(event.sentence for event, _, _ in taken))
     sentences += [event.sentence for event in overdoses]
     passage = " ".join(whole(near) for each in sentences[:8] for near in around(each, 2, 2))
@@ -167,6 +172,17 @@ def code_poisonings(encounter: Encounter) -> None:
 _TOOK = pattern(
     r"(?:took|taken|ingest\w+|swallow\w+|inject\w+|used|using|snort\w+|bottle of)(?: \S+){0,5}$"
 )
+
+
+def _named_by_the_lexicon(events: list[Match[str]]) -> list[tuple[Match[str], Drug, Match[Any]]]:
+    """The Index also names classes of drugs that the Table does not."""
+    return [
+        (event, Drug(finding.code.title, without_episode(finding.code.code)[:-1]), event)
+        for event in events
+        for finding in event.sentence.findings
+        if event.value == _OVERDOSE and finding.code.title.startswith(("Poisoning", "Toxic effect"))
+        if episode_of(finding.code.code) and not finding.code.code.startswith(UNSPECIFIED)
+    ]
 
 
 def _may_be_poisoning(encounter: Encounter, event: Match[str]) -> bool:

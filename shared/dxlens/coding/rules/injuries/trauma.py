@@ -32,13 +32,16 @@ from dxlens.terminology.fixed_tables import read_fixed
 _KINDS = Phrases(
     {
         "contusion; bruise; bruised": "contusion",
-        "abrasion; scrape; scraped; skinned; road rash": "abrasion",
+        "abrasion; scrape; scraped; skinned; road rash; cat scratch": "abrasion",
         "{tick|insect|bug|mosquito|flea|bedbug} bite": "insect",
         "laceration; lacerated; lac; cut; gash; sliced; skin tear": "laceration",
         "puncture wound; {stab|gunshot} wound; gsw; stabbed": "puncture",
         "{dog|cat|human|animal} bite; bite wound; bitten": "bite",
         "crush injury; crushing injury; crushed": "crush",
-        "broke; broken; fractured": "fracture",
+        "broke; broken; fractured; fracture; fx": "fracture",
+        "burn; burned; burnt; scald; scalded": "burn",
+        "frostbite; frostbitten": "frostbite",
+        "tear; tore; torn; ruptured": "tear",
         "sprained; sprain": "sprain",
         "pulled; strained; strain": "strain",
         "cut {back|down|off|out}; broke out; pulled {back|out|up}; broken skin": None,
@@ -53,14 +56,24 @@ _FINGER_OR_TOE = pattern(r"(?:index|middle|ring|little|long|small) finger|pinky|
 _DETAIL = pattern(r"with (?:a )?(?:retained )?foreign body|with (?:damage to )?nail|nondisplaced")
 _NOT_A_FRESH_INJURY = (Section.BACKGROUND, Section.SYSTEMS, Section.MEDICATIONS)
 # In a report of an operation, these are the surgeon's doing.
-_SURGEONS_WORDS = ("cut", "pulled", "crushed", "scraped", "broken", "fractured", "sliced")
+_SURGEONS_WORDS = (
+    "cut",
+    "pulled",
+    "crushed",
+    "scraped",
+    "broken",
+    "fractured",
+    "sliced",
+    "fracture",
+    "tear",
+)
 _NO_TRAUMA = pattern(
     r"non.?traumatic|atraumatic|spontaneous|(?:no|without|denies) (?:\w+ ){0,2}(?:trauma|injury|fall)"
 )
 _DEPTHS = {
-    "1": pattern(r"superficial(?! partial)"),
-    "2": pattern(r"partial.thickness"),
-    "3": pattern(r"full.thickness"),
+    "1": pattern(r"(?:first|1st).degree|superficial(?! partial)"),
+    "2": pattern(r"(?:second|2nd).degree|partial.thickness"),
+    "3": pattern(r"(?:third|3rd).degree|full.thickness"),
 }
 _CORROSIVE = pattern(r"chemical burn|acid|alkali|lye\b|caustic|corrosi")
 _CONSCIOUSNESS = r"(?:loss of consciousness|loc\b|los[et] consciousness|unconscious|knocked out)"
@@ -68,7 +81,7 @@ _KEPT_CONSCIOUSNESS = pattern(
     rf"(?:no|without|w/o|denies|denied|not|n't|negative)\b(?: \w+){{0,3}} {_CONSCIOUSNESS}"
 )
 _UNKNOWN_CONSCIOUSNESS = pattern(
-    rf"(?:unknown|unclear|unsure|possible|questionable)(?: \w+){{0,3}} {_CONSCIOUSNESS}|{_CONSCIOUSNESS} (?:\w+ )?unknown"
+    rf"(?:unknown|unclear|unsure|possible|questionable)(?: \w+){{0,3}} {_CONSCIOUSNESS}|{_CONSCIOUSNESS} (?:is |was |status )?unknown(?! duration)"
 )
 _LOST_CONSCIOUSNESS = pattern(
     rf"""(?:(?P<first>\d{{1,3}}).(?P<first_unit>sec|min|hour)\w* (?:of )?)?{_CONSCIOUSNESS}
@@ -77,6 +90,9 @@ _LOST_CONSCIOUSNESS = pattern(
 _MINUTES_IN = {"sec": 1 / 60, "min": 1, "hour": 60, "hr": 60}
 # The sixth character for a loss of consciousness of up to so many minutes.
 _DURATIONS = ((30, "1"), (59, "2"), (359, "3"), (1440, "4"))
+_NO_SITE = group("T14 T30 T33.9")
+_DATED = pattern(r"(?:19|20)\d\d\b|years ago|as a (?:child|kid|teen)")
+_WOUNDS = group("S01 S11 S21 S31 S41 S51 S61 S71 S81 S91")
 _SUPERFICIAL = group("S00 S10 S20 S30 S40 S50 S60 S70 S80 S90")
 _TITLE_SITE = re.compile(r"(?:right|left) [a-z ]+?(?=,| with)|(?<=of )(?:scalp|nose|lip)")
 
@@ -103,12 +119,12 @@ def code_injuries_by_kind_and_site(encounter: Encounter) -> None:
             continue
         own = [f for f in kind.sentence.findings if f.first < kind.after and f.after > kind.first]
         stated = [each for each in candidates_of(encounter, own) if each.code in INJURIES]
-        if any(_is_as_exact(each.code, heading, kind.value) for each in stated):
+        if any(_is_as_exact(each.code.code, heading, kind.value) for each in own):
             continue
         near = f"{before(site)[-24:]} {site.mention.text.lower()}"
         sentence = whole(kind.sentence)
         details = [*_FINGER_OR_TOE.findall(near), *_DETAIL.findall(sentence), site.mention.text]
-        details += [side_in(near) or side_in(after(site)[:10]), "front" * heading.startswith("S2")]
+        details += [side_in(near) or side_in(after(site)[:24]), "front" * heading.startswith("S2")]
         if profile := code_under(
             encounter, heading, " ".join(details), stated_episode(kind.sentence)
         ):
@@ -138,7 +154,9 @@ def code_burns_by_depth(encounter: Encounter) -> None:
         passage = " ".join(map(whole, sentences_of(encounter, burn)))
         depth = burn.code[4]
         if depth == "0":
-            depth = next((key for key, cue in _DEPTHS.items() if cue.search(passage)), depth)
+            depth = next(
+                (key for key, cue in reversed(_DEPTHS.items()) if cue.search(passage)), depth
+            )
         if depth < "4" and _CORROSIVE.search(passage):
             depth = str(int(depth) + 4)
         if profile := encounter.profiles.find(burn.code[:4] + depth + burn.code[5:]):
@@ -171,6 +189,12 @@ def code_loss_of_consciousness(encounter: Encounter) -> None:
 @rule("I.C.19.b.1")
 def withhold_superficial_injuries(encounter: Encounter) -> None:
     """An abrasion or a contusion is not coded beside a worse injury of the same site."""
+    wounds = encounter.suggested(_WOUNDS)
+    for vague in (each for each in wounds if each.profile.title.startswith("Unspecified open")):
+        for by in (
+            each for each in wounds if each is not vague and each.code[:5] == vague.code[:5]
+        ):
+            encounter.withhold(vague, "less_specific", f"{by.code} says what kind it is.", by=by)
     slight = encounter.suggested(_SUPERFICIAL)
     worse = {
         (each.code[:2], *_TITLE_SITE.findall(each.profile.title)[:1]): each
@@ -185,10 +209,12 @@ def withhold_superficial_injuries(encounter: Encounter) -> None:
 
 def _is_an_injury(encounter: Encounter, kind: Match[str]) -> bool:
     mention = kind.mention
+    if not counts(encounter, mention) or mention.section in _NOT_A_FRESH_INJURY:
+        return False
     if mention.text.lower() in _SURGEONS_WORDS and not encounter.brief:
         if mention.section not in (Section.COMPLAINT, Section.NARRATIVE, Section.SUMMARY):
             return False
-    return counts(encounter, mention) and mention.section not in _NOT_A_FRESH_INJURY
+    return not _DATED.search(whole(kind.sentence))
 
 
 def _site_of(kind: Match[str], sites: list[Match[dict[str, str]]]) -> Match[dict[str, str]] | None:
@@ -196,15 +222,15 @@ def _site_of(kind: Match[str], sites: list[Match[dict[str, str]]]) -> Match[dict
     later = next((each for each in sites if each.first >= kind.after), None)
     gap = between(kind.text, kind.after, later.first).lstrip(",: ") if later else ""
     follows = later and (not gap or _TO_ITS_SITE.fullmatch(gap))
-    if follows and later and after(later).startswith("of "):
+    if follows and later and after(later).startswith("of ") and kind.value != "frostbite":
         return None
     return next(earlier, later if follows else None)
 
 
 def _is_as_exact(code: str, heading: str, kind: str) -> bool:
     """The lexicon's code stands if it is for the same kind of injury."""
-    if kind in ("fracture", "sprain", "strain"):
-        return not code.startswith("T14")
+    if kind in ("fracture", "sprain", "strain", "tear", "burn", "frostbite"):
+        return code not in _NO_SITE
     return code[:3] == heading[:3]
 
 

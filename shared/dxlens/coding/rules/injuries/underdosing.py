@@ -3,7 +3,13 @@
 from dxlens.coding.code_groups import group
 from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.encounter import Encounter, rule
-from dxlens.coding.rules.injuries.drugs import UNSPECIFIED, Drug, Effect, is_next_in_list, medicines
+from dxlens.coding.rules.injuries.drugs import (
+    UNSPECIFIED,
+    Drug,
+    Effect,
+    is_next_in_list,
+    medicines_in,
+)
 from dxlens.coding.rules.injuries.passages import (
     affirms,
     after,
@@ -61,7 +67,7 @@ _NO_REASON = "Z91.148"
 @rule("I.C.19.e.5.c")
 def code_underdosing(encounter: Encounter) -> None:
     lapses = [each for each in encounter.find(_LAPSES) if _is_the_patients_doing(each)]
-    named = encounter.find(medicines()) if lapses else []
+    named = medicines_in(encounter) if lapses else []
     by_sentence: dict[object, list[Match[Drug]]] = {}
     for match in named:
         if match.value.is_medicine:
