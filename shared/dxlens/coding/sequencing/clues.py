@@ -44,8 +44,9 @@ class Listing(NamedTuple):
 
 _DIAGNOSIS = "{diagnosis|diagnoses|dx}"
 _LABELS = (Clue.PRINCIPAL, Clue.POSTOPERATIVE, Clue.FINAL, Clue.ADMITTING, Clue.SECONDARY)
+# The cues that stand behind their condition.
 _LOOKS_BACK, _EXPLAINS = "looks back", "explains"
-_CUES: Phrases[Clue | str] = Phrases(
+_CUES = Phrases[Clue | str](
     {
         f"{{principal|principle|primary|main|most responsible}} {{|discharge|final|hospital}}"
         f" {_DIAGNOSIS};"
@@ -126,7 +127,9 @@ class NoteClues:
         if not any(
             each.clue in (Clue.FINAL, Clue.POSTOPERATIVE) and each.mentions for each in labelled
         ):
-            yield self._assessed(rest)
+            yield (assessed := self._assessed(rest))
+            if assessed.clue is Clue.LISTED and assessed.mentions:
+                rest = [mention for mention in rest if mention.section is not Section.NONE]
         yield Listing(Clue.COMPLAINT, [m for m in rest if m.section is Section.COMPLAINT])
         story = [m for m in rest if m.section in _STORY and m.assertion <= Assertion.UNCERTAIN]
         yield Listing(Clue.OPENING, self._past_introduction(story[:_MOST_LISTED]))

@@ -8,7 +8,7 @@ from dxlens.coding.profiles import Kind
 from dxlens.coding.sequencing.precedence import codes_before, is_poisoning
 from dxlens.coding.sequencing.weighing import gravity
 
-# The order of the external causes (I.C.20.f): what happened, and then where, doing what, and as whom.
+# After what happened come the place, the activity and the patient's status (I.C.20).
 _EXTERNAL_ORDER = ("Y92", "Y93", "Y99")
 _FOLLOWS_AT_ONCE = group("B95-B97 R65.2 T36-T50 Z16 Z68")
 

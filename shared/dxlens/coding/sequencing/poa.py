@@ -26,9 +26,10 @@ _DAYS_OF_WORK_UP = 2
 _BLEEDING = group(
     "I85.01 I85.11 K22.6 K25-K28 K55.21 K57.31 K57.91 K62.5 K66.1 K92 N92 N93 O00 R04 R31 S36"
 )
-_ARISES_IN_SURGERY = group("D62 G89.18 G97 I97 J95 J98.11 K56.7 K91 L76 N99 R33 R50.82 T81")
+_ARISES_IN_SURGERY = group("D62 G89.18 G96.11 G97 I97 J95 J98.11 K56.7 K91 L76 N99 R33 R50.82 T81")
 _ARISES_IN_LABOR = group("D62 O41.12 O61-O68 O70-O77 O86 O89 O90 O99.03")
 _DELIVERED = group("Z37 O80 O82 O70 O72")
+_LASTS_ONCE_BEGUN = group("F05 I21 I26 I48 I63 I82 L89 T")
 _ALWAYS_BEFORE = group("C D0 D1 D2 D3 E40-E46 E66 F17 P00-P08 P10-P15 Z")
 _FOLLOWS_ITS_PART = group("B95-B97 T36-T50 Z16")
 _FLARE = re.compile(
@@ -122,8 +123,10 @@ class Timeline:
         mentions = self._mentions(candidate, flare)
         read = dict.fromkeys(mentions[:_MENTIONS_READ] + mentions[-_MENTIONS_READ:])
         onsets = [onset for each in read if (onset := onset_of(self._encounter, each))]
-        for onset in reversed(onsets):
-            if onset in _STATED:
+        # "Whether it was present" and "not present" are no evidence of it, but they date it.
+        uncounted = [each for each in candidate.mentions[-_MENTIONS_READ:] if each not in read]
+        for onset in reversed(onsets + [onset_of(self._encounter, each) for each in uncounted]):
+            if onset and onset in _STATED:
                 return Indicator(onset.value, _STATED[onset])
         if any(each.note in self._opening for each in mentions):
             return Indicator("Y", "The notes of the admission name it, so it was present then.")
@@ -134,7 +137,7 @@ class Timeline:
             return Indicator("Y", "It is a lasting condition, so it was present on admission.")
         if onsets and onsets[0] is Onset.BEFORE:
             return Indicator("Y", "The record dates it to the admission, or before.")
-        if Onset.AFTER in onsets and not self._is_in_history(mentions, flare):
+        if Onset.AFTER in onsets and not self._is_in_history(mentions):
             return Indicator("N", "The record says that it arose during the stay.")
         return self._by_kind(candidate, mentions)
 
@@ -162,7 +165,7 @@ class Timeline:
             onset_of(self._encounter, each) is Onset.AFTER for each in candidate.evidence[:1]
         )
 
-    def _is_in_history(self, mentions: list[Mention], flare: bool) -> bool:
+    def _is_in_history(self, mentions: list[Mention]) -> bool:
         """A summary that stands alone tells of the admission in its own history."""
         told = (Section.NARRATIVE, Section.EARLIER, Section.COMPLAINT, Section.BACKGROUND)
         return any(
@@ -171,7 +174,7 @@ class Timeline:
 
     def _by_kind(self, candidate: Candidate, mentions: list[Mention]) -> Indicator:
         code = candidate.code
-        if mentions and not self._is_in_history(mentions, False):
+        if mentions and not self._is_in_history(mentions):
             first = mentions[0].note
             if self._showed_on_arrival(candidate):
                 return Indicator("Y", "Its signs were there on admission.")
@@ -190,7 +193,7 @@ class Timeline:
         return Indicator("Y", "Nothing says that it arose after admission.")
 
     def _showed_on_arrival(self, candidate: Candidate) -> bool:
-        """A diagnosis that is made later counts if it lay behind a sign that the patient came with."""
+        """A later diagnosis counts if it lay behind a sign that the patient came with."""
         if candidate.code in group("A40 A41 R65 G93.4"):
             return any(each.code in INFECTIONS for each in self._on_arrival)
         if candidate.code == "D62":
@@ -218,7 +221,7 @@ class Timeline:
 _STATED = {
     Onset.STATED_PRESENT: "The record states that it was present on admission.",
     Onset.STATED_ABSENT: "The record states that it was not present on admission.",
-    Onset.STATED_UNDETERMINED: "The clinician cannot determine whether it was present on admission.",
+    Onset.STATED_UNDETERMINED: "The clinician cannot tell whether it was present on admission.",
 }
 
 

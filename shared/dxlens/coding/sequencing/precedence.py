@@ -82,6 +82,8 @@ def _row(
     return Precedence(group(first), group(second), guideline, why, holds)
 
 
+# For each complication, the endings of the diabetes codes that state it.
+_DIABETIC = {"I96": ("52",), "K31": ("43",), "L97": ("621", "622", "52"), "M86": ("69",)}
 _DISEASES = "A B C D E F G H I J K L M N R U"
 PRECEDENCES = [
     _row(
@@ -165,9 +167,10 @@ PRECEDENCES = [
     ),
     _row("F20 F25 F3 F43 F60", "R45.85", "II.A", "A diagnosis goes before its symptom, {}."),
     _row("E22.2 E27.1 E27.2", "E87.1", "II.B", "Its cause goes before the hyponatremia, {}."),
+    _row("K70 K74 K76.6", "I85.1", "I.A.13", "The liver disease goes before its varices, {}."),
+    _row("J44.1 J12-J18", "J44.0", "II.B", "The acute illness goes before {}."),
     _row("I26", "I82", "II.B", "An embolism goes before the thrombosis that it came from, {}."),
 ]
-_DIABETIC = {"I96": ("52",), "K31": ("43",), "L97": ("621", "622", "52"), "M86": ("69",)}
 # A "code first" note that names these fits any such code, related or not.
 _TOO_BROAD = group("T36-T65 O")
 

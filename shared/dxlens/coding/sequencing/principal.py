@@ -7,19 +7,25 @@ from dxlens.coding.decision.decider import INCIDENTAL
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.sequencing.clues import Clue
 from dxlens.coding.sequencing.precedence import Lead, codes_before, is_poisoning, purpose_of
-from dxlens.coding.sequencing.weighing import Weight, weigh
+from dxlens.coding.sequencing.weighing import Weight, gravity, weigh
 from dxlens.terminology.notes import notes_of
 
 # These only ever add to another code.
 _ONLY_ADDED = group("B95-B97 R40.2 R29.7 R65 T31 Z16-Z19 Z37 Z3A Z66-Z68 Z79")
 # A code that the decision declined is taken after all, if the record says this of it.
 _NAMES_THE_REASON = {
+    Clue.ASSESSED,
+    Clue.ADMITTING,
+    Clue.COMPLAINT,
+    Clue.CAME_FOR,
     Clue.PRINCIPAL,
     Clue.POSTOPERATIVE,
     Clue.FINAL,
     Clue.ADMITTED_FOR,
     Clue.ADMITTED_WITH,
 }
+# Below this weight, a code is a status or a history, which is seldom why anyone comes.
+_STATUS = -5
 _CLUES_QUOTED = 3
 
 
@@ -31,9 +37,12 @@ def choose_principal(encounter: Encounter) -> None:
         return
     contenders = [each for each in suggested if not _only_follows(encounter, each)] or suggested
     declined = [each for each in encounter.candidates.values() if _is_declined(encounter, each)]
+    only_statuses = all(gravity(each.profile, encounter.is_icd10) < _STATUS for each in contenders)
     weights = weigh(encounter, contenders + declined)
     contenders += [
-        each for each in declined if not _NAMES_THE_REASON.isdisjoint(weights[each].clues)
+        each
+        for each in declined
+        if only_statuses or not _NAMES_THE_REASON.isdisjoint(weights[each].clues)
     ]
     if encounter.is_icd10 and (purpose := purpose_of(encounter, weights)):
         purpose.candidate.principal = True

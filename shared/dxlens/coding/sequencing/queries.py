@@ -21,7 +21,7 @@ _UROSEPSIS = (
 
 
 class Gap(NamedTuple):
-    """lacks: what these codes leave unsaid. among: where the options are, if not beside the code."""
+    """lacks: what these codes leave unsaid. among: the options, if not their siblings."""
 
     codes: CodeGroup
     lacks: str
@@ -41,11 +41,15 @@ def ask_for_missing_details(encounter: Encounter) -> None:
         ):
             continue
         for lacks, options in _gaps(encounter, candidate):
-            named = (
-                candidate.findings[0].mention if candidate.findings else candidate.evidence[0]
-            ).text
-            question = f"The record says “{named}”. Can its {lacks} be specified?"
+            question = f"{_what_is_said(candidate)} Can its {lacks} be specified?"
             ask(encounter, candidate.code, question, options, candidate.evidence)
+
+
+def _what_is_said(candidate: Candidate) -> str:
+    own = [each.mention for each in candidate.findings if each.mention in candidate.evidence]
+    if own:
+        return f"The record says “{own[-1].text}”."
+    return f"The record supports “{candidate.profile.title}”."
 
 
 def _is_dealt_with(encounter: Encounter, candidate: Candidate) -> bool:

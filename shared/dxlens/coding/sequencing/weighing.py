@@ -1,6 +1,7 @@
 """Weighs the evidence that each condition is the reason for the encounter."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -11,7 +12,7 @@ from dxlens.coding.code_groups import group
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.notes import Mention, ScoredNote
 from dxlens.coding.profiles import Kind, Profile
-from dxlens.coding.rules.record.passages import discharge_note, position
+from dxlens.coding.rules.record.passages import discharge_note, passage_of, position
 from dxlens.coding.sequencing.clues import Clue, Listing, NoteClues
 from dxlens.nlp.reading import Assertion, Section
 from dxlens.terminology.fixed_tables import read_fixed
@@ -23,7 +24,7 @@ _WORTH = {
     Clue.POSTOPERATIVE: (6.0, 3.5, 9.0),
     Clue.FINAL: (4.0, 2.0, 6.0),
     Clue.ASSESSED: (3.5, 3.0, 5.5),
-    Clue.LISTED: (2.0, 1.0, 4.0),
+    Clue.LISTED: (2.5, 1.5, 5.0),
     Clue.ADMITTING: (2.5, 2.5, 2.5),
     Clue.ADMITTED_FOR: (5.0, 3.5, 2.0),
     Clue.ADMITTED_WITH: (3.5, 2.0, 1.5),
@@ -41,7 +42,12 @@ _TO_ITS_EXPLANATION = 0.6
 _FOR_EACH_DOUBLING, _FOR_EVERY_NOTE, _FOR_PROBABILITY = 0.6, 2.0, 2.0
 _NOT_ON_ADMISSION, _ONLY_HISTORY, _DROPPED, _DECLINED = -7.0, -3.0, -2.5, -2.0
 # Where nothing else led to the admission, a delivery's own complication is first (I.C.15.b.4).
-_IN_LABOR = -1.5
+_IN_LABOR = -0.5
+_QUIET = -2.0
+_IS_QUIET = re.compile(
+    r"[^,.]{0,25}?\b(?<!not )(?<!poorly )(?<!un)(?:stable|(?:at|near) (?:\w+ )?baseline|compensated"
+    r"|(?<!rate )controlled|unchanged|incidental|asymptomatic|home (?:dose|med|regimen))"
+)
 # Of this weight or less, a condition is background, and pushes no other down a list.
 _BACKGROUND = -3.0
 _SYMPTOM, _CIRCUMSTANCE, _CHRONIC = -2.5, -3.0, -1.5
@@ -86,14 +92,14 @@ class _Scales:
         return Weight(sum(points.values()) + self._standing(candidate), clues)
 
     def _index_mentions(self) -> dict[ScoredNote, dict[int, Mention]]:
-        """A withheld symptom or first impression stays in: it points to what it turned out to be."""
+        """A withheld symptom or first impression stays in, as it points to the diagnosis."""
         by_note: dict[ScoredNote, dict[int, Mention]] = defaultdict(dict)
         for candidate in self._encounter.candidates.values():
             is_symptom = candidate.profile.kind is Kind.SYMPTOM
             explained = candidate.withheld and candidate.withheld.reason == "integral_symptom"
             heir = candidate if is_symptom and explained else candidate.successor
             is_symptom = heir.profile.kind is Kind.SYMPTOM
-            if heir not in self._contenders and not is_symptom:
+            if heir not in self._contenders and not is_symptom and not self._is_suspected(heir):
                 continue
             for mention in candidate.evidence:
                 if mention.assertion <= Assertion.HISTORICAL:
@@ -102,6 +108,10 @@ class _Scales:
                         named.append(heir)
                         self._mentions[heir].append(mention)
         return by_note
+
+    def _is_suspected(self, candidate: Candidate) -> bool:
+        withheld = candidate.withheld
+        return not self._encounter.inpatient and bool(withheld and withheld.reason == "uncertain")
 
     def _telling_notes(self) -> list[ScoredNote]:
         """Progress notes tell what happened later, and not why the patient came."""
@@ -129,17 +139,29 @@ class _Scales:
                 ):
                     points, key = self._points[heir], (listing.clue, is_final)
                     points[key] = max(points.get(key, worth * share * part), worth * share * part)
+            if listing.clue is Clue.LISTED:
+                # Plain statements are in no order of importance, so a symptom does not lead them.
+                named = [each for each in named if each.profile.kind is not Kind.SYMPTOM]
             rank += any(self._takes_a_place(each) for each in named)
 
     def _takes_a_place(self, candidate: Candidate) -> bool:
         encounter = self._encounter
-        if encounter.inpatient or candidate.profile.kind is Kind.CIRCUMSTANCE:
-            if gravity(candidate.profile, encounter.is_icd10) <= _BACKGROUND:
-                return False
+        is_weighed = encounter.inpatient or candidate.profile.kind is Kind.CIRCUMSTANCE
+        if is_weighed and gravity(candidate.profile, encounter.is_icd10) <= _BACKGROUND:
+            return False
         return candidate in self._contenders and candidate.suggested
 
     def _heirs(self, candidate: Candidate, mention: Mention) -> Iterator[tuple[Candidate, float]]:
         """The condition itself, and for a symptom what lies behind it."""
+        if self._is_suspected(candidate):
+            # An outpatient's symptoms are coded in place of what they are suspected to be (IV.H).
+            for each in self._contenders:
+                if (
+                    candidate.code in each.profile.symptom_of
+                    or candidate.code in each.profile.may_be_from
+                ):
+                    yield each, 1.0
+            return
         is_symptom = candidate.profile.kind is Kind.SYMPTOM
         causes = (
             self._causes(candidate, mention)
@@ -185,6 +207,14 @@ class _Scales:
             total += _FOR_EVERY_NOTE * len(notes) / len(encounter.notes)
             total += _DROPPED * (self._final.type == "discharge" and self._final not in notes)
         total += _ONLY_HISTORY * (not current) + _DECLINED * (not candidate.suggested)
+        if (
+            mentions
+            and candidate.profile.chronic
+            and gravity(candidate.profile, encounter.is_icd10) < 1
+        ):
+            last = max(mentions, key=position)
+            quiet = _IS_QUIET.match(passage_of(encounter, last).after)
+            total += _QUIET * bool(quiet) * (1 if encounter.inpatient else _OUTPATIENT_SHARE)
         if candidate.poa == "N":
             total += _IN_LABOR if candidate.code.startswith("O") else _NOT_ON_ADMISSION
         return total

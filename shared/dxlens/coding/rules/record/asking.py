@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from dxlens.api.predictions import Query
+from dxlens.coding.details.sentences import Sentence
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.notes import Mention
 from dxlens.coding.response import quote
@@ -20,7 +21,7 @@ def ask(
     evidence: Iterable[Mention],
 ) -> None:
     """The evidence is quoted by the sentence, so that the clinician sees what was written."""
-    sentences = {}
+    sentences: dict[Sentence, Mention] = {}
     for mention in sorted(evidence, key=position):
         text = encounter.texts[mention.note.number]
         sentences.setdefault(text.sentence_of(mention), mention)
