@@ -6,7 +6,7 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import httpx
 import psutil
@@ -24,7 +24,7 @@ PEER_ENVIRONMENT = {**os.environ, "PYTHONPATH": f"{ROOT}{os.pathsep}{ROOT / 'sha
 
 class Endpoint(NamedTuple):
     connect: Callable[[], AbstractAsyncContextManager[Send]]
-    encode: Callable[[list[str]], bytes]
+    encode: Callable[[Any], bytes]
 
 
 class Contender(NamedTuple):
@@ -39,11 +39,11 @@ class Contender(NamedTuple):
         return sum(process.memory_full_info().pss for process in self.processes) / 2**20
 
 
-def grpc_endpoint(port: int, method: str, encode: Callable[[list[str]], object]) -> Endpoint:
+def grpc_endpoint(port: int, method: str, encode: Callable[[Any], Any]) -> Endpoint:
     return Endpoint(lambda: over_grpc(port, method), lambda t: encode(t).SerializeToString())
 
 
-def http_endpoint(port: int, path: str, encode: Callable[[list[str]], object]) -> Endpoint:
+def http_endpoint(port: int, path: str, encode: Callable[[Any], Any]) -> Endpoint:
     return Endpoint(lambda: over_http(port, path), lambda texts: json.dumps(encode(texts)).encode())
 
 

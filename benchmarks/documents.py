@@ -4,26 +4,23 @@ Run: python -m benchmarks.documents. FHIR and the command line also code the tex
 """
 
 import html
-import statistics
-import subprocess
-import sys
 import tempfile
 import textwrap
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import httpx
 
 from benchmarks.chart import figure
 from benchmarks.notes import generate
+from benchmarks.timing import time_command, time_function
 from dxlens.documents.formats import TYPES_BY_ENDING, read_documents
 from tests.support import documents
 from tests.support.servers import Server
 
 SIZES = {"10 KB": 10_000, "500 KB": 500_000}
-SECONDS = 0.25
 FOLDER_CHARACTERS = 2_000_000
 LINES_A_PAGE = 60
 
@@ -59,36 +56,23 @@ WRITERS: dict[str, tuple[str, Callable[[list[str]], bytes]]] = {
 }
 
 
-def milliseconds(call: Callable[[], object]) -> float:
-    call()
-    times: list[float] = []
-    while sum(times) < SECONDS:
-        started = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - started)
-    return statistics.median(times) * 1000
-
-
-def folder_seconds(data: bytes, ending: str, count: int) -> float:
+def time_folder(data: bytes, ending: str, count: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
         for number in range(count):
             Path(folder, f"{number}{ending}").write_bytes(data)
-        command = [sys.executable, "-m", "dxlens", "predict", folder, "--json"]
-        started = time.perf_counter()
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-        return time.perf_counter() - started
+        return time_command("predict", folder, "--json")
 
 
 def main() -> None:
-    start_up = min(folder_seconds(b"Asthma", ".txt", 1) for _ in range(2))
+    start_up = min(time_folder(b"Asthma", ".txt", 1) for _ in range(2))
     with (
         tempfile.TemporaryDirectory() as folder,
         Server(Path(folder), "gateway") as server,
         httpx.Client(base_url=server.url, timeout=60) as client,
     ):
 
-        def post(path: str, **body: object) -> None:
-            client.post(path, **body).raise_for_status()  # type: ignore[arg-type]
+        def post(path: str, body: dict[str, Any]) -> None:
+            client.post(path, **body).raise_for_status()
 
         for size, characters in SIZES.items():
             lines = lines_of(next(generate(1, characters, seed=3)))
@@ -98,10 +82,10 @@ def main() -> None:
                 data, count = write(lines), FOLDER_CHARACTERS // characters
                 resource = documents.document(data, TYPES_BY_ENDING[ending])
                 times = (
-                    milliseconds(partial(read_documents, data)),
-                    milliseconds(partial(post, "/v1/documents:read", content=data)),
-                    milliseconds(partial(post, documents.SUGGEST, json=resource)),
-                    (folder_seconds(data, ending, count) - start_up) * 1000 / count,
+                    time_function(read_documents, [data]),
+                    time_function(partial(post, "/v1/documents:read"), [{"content": data}]),
+                    time_function(partial(post, documents.SUGGEST), [{"json": resource}]),
+                    (time_folder(data, ending, count) - start_up) / count,
                 )
                 print(f"| {name} | {' | '.join(map(figure, times))} |", flush=True)
 

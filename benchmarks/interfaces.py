@@ -1,22 +1,19 @@
-"""The median time of one call through every interface, by the note's size and kind.
+"""The median time of one call through every interface: notes, encounters, audits and the rest.
 
-Run: python -m benchmarks.interfaces. It measures the demo model, then bundles of 10 and 2,000
-codes, which it trains on generated notes the first time.
+Run: python -m benchmarks.interfaces. With --codes it measures a bundle of that many codes, which
+it trains on generated notes the first time.
 """
 
 import asyncio
 import csv
 import json
 import random
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import takewhile
 from pathlib import Path
 
 import click
@@ -24,15 +21,16 @@ import uvloop
 
 import dxlens
 from benchmarks import contenders
-from benchmarks.chart import figure
 from benchmarks.contenders import Endpoint
 from benchmarks.load import closed_loop
 from benchmarks.notes import NON_ASCII, generate
+from benchmarks.operations import COLUMNS, Operations
+from benchmarks.timing import print_table, time_command, time_endpoint, time_function
 from tests.support import documents
 from tests.support.servers import Server
 
-SECONDS = 0.4
 BATCH_NOTES = 20
+BATCH_CHARACTERS = 2_000_000
 Timer = Callable[[list[str]], float]
 
 
@@ -47,37 +45,17 @@ def notes_by_kind() -> dict[str, list[str]]:
     }
 
 
-def time_endpoint(endpoint: Endpoint, notes_each: int, texts: list[str]) -> float:
-    async def run() -> float:
-        groups = [(texts[at:] + texts * notes_each)[:notes_each] for at in range(len(texts))]
-        bodies = [endpoint.encode(group) for group in groups]
-        async with endpoint.connect() as send:
-            # A process is slower on the first notes that name each code.
-            for body in bodies[::notes_each]:
-                await send(body)
-            return (await closed_loop(send, bodies, 1, SECONDS)).milliseconds(50) / notes_each
-
-    return uvloop.run(run())
-
-
-def time_function(predict: Callable[[str], object], texts: list[str]) -> float:
-    warm = time.perf_counter() + SECONDS
-    for text in takewhile(lambda _: time.perf_counter() < warm, texts):
-        predict(text)
-    times: list[float] = []
-    while sum(times) < SECONDS:
-        started = time.perf_counter()
-        predict(texts[len(times) % len(texts)])
-        times.append(time.perf_counter() - started)
-    return statistics.median(times) * 1000
+def time_batches(endpoint: Endpoint, size: int, texts: list[str]) -> float:
+    """Milliseconds a note."""
+    size = min(size, BATCH_CHARACTERS // len(texts[0]))
+    batches = [(texts[at:] + texts * size)[:size] for at in range(0, len(texts), size)]
+    return time_endpoint(endpoint, batches) / size
 
 
 @contextmanager
-def timers(server: Server, model: Path | None) -> Iterator[dict[str, Timer]]:
-    def command(text: str) -> None:
-        arguments = ["predict", "-", "--json", *(["--model", str(model)] if model else [])]
-        program = [sys.executable, "-m", "dxlens", *arguments]
-        subprocess.run(program, input=text.encode(), stdout=subprocess.DEVNULL, check=True)
+def timers(server: Server, coder: dxlens.Coder, model: str | Path) -> Iterator[dict[str, Timer]]:
+    def command(texts: list[str]) -> float:
+        return time_command("predict", "-", "--json", "--model", model, stdin=texts[0].encode())
 
     ours = contenders.dxlens(server, "dxlens")
     inference = contenders.inference_endpoints(server.http_port, server.grpc_port, "dxlens")
@@ -92,11 +70,11 @@ def timers(server: Server, model: Path | None) -> Iterator[dict[str, Timer]]:
     }
     with dxlens.Client(server.address) as client:
         yield {
-            "Library": partial(time_function, dxlens.load(model).predict),
-            **{name: partial(time_endpoint, endpoint, 1) for name, endpoint in single.items()},
-            "Batch over gRPC, a note": partial(time_endpoint, ours.batch["gRPC"], BATCH_NOTES),
+            "Library": partial(time_function, coder.predict),
+            **{name: partial(time_batches, endpoint, 1) for name, endpoint in single.items()},
+            "Batch over gRPC, a note": partial(time_batches, ours.batch["gRPC"], BATCH_NOTES),
             "Client": partial(time_function, client.predict),
-            "Command line": partial(time_function, command),
+            "Command line": command,
         }
 
 
@@ -112,9 +90,9 @@ def behind_huge_notes(server: Server, notes: dict[str, list[str]]) -> dict[str, 
                 closed_loop(send, small, 1, 3), closed_loop(send, huge, 1, 3)
             )
         return {
-            f"{name} {when}": found.milliseconds(percentile)
+            f"{name}, {when}": found.milliseconds(percentile)
             for when, found in (("alone", alone), ("beside 1 MB notes", beside))
-            for name, percentile in (("median", 50), ("p99", 99))
+            for name, percentile in (("Median", 50), ("p99", 99))
         }
 
     return uvloop.run(run())
@@ -140,24 +118,30 @@ def generated_bundle(out: Path, codes: int) -> Path:
 
 
 @click.command(help=__doc__)
+@click.option("--codes", type=int, help="Measure a generated bundle in place of the demo model.")
 @click.option("--out", default="build/bench", type=click.Path(path_type=Path))
-def main(out: Path) -> None:
+def main(codes: int | None, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    notes, report = notes_by_kind(), {}
-    models = {"Demo": None} | {f"{n:,} codes": generated_bundle(out, n) for n in (10, 2_000)}
-    for title, model in models.items():
-        click.echo(f"\n| {title}, ms | {' | '.join(notes)} |\n| --- |{' ---: |' * len(notes)}")
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            Server(Path(folder), "--model", model or "demo") as server,
-            timers(server, model) as found,
-        ):
-            rows = report[title] = {}
-            for name, timer in found.items():
-                rows[name] = {kind: timer(texts) for kind, texts in notes.items()}
-                click.echo(f"| {name} | {' | '.join(map(figure, rows[name].values()))} |")
-            rows["10 KB calls"] = behind_huge_notes(server, notes)
-        click.echo("\n" + "; ".join(f"{k} {figure(v)} ms" for k, v in rows["10 KB calls"].items()))
+    model = generated_bundle(out, codes) if codes else "demo"
+    coder, notes, report = dxlens.load(model), notes_by_kind(), {}
+    # A server has done this before it is ready.
+    coder.composer.warm_up()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Server(Path(folder), "gateway", "--model", model) as server,
+        timers(server, coder, model) as interfaces,
+    ):
+        rows = (
+            (name, {kind: timer(texts) for kind, texts in notes.items()})
+            for name, timer in interfaces.items()
+        )
+        report["notes"] = print_table("One note, ms", notes, rows)
+        latencies = behind_huge_notes(server, notes)
+        report["beside"] = print_table("10 KB calls, ms", latencies, [("gRPC", latencies)])
+        operations = Operations(server, coder, model)
+        report["operations"] = print_table("Other calls, ms", COLUMNS, operations.rows())
+        steps = operations.worklist()
+        report["worklist"] = print_table("Worklist, ms", steps, [("HTTP", steps)])
     (out / "interfaces.json").write_text(json.dumps(report, indent=2))
 
 

@@ -67,12 +67,14 @@ class _Connection(asyncio.Protocol):
 
 
 @asynccontextmanager
-async def over_http(port: int, path: str) -> AsyncIterator[Send]:
+async def over_http(
+    port: int, path: str, content_type: str = "application/json"
+) -> AsyncIterator[Send]:
     loop = asyncio.get_running_loop()
     idle: list[_Connection] = []
     head = (
         f"POST {path} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\n"
-        "Content-Type: application/json\r\nContent-Length: %d\r\n\r\n"
+        f"Content-Type: {content_type}\r\nContent-Length: %d\r\n\r\n"
     ).encode()
 
     async def send(body: bytes) -> None:
