@@ -46,12 +46,12 @@ def write_notes(folder: Path, count: int) -> Path:
     return path
 
 
-def compare(folder: Path) -> Comparison:
-    notes = write_notes(folder, NOTES)
+def compare(folder: Path, count: int) -> Comparison:
+    notes = write_notes(folder, count)
     ours = cost_of([*DXLENS, "predict", notes, "--json"])
     script = [PEERS / "python", "-m", "benchmarks.peers.in_a_script", notes]
     theirs = cost_of(script, PEER_ENVIRONMENT)
-    rates = NOTES / ours.seconds, NOTES / theirs.seconds
+    rates = count / ours.seconds, count / theirs.seconds
     return Comparison("Notes a second from a file", *rates, "The same pipeline as a script")
 
 
@@ -61,7 +61,7 @@ def main() -> None:
         note = folder / "note.txt"
         note.write_text(next(generate(1)), "utf-8")
         runs = {"--help": (["--help"], 5), "predict, one note": (["predict", note], 5)}
-        for count in (NOTES // 10, NOTES, NOTES * 3):
+        for count in (NOTES // 10, NOTES):
             runs[f"predict, {count:,} notes"] = ["predict", write_notes(folder, count), "--json"], 1
         print("| Command | Seconds | Peak MB |\n| --- | ---: | ---: |")
         for title, (arguments, repeats) in runs.items():

@@ -2,12 +2,14 @@
 
 Each peer is first tried under several settings. For every measure, the peer and setting that did
 best then run against dxlens in alternating rounds, and the median round is reported.
+With --seconds 1 --file-notes 5000 it takes about half as long.
 """
 
 import json
 import statistics
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import cache, partial
 from pathlib import Path
@@ -120,10 +122,12 @@ def start_peers(stack: ExitStack, folder: Path) -> list[Contender]:
         *((contenders.mlserver, workers, batch) for workers in (0, cores) for batch in (1, 16)),
         *((contenders.bentoml, cores, batch) for batch in (1, 16)),
     ]
-    return [
-        stack.enter_context(start(folder / f"peer-{number}", workers, batch))
+    peers = [
+        start(folder / f"peer-{number}", workers, batch)
         for number, (start, workers, batch) in enumerate(settings)
     ]
+    with ThreadPoolExecutor(cores) as pool:
+        return list(pool.map(stack.enter_context, peers))
 
 
 def compare_servers(folder: Path, seconds: float, rounds: int) -> tuple[list[Comparison], float]:
@@ -164,11 +168,12 @@ def compare_servers(folder: Path, seconds: float, rounds: int) -> tuple[list[Com
 @click.command(help=__doc__)
 @click.option("--seconds", default=2.0, help="The length of a round.")
 @click.option("--rounds", default=3)
+@click.option("--file-notes", default=predict_file.NOTES, help="How many notes the file holds.")
 @click.option("--out", default="build/bench", type=click.Path(path_type=Path))
-def main(seconds: float, rounds: int, out: Path) -> None:
+def main(seconds: float, rounds: int, file_notes: int, out: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         found, generator = compare_servers(Path(folder), seconds, rounds)
-        found += [predict_file.compare(Path(folder)), featurizing.compare()]
+        found += [predict_file.compare(Path(folder), file_notes), featurizing.compare()]
     click.echo(f"{table(found)}\n\nThe load generator took {generator:.2f} cores at most.")
     out.mkdir(parents=True, exist_ok=True)
     figures = [{**comparison._asdict(), "ratio": comparison.ratio} for comparison in found]

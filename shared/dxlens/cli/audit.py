@@ -88,14 +88,14 @@ def _rows(
     from dxlens.api.encounters import encounter_of, notes_of
     from dxlens.api.notes import Note
     from dxlens.api.predictions import NoteError
-    from dxlens.tabular.answers import placed
+    from dxlens.tabular.answers import with_place
 
     for case, request in requests:
         if isinstance(request, NoteError):
             yield report.error_row(request)
         elif request.billed is None:
             error = InvalidInputError("No billed codes are given. Write [] if there are none.")
-            yield report.error_row(placed(NoteError.of(request.id, error), case))
+            yield report.error_row(with_place(NoteError.of(request.id, error), case))
         else:
             encounter = encounter_of(request) if isinstance(request, Note) else request
             answer = coder.predict_encounter(encounter)

@@ -36,7 +36,7 @@ def in_context(text: str, start: int, end: int) -> Text:
 def show_prediction(console: Console, notes: Mapping[str, str], prediction: Prediction) -> None:
     """`notes` holds the texts that were coded, by id."""
     heading = Text.assemble((printable(prediction.id), "bold"), "  " if prediction.id else "")
-    console.print(heading.append(_basis(prediction), "dim"))
+    console.print(heading.append(_versions(prediction), "dim"))
     if prediction.demo:
         console.print(DEMO_NOTICE, style="yellow")
     for flag in prediction.flags:
@@ -79,7 +79,7 @@ def show_prediction(console: Console, notes: Mapping[str, str], prediction: Pred
     console.print(table, "")
 
 
-def _basis(prediction: Prediction) -> str:
+def _versions(prediction: Prediction) -> str:
     code_set = prediction.code_set_version
     model = f"model {prediction.model_version}"
     return f"{prediction.setting}, codes of {code_set}, {model}" if code_set else model

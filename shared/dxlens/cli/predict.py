@@ -54,7 +54,9 @@ if TYPE_CHECKING:
     multiple=True,
     help="An input column to copy into the --out file. May be repeated.",
 )
-@option("--shard", "share", metavar="I/N", default="0/1", help="Code only every Nth note, from I.")
+@option(
+    "--shard", "shard_text", metavar="I/N", default="0/1", help="Code only every Nth note, from I."
+)
 @click.option(
     "--workers",
     type=click.IntRange(min=1),
@@ -68,7 +70,7 @@ def predict(
     out: Path | None,
     keep: tuple[str, ...],
     encoding: str | None,
-    share: str,
+    shard_text: str,
     workers: int,
     **chosen: Any,
 ) -> None:
@@ -88,7 +90,7 @@ def predict(
     from dxlens.io.private import check_not_input
     from dxlens.tabular.answers import CodingOptions
 
-    shard, to_table = Shard.parse(share), _is_table(out)
+    shard, to_table = Shard.parse(shard_text), _is_table(out)
     if keep and not to_table:
         raise InvalidInputError("--keep needs --out with a .csv, .parquet or .xlsx file.")
     reader = CaseReader(options.take(chosen, NoteColumns), encoding, tuple(dict.fromkeys(keep)))

@@ -8,7 +8,7 @@ from typing import Any, Concatenate, ParamSpec, Self
 
 from dxlens.client.calls import Call, Calls, T
 from dxlens.client.endpoint import Endpoint
-from dxlens.client.methods import Exchange
+from dxlens.client.methods import Attempt
 from dxlens.client.over_grpc import AsyncGrpcTransport
 from dxlens.client.over_http import AsyncHttpTransport
 
@@ -28,8 +28,8 @@ def _awaitable(
                 step = call.send(answer)
             except StopIteration as end:
                 return end.value
-            if isinstance(step, Exchange):
-                answer = await client._transport.exchange(step)
+            if isinstance(step, Attempt):
+                answer = await client._transport.send(step)
             else:
                 await asyncio.sleep(step)
 

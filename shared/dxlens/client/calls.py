@@ -1,7 +1,7 @@
 """Each method of the clients, with its checks and its retries, written once and with no I/O.
 
-A call is a generator. It yields an `Exchange` to make, or seconds to pause, and is sent each
-exchange's answer or error. `Client` and `AsyncClient` only run it.
+A call is a generator. It yields an `Attempt` to send, or seconds to pause, and is sent each
+attempt's answer or error. `Client` and `AsyncClient` only run it.
 """
 
 import datetime
@@ -41,10 +41,10 @@ from dxlens.api.notes import Note, Setting, check_note, check_text
 from dxlens.api.predictions import NoteError, Prediction
 from dxlens.api.statuses import error_of
 from dxlens.client import methods
-from dxlens.client.methods import Exchange, Method
+from dxlens.client.methods import Attempt, Method
 
 T = TypeVar("T")
-Call = Generator[Exchange | float, Any, T]
+Call = Generator[Attempt | float, Any, T]
 
 _FIRST_PAUSE = 0.2
 _LONGEST_PAUSE = 2.0
@@ -142,7 +142,7 @@ class Calls:
     def submit_explanation(
         self, text: str = "", *, timeout: float | None = None, **options: Unpack[ExplanationOptions]
     ) -> Call[Explanation]:
-        # With a key, a retry finds the job that the lost try made.
+        # With a key, a retry finds the job that the lost attempt made.
         key = options.get("idempotency_key") or uuid.uuid4().hex
         request = build_explanation(text, {**options, "idempotency_key": key})
         return self._send(methods.SUBMIT, request, timeout)
@@ -166,7 +166,7 @@ class Calls:
         yield from self._send(methods.DELETE, _job_id(id), timeout)
 
     def model(self, *, timeout: float | None = None) -> Call[ModelInfo]:
-        return self._send(methods.MODEL, methods.Nothing(), timeout)
+        return self._send(methods.MODEL, methods.Empty(), timeout)
 
     def patterns(
         self, *, timeout: float | None = None, **filters: Unpack[PatternFilters]
@@ -194,11 +194,11 @@ class Calls:
         """Try the request until it is answered, fails for good, or runs out of time."""
         deadline, tries = self._deadline(timeout), 0
         while (left := deadline - time.monotonic()) > 0:
-            answer = yield Exchange(method, request, left)
+            answer = yield Attempt(method, request, left)
             if not isinstance(answer, errors.DxlensError):
                 return answer
             if tries and method is methods.DELETE and isinstance(answer, errors.NotFoundError):
-                return methods.Nothing()  # The try whose answer was lost deleted it.
+                return methods.Empty()  # The attempt whose answer was lost deleted it.
             pause = min(_FIRST_PAUSE * 2**tries, _LONGEST_PAUSE) * random.uniform(0.75, 1.25)
             if isinstance(answer, errors.OverloadedError):
                 pause += 1

@@ -1,4 +1,4 @@
-"""Where a gateway is, and how to prove oneself to it."""
+"""A gateway's address, and the credentials to send to it."""
 
 import os
 import re
@@ -46,7 +46,7 @@ class Endpoint:
             url.netloc,
             url.path.rstrip("/"),
             is_loopback(url.hostname),
-            _checked_authorities(Path(ca_file)) if ca_file else None,
+            _checked_ca_file(Path(ca_file)) if ca_file else None,
             _credentials(api_key or os.environ.get("DXLENS_API_KEY")),
         )
 
@@ -65,7 +65,7 @@ def _credentials(key: str | None) -> dict[str, str]:
     return {"authorization": f"Bearer {key.strip()}"}
 
 
-def _checked_authorities(path: Path) -> Path:
+def _checked_ca_file(path: Path) -> Path:
     try:
         ssl.create_default_context(cafile=path)
     except OSError:

@@ -31,7 +31,7 @@ class JobId(msgspec.Struct):
     id: str
 
 
-class Nothing(msgspec.Struct):
+class Empty(msgspec.Struct):
     pass
 
 
@@ -42,8 +42,8 @@ class Method(NamedTuple):
     answer: type[Any]
 
 
-class Exchange(NamedTuple):
-    """One try of a call, and the seconds that it may take."""
+class Attempt(NamedTuple):
+    """One attempt at a call, and the seconds that it may take."""
 
     method: Method
     request: msgspec.Struct
@@ -59,7 +59,7 @@ SUBMIT = Method("CreateExplanation", "POST", "/v1/explanations", Explanation)
 GET = Method("GetExplanation", "GET", "/v1/explanations/{id}", Explanation)
 WAIT = Method("WatchExplanation", "GET", "/v1/explanations/{id}", Explanation)
 CANCEL = Method("CancelExplanation", "POST", "/v1/explanations/{id}:cancel", Explanation)
-DELETE = Method("DeleteExplanation", "DELETE", "/v1/explanations/{id}", Nothing)
+DELETE = Method("DeleteExplanation", "DELETE", "/v1/explanations/{id}", Empty)
 MODEL = Method("GetModel", "GET", "/v1/model", ModelInfo)
 PATTERNS = Method("ListPatterns", "GET", "/v1/patterns", PatternPage)
 CODES = Method("SearchCodes", "GET", "/v1/codes", CodePage)

@@ -1,4 +1,4 @@
-"""Makes an exchange over gRPC."""
+"""Sends one attempt of a call over gRPC."""
 
 from collections import deque
 from functools import cached_property
@@ -12,7 +12,7 @@ from dxlens.api.predictions import NoteError, Prediction
 from dxlens.api.statuses import STATUSES, error_of
 from dxlens.client import methods
 from dxlens.client.endpoint import Endpoint
-from dxlens.client.methods import Exchange
+from dxlens.client.methods import Attempt
 from dxlens.errors import DxlensError, InvalidInputError
 from dxlens.v1 import service_pb2, service_pb2_grpc
 
@@ -28,14 +28,14 @@ class GrpcTransport:
         self._channel = _open_channel(grpc, endpoint)
         self._stub = service_pb2_grpc.DxlensStub(self._channel)
 
-    def exchange(self, exchange: Exchange) -> Any:
+    def send(self, attempt: Attempt) -> Any:
         try:
-            reply = _start(self._stub, exchange, self._endpoint)
-            if exchange.method is methods.WAIT:
+            reply = _start(self._stub, attempt, self._endpoint)
+            if attempt.method is methods.WAIT:
                 reply = deque(reply, maxlen=1).pop()
         except grpc.RpcError as error:
             return _error_of(error, self._endpoint)
-        return _read(reply, exchange)
+        return _read(reply, attempt)
 
     def close(self) -> None:
         self._channel.close()
@@ -52,16 +52,16 @@ class AsyncGrpcTransport:
         self._channel = _open_channel(grpc.aio, self._endpoint)
         return service_pb2_grpc.DxlensStub(self._channel)
 
-    async def exchange(self, exchange: Exchange) -> Any:
+    async def send(self, attempt: Attempt) -> Any:
         try:
-            call = _start(self._stub, exchange, self._endpoint)
-            if exchange.method is methods.WAIT:
+            call = _start(self._stub, attempt, self._endpoint)
+            if attempt.method is methods.WAIT:
                 reply = [state async for state in call][-1]
             else:
                 reply = await call
         except grpc.RpcError as error:
             return _error_of(error, self._endpoint)
-        return _read(reply, exchange)
+        return _read(reply, attempt)
 
     async def close(self) -> None:
         if self._channel is not None:
@@ -78,25 +78,25 @@ def _open_channel(api: Any, endpoint: Endpoint) -> Any:
     ]
     if not endpoint.tls:
         return api.insecure_channel(endpoint.authority, options)
-    authorities = endpoint.ca_file.read_bytes() if endpoint.ca_file else None
+    certificates = endpoint.ca_file.read_bytes() if endpoint.ca_file else None
     return api.secure_channel(
-        endpoint.authority, grpc.ssl_channel_credentials(authorities), options
+        endpoint.authority, grpc.ssl_channel_credentials(certificates), options
     )
 
 
-def _start(stub: Any, exchange: Exchange, endpoint: Endpoint) -> Any:
-    name = exchange.method.rpc
+def _start(stub: Any, attempt: Attempt, endpoint: Endpoint) -> Any:
+    name = attempt.method.rpc
     try:
-        request = wire.to_message(exchange.request, _REQUESTS[name])
+        request = wire.to_message(attempt.request, _REQUESTS[name])
     except ValueError:
         raise InvalidInputError("A number is out of range, or a string is not text.") from None
     metadata = tuple(endpoint.headers.items())
-    return getattr(stub, name)(request, timeout=exchange.timeout, metadata=metadata)
+    return getattr(stub, name)(request, timeout=attempt.timeout, metadata=metadata)
 
 
-def _read(reply: Any, exchange: Exchange) -> Any:
-    if exchange.method is not methods.PREDICT_BATCH:
-        return wire.from_response(reply, exchange.method.answer)
+def _read(reply: Any, attempt: Attempt) -> Any:
+    if attempt.method is not methods.PREDICT_BATCH:
+        return wire.from_response(reply, attempt.method.answer)
     results: list[Any] = [
         wire.from_response(result, NoteError if result.HasField("error") else Prediction)
         for result in reply.results

@@ -1,4 +1,4 @@
-"""Makes an exchange over HTTP."""
+"""Sends one attempt of a call over HTTP."""
 
 import asyncio
 import ssl
@@ -11,7 +11,7 @@ from dxlens.api.predictions import NoteError, Prediction, Problem
 from dxlens.api.statuses import STATUSES, error_of
 from dxlens.client import methods
 from dxlens.client.endpoint import Endpoint
-from dxlens.client.methods import Exchange
+from dxlens.client.methods import Attempt
 from dxlens.errors import DxlensError, InvalidInputError, UnavailableError
 
 _LONGEST_POLL = 20.0
@@ -30,12 +30,12 @@ class HttpTransport:
         self._endpoint = endpoint
         self._client = httpx.Client(**_client_settings(endpoint))
 
-    def exchange(self, exchange: Exchange) -> Any:
+    def send(self, attempt: Attempt) -> Any:
         try:
-            reply = self._client.request(**_request(exchange))
+            reply = self._client.request(**_request(attempt))
         except httpx.HTTPError as error:
             return _error_of(error, self._endpoint)
-        return _read(reply, exchange)
+        return _read(reply, attempt)
 
     def close(self) -> None:
         self._client.close()
@@ -46,13 +46,13 @@ class AsyncHttpTransport:
         self._endpoint = endpoint
         self._client = httpx.AsyncClient(**_client_settings(endpoint))
 
-    async def exchange(self, exchange: Exchange) -> Any:
+    async def send(self, attempt: Attempt) -> Any:
         try:
-            async with asyncio.timeout(exchange.timeout):
-                reply = await self._client.request(**_request(exchange))
+            async with asyncio.timeout(attempt.timeout):
+                reply = await self._client.request(**_request(attempt))
         except (httpx.HTTPError, TimeoutError) as error:
             return _error_of(error, self._endpoint)
-        return _read(reply, exchange)
+        return _read(reply, attempt)
 
     async def close(self) -> None:
         await self._client.aclose()
@@ -67,8 +67,8 @@ def _client_settings(endpoint: Endpoint) -> dict[str, Any]:
     }
 
 
-def _request(exchange: Exchange) -> dict[str, Any]:
-    method, request, timeout = exchange
+def _request(attempt: Attempt) -> dict[str, Any]:
+    method, request, timeout = attempt
     parts: dict[str, Any] = {"method": method.verb, "url": method.path, "timeout": timeout}
     parts["headers"] = {"x-request-timeout": f"{max(timeout, 0.001):.3f}"}
     if isinstance(request, methods.JobId):
@@ -89,17 +89,21 @@ def _request(exchange: Exchange) -> dict[str, Any]:
     return parts
 
 
-def _read(reply: httpx.Response, exchange: Exchange) -> Any:
+def _read(reply: httpx.Response, attempt: Attempt) -> Any:
     try:
         if not reply.is_success:
             problem = msgspec.json.decode(reply.content, type=_Failure).error
-            return error_of(problem.code, problem.message) if problem else _foreign(reply)
-        if exchange.method is methods.PREDICT_BATCH:
+            return (
+                error_of(problem.code, problem.message)
+                if problem
+                else _error_from_other_server(reply)
+            )
+        if attempt.method is methods.PREDICT_BATCH:
             results = msgspec.json.decode(reply.content, type=_RawResults).results
             return methods.Results([_result(result) for result in results])
-        return msgspec.json.decode(reply.content or b"{}", type=exchange.method.answer)
+        return msgspec.json.decode(reply.content or b"{}", type=attempt.method.answer)
     except msgspec.MsgspecError:
-        return _foreign(reply)
+        return _error_from_other_server(reply)
 
 
 def _result(json: msgspec.Raw) -> Prediction | NoteError:
@@ -109,7 +113,7 @@ def _result(json: msgspec.Raw) -> Prediction | NoteError:
         return msgspec.json.decode(json, type=NoteError)
 
 
-def _foreign(reply: httpx.Response) -> DxlensError:
+def _error_from_other_server(reply: httpx.Response) -> DxlensError:
     """An answer from a proxy, or from some other server."""
     known = (kind for kind, row in STATUSES.items() if row.http == reply.status_code)
     kind = UnavailableError if reply.status_code == 502 else next(known, DxlensError)

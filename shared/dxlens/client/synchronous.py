@@ -8,7 +8,7 @@ from typing import Concatenate, ParamSpec, Self
 
 from dxlens.client.calls import Call, Calls, T
 from dxlens.client.endpoint import Endpoint
-from dxlens.client.methods import Exchange
+from dxlens.client.methods import Attempt
 from dxlens.client.over_grpc import GrpcTransport
 from dxlens.client.over_http import HttpTransport
 
@@ -28,8 +28,8 @@ def _blocking(
                 step = call.send(answer)
             except StopIteration as end:
                 return end.value
-            if isinstance(step, Exchange):
-                answer = client._transport.exchange(step)
+            if isinstance(step, Attempt):
+                answer = client._transport.send(step)
             else:
                 time.sleep(step)
 

@@ -97,7 +97,7 @@ class NoteColumns:
 
 @dataclass(slots=True)
 class Case:
-    """One with a `problem` gets that error in place of an answer.
+    """A note or an encounter to code. If it has a `problem`, it gets that error as its answer.
 
     fields: what the input says, under a request's names. A single note has `text`, and may have
         `type`; an encounter has `notes`.
@@ -144,10 +144,10 @@ def encounter_of_case(case: Case) -> EncounterRequest:
     """The checked request. A single note is an encounter of one."""
     if case.problem:
         raise InvalidInputError(f"{case.problem}.")
-    return build_encounter(with_notes(case.fields, case.id), {"id": case.id})
+    return build_encounter(as_encounter_fields(case.fields, case.id), {"id": case.id})
 
 
-def with_notes(fields: dict[str, Any], note_id: str) -> dict[str, Any]:
+def as_encounter_fields(fields: dict[str, Any], note_id: str) -> dict[str, Any]:
     """A case's fields in an encounter's shape."""
     if "notes" in fields:
         return fields
@@ -157,23 +157,23 @@ def with_notes(fields: dict[str, Any], note_id: str) -> dict[str, Any]:
 
 
 def _encounters(rows: Callable[[], Iterable[Row]], column: str) -> Iterator[tuple[str, list[Row]]]:
-    """In the order of their first rows. The rows are counted first, so that an encounter is let
-    go as soon as it is whole, and a sorted table is not held in memory."""
+    """In the order of their first rows. The rows are counted first, so that an encounter is
+    yielded as soon as it is complete, and a sorted table is not held in memory."""
 
     def key_of(row: Row) -> str:
         return cells.parse_identifier(cells.value_of(row.cells.get(column, "")))
 
-    to_come = Counter(map(key_of, rows()))
+    rows_left = Counter(map(key_of, rows()))
     waiting: dict[str, list[Row]] = {}
-    order = iter([key for key in to_come if key])
+    order = iter([key for key in rows_left if key])
     first = next(order, None)
     for row in rows():
         if not (key := key_of(row)):
             yield "", [row]
             continue
         waiting.setdefault(key, []).append(row)
-        to_come[key] -= 1
-        while first is not None and not to_come[first]:
+        rows_left[key] -= 1
+        while first is not None and not rows_left[first]:
             yield first, waiting.pop(first)
             first = next(order, None)
     if waiting or first is not None:
@@ -191,7 +191,7 @@ def _row_fields(group: list[Row], columns: NoteColumns, facts: dict[str, str]) -
         raise InvalidInputError(f"the line has both `{columns.text_column}` and `notes`")
     if notes.startswith("[") and columns.text_column not in row.cells:
         fields.pop("type", None)
-        return fields | {"notes": [_listed_note(note) for note in _listed(notes)]}
+        return fields | {"notes": [_note_fields(note) for note in _parse_notes(notes)]}
     return fields | {"text": str(row.cells.get(columns.text_column, ""))}
 
 
@@ -251,14 +251,14 @@ def _with_patient(found: dict[str, Any]) -> dict[str, Any]:
     return found | {"patient": patient} if patient else found
 
 
-def _listed(notes: str) -> list[object]:
+def _parse_notes(notes: str) -> list[object]:
     try:
         return list(json.loads(notes))
     except ValueError:
         raise InvalidInputError("`notes` must be a list of notes") from None
 
 
-def _listed_note(note: object) -> dict[str, Any]:
+def _note_fields(note: object) -> dict[str, Any]:
     if not isinstance(note, dict):
         return {"text": note}
     return {name: value for name, value in note.items() if value is not None}

@@ -7,7 +7,7 @@ from typing import TextIO
 
 from dxlens.api import limits
 from dxlens.errors import InvalidInputError
-from dxlens.io.rows import HEADER_SEARCH_ROWS, Columns, Row, is_filler
+from dxlens.io.rows import HEADER_SEARCH_ROWS, Columns, Row, is_blank_or_header
 
 _SEPARATORS = ",\t;|"
 
@@ -34,7 +34,7 @@ def read_delimited(stream: TextIO, columns: Columns, usual_separator: str) -> It
         line = above + reader.line_num + 1
         for cells in reader:
             place, line = f"line {line}", above + reader.line_num + 1
-            if is_filler(cells, header):
+            if is_blank_or_header(cells, header):
                 continue
             if columns.ragged:
                 cells += [""] * (width - len(cells))

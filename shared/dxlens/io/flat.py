@@ -31,7 +31,7 @@ def flat_rows(result: Prediction | NoteError) -> list[FlatRow]:
     """A note that could not be coded has one row, which holds only the error."""
     if isinstance(result, NoteError):
         return [(*[None] * (len(COLUMNS) - 1), result.error.message)]
-    shared = _of_the_case(result)
+    shared = _case_cells(result)
     return [
         (
             code.code,
@@ -56,14 +56,14 @@ def row_of_no_code(result: Prediction) -> FlatRow:
     """So that a file of results accounts for every note."""
     flags = " ".join(flag.message for flag in result.flags)
     queries = " ".join(query.question for query in result.queries)
-    return *[None] * list(COLUMNS).index("flags"), flags, queries, *_of_the_case(result)
+    return *[None] * list(COLUMNS).index("flags"), flags, queries, *_case_cells(result)
 
 
-def passed_name(column: str) -> str:
+def kept_column_name(column: str) -> str:
     """The name of an input column among the results."""
     return f"input_{column}" if column.lower() in ("id", *COLUMNS) else column
 
 
-def _of_the_case(result: Prediction) -> FlatRow:
+def _case_cells(result: Prediction) -> FlatRow:
     drg = result.drg.code if result.drg else None
     return drg, result.setting, result.model_version, result.code_set_version, None

@@ -68,7 +68,7 @@ class Columns:
         return {name: keys.index(column_key(name)) for name in wanted if column_key(name) in keys}
 
     def find_header(self, rows: Sequence[Sequence[str]]) -> int | None:
-        """The first row with the required columns. A title is no wider than its table."""
+        """The first row that has the required columns, and as many cells as any row above it."""
         widest = 0
         for index, row in enumerate(rows):
             width = sum(map(bool, row))
@@ -113,7 +113,7 @@ def cell_text(value: object) -> str:
     return str(value)
 
 
-def is_filler(cells: Sequence[str], header: Sequence[str]) -> bool:
+def is_blank_or_header(cells: Sequence[str], header: Sequence[str]) -> bool:
     """An empty row, or the header again, as where two exports were joined."""
     if not any(cell and not cell.isspace() for cell in cells):
         return True

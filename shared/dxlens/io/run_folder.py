@@ -16,12 +16,12 @@ def claim_folder(
     folder: Path,
     run: Mapping[str, object],
     defaults: Mapping[str, object] | None = None,
-    newer: Collection[str] = (),
+    added_later: Collection[str] = (),
 ) -> dict[str, Any]:
-    """Record what the run rests on, or check it against the record. Runs may start at once.
+    """Record the run's inputs and options, or check it against the record. Runs may start at once.
 
-    defaults: values that the first to start settles for all, such as today's date.
-    newer: names that an earlier release did not record. They are added to its record.
+    defaults: values that the first process to start sets for all, such as today's date.
+    added_later: names that an earlier release did not record. They are added to its record.
     Returns the record.
     """
     folder.mkdir(parents=True, exist_ok=True)
@@ -31,7 +31,11 @@ def claim_folder(
         fcntl.lockf(file, fcntl.LOCK_EX)
         content = file.read()
         before = _parsed(content) if content else wanted
-        record = {**(defaults or {}), **{n: wanted[n] for n in newer if n in wanted}, **before}
+        record = {
+            **(defaults or {}),
+            **{n: wanted[n] for n in added_later if n in wanted},
+            **before,
+        }
         if changed := [name for name, value in wanted.items() if record.get(name) != value]:
             raise ConflictError(
                 f"{folder} holds the results of another run, which differs in: "

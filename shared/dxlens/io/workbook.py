@@ -7,7 +7,7 @@ from typing import IO
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from dxlens.errors import InvalidInputError
-from dxlens.io.rows import HEADER_SEARCH_ROWS, Columns, Row, cell_text, is_filler
+from dxlens.io.rows import HEADER_SEARCH_ROWS, Columns, Row, cell_text, is_blank_or_header
 
 _FULL_CELL_CHARACTERS = 32_767
 
@@ -26,7 +26,7 @@ def read_workbook(stream: IO[bytes], columns: Columns) -> Iterator[Row]:
         header = first[above]
         positions = columns.positions(header)
         for number, row in enumerate(chain(first[above + 1 :], rows), above + 2):
-            if is_filler(row, header):
+            if is_blank_or_header(row, header):
                 continue
             cells = {name: row[index] for name, index in positions.items()}
             is_cut = _FULL_CELL_CHARACTERS in map(len, cells.values())

@@ -50,7 +50,7 @@ def write_csv(path: Path, rows: Rows) -> None:
 
 
 def write_csv_rows(stream: TextIO, rows: Rows) -> None:
-    csv.writer(stream).writerows(map(_defused, row) for row in rows)
+    csv.writer(stream).writerows(map(_escape_formula, row) for row in rows)
 
 
 def write_xlsx(path: Path, sheets: Mapping[str, Rows]) -> None:
@@ -69,7 +69,7 @@ def write_xlsx(path: Path, sheets: Mapping[str, Rows]) -> None:
             for number, row in enumerate(chain(first, rest)):
                 for column, value in enumerate(row):
                     write = sheet.write_string if isinstance(value, str) else sheet.write
-                    if write(number, column, _not_rich(value), None if number else bold):
+                    if write(number, column, _escape_rich_text(value), None if number else bold):
                         raise InvalidInputError(
                             f"The table {name!r} is too large for an Excel sheet. Write it as CSV."
                         )
@@ -89,11 +89,11 @@ def _write_parquet(path: Path, header: Mapping[str, type], rows: Rows) -> None:
             writer.write_table(pyarrow.table(list(zip(*group, strict=True)), schema=schema))
 
 
-def _defused(value: object) -> object:
+def _escape_formula(value: object) -> object:
     is_formula = isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS)
     return f"'{value}" if is_formula else value
 
 
-def _not_rich(value: object) -> object:
+def _escape_rich_text(value: object) -> object:
     """XlsxWriter takes `<r>...</r>` for its own rich text, and copies it into the file as XML."""
     return f"{value} " if isinstance(value, str) and value.startswith("<r>") else value

@@ -14,15 +14,15 @@ from dxlens.api.predictions import Flag, NoteError, Prediction
 from dxlens.documents.formats import as_one
 from dxlens.documents.reader_process import ReaderProcess
 from dxlens.errors import DxlensError, InvalidInputError
-from dxlens.io.cases import Case, with_notes
+from dxlens.io.cases import Case, as_encounter_fields
 
 Request = Note | EncounterRequest
 Result = Prediction | NoteError
 
-_OF_ENCOUNTERS = frozenset(("notes", "type", "admitted", "procedures", "discharge_status"))
+_ENCOUNTER_FIELDS = frozenset(("notes", "type", "admitted", "procedures", "discharge_status"))
 
 
-class Predicts(Protocol):
+class CaseCoder(Protocol):
     def predict_batch(self, notes: Sequence[Note], /) -> list[Result]: ...
 
     def predict_encounter(self, request: EncounterRequest, /) -> Prediction: ...
@@ -42,18 +42,18 @@ class CodingOptions:
 
 
 def answer_cases(
-    coder: Predicts, cases: Sequence[Case], options: CodingOptions, reader: ReaderProcess
+    coder: CaseCoder, cases: Sequence[Case], options: CodingOptions, reader: ReaderProcess
 ) -> Iterator[tuple[Request | None, Result]]:
     """Each case's request and its answer, in order. Single notes are coded as one batch."""
     requests = [_request_or_error(case, options, reader) for case in cases]
     notes = iter(coder.predict_batch([each for each in requests if isinstance(each, Note)]))
     for case, request in zip(cases, requests, strict=True):
         if isinstance(request, NoteError):
-            yield None, placed(request, case)
+            yield None, with_place(request, case)
             continue
         result = next(notes) if isinstance(request, Note) else _encounter_result(coder, request)
         if isinstance(result, NoteError):
-            result = placed(result, case)
+            result = with_place(result, case)
         elif case.warning:
             result.flags = [*result.flags, Flag("document_incomplete", case.warning, ())]
         yield request, result
@@ -69,19 +69,19 @@ def request_of(case: Case, options: CodingOptions, reader: ReaderProcess) -> Req
         fields, case.warning = fields_of(document), document.warning
     elif "notes" in fields:
         notes = [
-            note | {"text": _prose(note.get("text"), case, reader)} for note in fields["notes"]
+            note | {"text": _plain_text(note.get("text"), case, reader)} for note in fields["notes"]
         ]
         fields = fields | {"notes": notes}
     elif markup_of(fields["text"]):
         fields = fields_of(document := _read_cell(fields["text"], case, reader)) | fields
         fields["text"] = document.text
     fields = _with_options(fields, options) | {"id": encodable(case.id)}
-    if _OF_ENCOUNTERS.isdisjoint(fields):
+    if _ENCOUNTER_FIELDS.isdisjoint(fields):
         # Half a surrogate pair would stop the conversion, and the note's own check says it better.
         note = convert(fields | {"text": ""}, Note)
         note.text = fields["text"]
         return note
-    return build_encounter(with_notes(fields, fields["id"]), {})
+    return build_encounter(as_encounter_fields(fields, fields["id"]), {})
 
 
 def fields_of(document: Document) -> dict[str, Any]:
@@ -119,7 +119,7 @@ def _with_options(fields: dict[str, Any], options: CodingOptions) -> dict[str, A
     return merged
 
 
-def _prose(text: object, case: Case, reader: ReaderProcess) -> object:
+def _plain_text(text: object, case: Case, reader: ReaderProcess) -> object:
     if isinstance(text, str) and markup_of(text):
         return _read_cell(text, case, reader).text
     return "" if text is None else text
@@ -140,14 +140,14 @@ def _request_or_error(
         return NoteError.of(encodable(case.id), error)
 
 
-def _encounter_result(coder: Predicts, request: EncounterRequest) -> Result:
+def _encounter_result(coder: CaseCoder, request: EncounterRequest) -> Result:
     try:
         return coder.predict_encounter(request)
     except InvalidInputError as error:
         return NoteError.of(request.id, error)
 
 
-def placed(failure: NoteError, case: Case) -> NoteError:
+def with_place(failure: NoteError, case: Case) -> NoteError:
     """The failure, with where to find its case."""
     message = failure.error.message
     failure.error.message = encodable(f"{case.place}: {message}" if case.place else message)

@@ -16,7 +16,7 @@ from dxlens.errors import InvalidInputError
 from dxlens.io import flat
 from dxlens.io.cases import NoteColumns, cases_of
 from dxlens.io.rows import Row, cell_text
-from dxlens.tabular.answers import CodingOptions, Predicts, answer_cases
+from dxlens.tabular.answers import CaseCoder, CodingOptions, answer_cases
 
 _BATCH_CASES = 128
 _DTYPES = {float: "float64", int: "Int64", bool: "boolean", str: "string"}
@@ -24,7 +24,7 @@ _ADVICE = "Name other columns with text_column and id_column."
 
 
 def predict_frame(
-    coder: Predicts, frame: pandas.DataFrame, keep: Sequence[str] | str = (), **chosen: Any
+    coder: CaseCoder, frame: pandas.DataFrame, keep: Sequence[str] | str = (), **chosen: Any
 ) -> pandas.DataFrame:
     """`chosen` holds fields of `NoteColumns` and `CodingOptions`."""
     if not isinstance(frame, pandas.DataFrame):
@@ -61,7 +61,9 @@ def predict_frame(
     id_position = next((positions[name] for name in id_names if name in positions), None)
     ids = frame.index.to_flat_index() if id_position is None else frame.iloc[:, id_position]
     table = {"id": ids.array.take(sources)}
-    table |= {flat.passed_name(n): frame.iloc[:, positions[n]].array.take(sources) for n in keep}
+    table |= {
+        flat.kept_column_name(n): frame.iloc[:, positions[n]].array.take(sources) for n in keep
+    }
     for position, (name, kind) in enumerate(flat.COLUMNS.items()):
         table[name] = pandas.array([row[position] for row in rows], dtype=_DTYPES[kind])
     return pandas.DataFrame(table)

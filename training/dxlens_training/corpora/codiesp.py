@@ -7,28 +7,28 @@ from pathlib import Path
 from dxlens.errors import InvalidInputError
 from dxlens.io.reader import read_note
 from dxlens_training.corpora.corpus import Split
-from dxlens_training.corpora.source import Entry, Source
+from dxlens_training.corpora.raw import RawCorpus, RawRecord
 
 # Scores are reported on CodiEsp's dev folder, so nothing may be tuned on it.
 _SPLIT_OF_FOLDER: dict[str, Split] = {"train": "train", "dev": "test"}
 _LANGUAGES = {"en": ("English", "text_files_en"), "es": ("Spanish", "text_files")}
 
 
-def read_codiesp(folder: Path, language: str) -> Source | None:
+def read_codiesp(folder: Path, language: str) -> RawCorpus | None:
     """None if the folder is not CodiEsp."""
     if not (folder / "train" / "trainD.tsv").is_file():
         return None
     name, texts = _LANGUAGES[language]
-    return Source(f"CodiEsp ({name})", _entries(folder, texts), labels_every_mention=True)
+    return RawCorpus(f"CodiEsp ({name})", _raw_records(folder, texts), labels_every_mention=True)
 
 
-def _entries(folder: Path, texts: str) -> Iterator[Entry]:
+def _raw_records(folder: Path, texts: str) -> Iterator[RawRecord]:
     for part, split in _SPLIT_OF_FOLDER.items():
         table = folder / part / f"{part}D.tsv"
         codes = _codes(table)
         paths = {path.stem: path for path in (folder / part / texts).glob("*.txt")}
         for case in sorted(codes.keys() | paths.keys()):
-            yield Entry(
+            yield RawRecord(
                 f"{table}, case {case}",
                 id=case,
                 text=read_note(paths[case]) if case in paths else "",

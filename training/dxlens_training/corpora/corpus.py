@@ -1,4 +1,4 @@
-"""A corpus: labelled notes, each on one side of a split."""
+"""A corpus: labelled notes, each in one split."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -91,11 +91,11 @@ class Corpus:
         """Lines that tell the user what was read and what was left out."""
         sizes = Counter(record.split for record in self.records)
         kind = f"ICD-{self.icd_version} codes" if self.icd_version else "labels"
-        unit = "encounter" if any(len(record.notes) > 1 for record in self.records) else "note"
+        noun = "encounter" if any(len(record.notes) > 1 for record in self.records) else "note"
         return [
-            f"{self.description}: {len(self.records):,} {unit}s ({sizes['train']:,} train, "
+            f"{self.description}: {len(self.records):,} {noun}s ({sizes['train']:,} train, "
             f"{sizes['dev']:,} dev, {sizes['test']:,} test), {len(self.label_counts()):,} {kind}, "
-            f"{'one' if self.exclusive else 'several'} {'a' if unit == 'note' else 'an'} {unit}.",
+            f"{'one' if self.exclusive else 'several'} {'a' if noun == 'note' else 'an'} {noun}.",
             *(
                 f"Skipped {count:,}: {reason} (the first is {self.first_skipped[reason]})."
                 for reason, count in self.skipped.items()

@@ -9,7 +9,7 @@ from dxlens.errors import InvalidInputError
 from dxlens.terminology.spelling import normalise_code
 from dxlens_training.corpora.corpus import IcdVersion
 from dxlens_training.corpora.lost_zeros import check_zeros
-from dxlens_training.corpora.source import Entry
+from dxlens_training.corpora.raw import RawRecord
 
 # Codes, and what spreadsheets make of them. A small whole number is a class as often as a code.
 CODE_SHAPE = re.compile(r"[A-Z]\d[\dA-Z]\.?[\dA-Z.]{0,5}|\d{3,5}\.?|\d{1,5}\.\d{1,2}", re.I | re.A)
@@ -24,9 +24,9 @@ def mixed_versions() -> InvalidInputError:
     )
 
 
-def find_icd_version(entries: list[Entry]) -> IcdVersion | None:
+def find_icd_version(raw_records: list[RawRecord]) -> IcdVersion | None:
     """The version that the labels' spelling shows, or None if they are not codes."""
-    labels = Counter(label for entry in entries for label in entry.labels or entry.rejected)
+    labels = Counter(label for raw in raw_records for label in raw.labels or raw.rejected)
     shaped = sum(count for label, count in labels.items() if CODE_SHAPE.fullmatch(label))
     if not shaped or shaped < labels.total() / 2:
         return None
@@ -48,47 +48,45 @@ def find_icd_version(entries: list[Entry]) -> IcdVersion | None:
     )
 
 
-def spell_codes(entries: list[Entry], version: IcdVersion) -> None:
+def spell_codes(raw_records: list[RawRecord], version: IcdVersion) -> None:
     """Write each code one way. Damage stops the run: the codes that look whole may not be."""
     if version == 9:
-        check_zeros(entries)
-    for entry in entries:
+        check_zeros(raw_records)
+    for raw in raw_records:
         other: IcdVersion = 10 if version == 9 else 9
-        if not entry.icd_version and (other,) in map(_versions_of, entry.labels):
-            entry.problem = f"coded in ICD-{other}"
+        if not raw.icd_version and (other,) in map(_versions_of, raw.labels):
+            raw.problem = f"coded in ICD-{other}"
             continue
         try:
-            _respell(entry, lambda labels: _codes(labels, version))
+            _respell(raw, lambda labels: _codes(labels, version))
         except InvalidInputError as error:
             raise InvalidInputError(
-                f"{entry.place}: {error} If the labels are not codes, pass --icd-version none."
+                f"{raw.place}: {error} If the labels are not codes, pass --icd-version none."
             ) from None
-        if not (entry.labels or entry.rejected):
-            entry.problem = "the label is not a code"
+        if not (raw.labels or raw.rejected):
+            raw.problem = "the label is not a code"
 
 
-def spell_classes(entries: list[Entry]) -> None:
+def spell_classes(raw_records: list[RawRecord]) -> None:
     """Labels that differ only in case are one class, under its commonest spelling."""
-    counts = Counter(str(label) for entry in entries for label in entry.labels)
+    counts = Counter(str(label) for raw in raw_records for label in raw.labels)
     spellings = {label.casefold(): label for label in sorted(counts, key=lambda x: (counts[x], x))}
-    for entry in entries:
-        if max(map(len, entry.labels), default=0) > MAX_LABEL_CHARACTERS:
+    for raw in raw_records:
+        if max(map(len, raw.labels), default=0) > MAX_LABEL_CHARACTERS:
             raise InvalidInputError(
-                f"{entry.place}: a label is over {MAX_LABEL_CHARACTERS} characters long. "
+                f"{raw.place}: a label is over {MAX_LABEL_CHARACTERS} characters long. "
                 "Check that the label column holds codes or classes, and not notes."
             )
-        _respell(entry, lambda labels: (spellings.get(each.casefold(), each) for each in labels))
+        _respell(raw, lambda labels: (spellings.get(each.casefold(), each) for each in labels))
 
 
-def _respell(entry: Entry, spell: Callable[[tuple[str, ...]], Iterable[str]]) -> None:
+def _respell(raw: RawRecord, spell: Callable[[tuple[str, ...]], Iterable[str]]) -> None:
     """A label that is listed twice counts once, and as accepted if it is both that and rejected."""
-    entry.labels = accepted = tuple(dict.fromkeys(spell(entry.labels)))
-    if entry.rejected or entry.undecided:
-        entry.rejected = tuple(dict.fromkeys(x for x in spell(entry.rejected) if x not in accepted))
-        decided = accepted + entry.rejected
-        entry.undecided = tuple(
-            dict.fromkeys(x for x in spell(entry.undecided) if x not in decided)
-        )
+    raw.labels = accepted = tuple(dict.fromkeys(spell(raw.labels)))
+    if raw.rejected or raw.undecided:
+        raw.rejected = tuple(dict.fromkeys(x for x in spell(raw.rejected) if x not in accepted))
+        decided = accepted + raw.rejected
+        raw.undecided = tuple(dict.fromkeys(x for x in spell(raw.undecided) if x not in decided))
 
 
 def _codes(labels: tuple[str, ...], version: IcdVersion) -> list[str]:

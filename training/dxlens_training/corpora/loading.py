@@ -11,32 +11,32 @@ from dxlens_training.corpora.codiesp import read_codiesp
 from dxlens_training.corpora.corpus import Corpus, IcdVersion
 from dxlens_training.corpora.mimic import read_mimic
 from dxlens_training.corpora.options import CorpusOptions
-from dxlens_training.corpora.source import Entry, Source, parse_icd_version
-from dxlens_training.corpora.splitting import split_entries
+from dxlens_training.corpora.raw import RawCorpus, RawRecord, parse_icd_version
+from dxlens_training.corpora.splitting import assign_splits
 from dxlens_training.corpora.table import read_table
 
 
 def load_corpus(path: Path, options: CorpusOptions | None = None) -> Corpus:
     """Load a table, or a MIMIC-IV or CodiEsp folder. No option but the version moves a split."""
     options = options or CorpusOptions()
-    source = _source(path, options)
-    corpus = Corpus([], None, False, source.labels_every_mention, description=source.description)
-    entries = _usable(source.entries, corpus)
+    found = _read(path, options)
+    corpus = Corpus([], None, False, found.labels_every_mention, description=found.description)
+    raw_records = _usable(found.records, corpus)
     if options.icd_version == "none":
-        kept = list(entries)
+        kept = list(raw_records)
     else:
         chosen = parse_icd_version(str(options.icd_version or ""), "--icd-version")
-        corpus.icd_version, kept = _of_one_version(entries, chosen, corpus)
+        corpus.icd_version, kept = _of_one_version(raw_records, chosen, corpus)
     if corpus.icd_version:
         labelling.spell_codes(kept, corpus.icd_version)
     else:
         labelling.spell_classes(kept)
-    for entry in kept:
-        if entry.problem:
-            corpus.skip(entry.problem, entry.place)
+    for raw in kept:
+        if raw.problem:
+            corpus.skip(raw.problem, raw.place)
 
-    corpus.test_is_given = any(entry.split == "test" for entry in kept)
-    corpus.records = split_entries([entry for entry in kept if not entry.problem], corpus.skip)
+    corpus.test_is_given = any(raw.split == "test" for raw in kept)
+    corpus.records = assign_splits([raw for raw in kept if not raw.problem], corpus.skip)
     corpus.exclusive = options.one_label or all(len(r.labels) == 1 for r in corpus.records)
     _keep_top_labels(corpus, options.top)
     if not corpus.records:
@@ -44,48 +44,46 @@ def load_corpus(path: Path, options: CorpusOptions | None = None) -> Corpus:
     return corpus
 
 
-def _source(path: Path, options: CorpusOptions) -> Source:
+def _read(path: Path, options: CorpusOptions) -> RawCorpus:
     if not path.is_dir() or parquet_parts(path):
         return read_table(path, options)
-    source = read_codiesp(path, options.language) or read_mimic(
-        path, str(options.icd_version or "")
-    )
-    if source is None:
+    found = read_codiesp(path, options.language) or read_mimic(path, str(options.icd_version or ""))
+    if found is None:
         raise InvalidInputError(
             f"{path} is neither a MIMIC-IV folder (with discharge.csv.gz and diagnoses_icd.csv.gz) "
             "nor CodiEsp (with train/trainD.tsv). For other data, name the table's file."
         )
-    return source
+    return found
 
 
-def _usable(entries: Iterable[Entry], corpus: Corpus) -> Iterator[Entry]:
-    for entry in entries:
-        if reason := entry.problem or _fault_of(entry):
-            corpus.skip(reason, entry.place)
+def _usable(raw_records: Iterable[RawRecord], corpus: Corpus) -> Iterator[RawRecord]:
+    for raw in raw_records:
+        if reason := raw.problem or _reason_to_skip(raw):
+            corpus.skip(reason, raw.place)
         else:
-            yield entry
+            yield raw
 
 
-def _fault_of(entry: Entry) -> str:
+def _reason_to_skip(raw: RawRecord) -> str:
     try:
-        check_note(Note(entry.text))
+        check_note(Note(raw.text))
     except TooLargeError:
         return "the note is too long"
     except InvalidInputError as error:
         return "the" + str(error).removeprefix("The").rstrip(".")
-    return "" if entry.labels or entry.rejected else "the note has no label"
+    return "" if raw.labels or raw.rejected else "the note has no label"
 
 
 def _of_one_version(
-    entries: Iterable[Entry], chosen: IcdVersion | None, corpus: Corpus
-) -> tuple[IcdVersion | None, list[Entry]]:
+    raw_records: Iterable[RawRecord], chosen: IcdVersion | None, corpus: Corpus
+) -> tuple[IcdVersion | None, list[RawRecord]]:
     version, kept = chosen, []
-    for entry in entries:
-        version = version or entry.icd_version
-        if entry.icd_version in (None, version):
-            kept.append(entry)
+    for raw in raw_records:
+        version = version or raw.icd_version
+        if raw.icd_version in (None, version):
+            kept.append(raw)
         elif chosen:
-            corpus.skip(f"coded in ICD-{entry.icd_version}", entry.place)
+            corpus.skip(f"coded in ICD-{raw.icd_version}", raw.place)
         else:
             raise labelling.mixed_versions()
     return version or labelling.find_icd_version(kept), kept

@@ -6,33 +6,33 @@ from collections.abc import Collection
 from dxlens.errors import InvalidInputError
 from dxlens.io.rows import Numeric
 from dxlens.terminology.spelling import normalise_code
-from dxlens_training.corpora.source import Entry
+from dxlens_training.corpora.raw import RawRecord
 
 _NUMBER = re.compile(r"\d{3}(\.?\d{1,2})?", re.ASCII)
-_FRAGILE_ZERO = re.compile(r"^0|\.\d?0$")
+_LOSABLE_ZERO = re.compile(r"^0|\.\d?0$")
 
 
-def check_zeros(entries: list[Entry]) -> None:
+def check_zeros(raw_records: list[RawRecord]) -> None:
     """Refuse a code such as 389, which was 038.9 and is now a kind of hearing loss.
 
     A cell of type number is suspect if it could stand for another billable code. Text is suspect
     if it is no billable code either, among full codes of which none has kept such a zero.
     """
     first_places = {
-        (label, isinstance(label, Numeric)): entry.place
-        for entry in reversed(entries)
-        for label in entry.labels
+        (label, isinstance(label, Numeric)): raw.place
+        for raw in reversed(raw_records)
+        for label in raw.labels
         if _NUMBER.fullmatch(label)
     }
     codes = {code for code, _ in first_places}
-    texts_suspect = not any(map(_FRAGILE_ZERO.search, codes)) and any(len(c) > 3 for c in codes)
+    texts_suspect = not any(map(_LOSABLE_ZERO.search, codes)) and any(len(c) > 3 for c in codes)
     suspects = {key: place for key, place in first_places.items() if key[1] or texts_suspect}
     if not suspects:
         return
 
     from dxlens_training.icd.code_sets import icd9_entries
 
-    billable = {code for code, entry in icd9_entries().items() if entry.billable}
+    billable = {code for code, known in icd9_entries().items() if known.billable}
     for (code, is_number), place in sorted(suspects.items()):
         originals = _originals(code, billable)
         if originals and (is_number or normalise_code(code, 9) not in billable):

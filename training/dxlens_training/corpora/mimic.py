@@ -11,7 +11,7 @@ from dxlens.io.reader import read_rows
 from dxlens.io.rows import Columns
 from dxlens_training.corpora.corpus import IcdVersion
 from dxlens_training.corpora.labelling import mixed_versions
-from dxlens_training.corpora.source import Entry, Source, parse_icd_version
+from dxlens_training.corpora.raw import RawCorpus, RawRecord, parse_icd_version
 
 _NOTES = Columns(["note_id", "subject_id", "hadm_id", "text"], ["note_type", "note_seq"])
 _DIAGNOSES = Columns(["hadm_id", "seq_num", "icd_code", "icd_version"])
@@ -32,12 +32,12 @@ class _Note(NamedTuple):
     text: str
 
 
-def read_mimic(folder: Path, icd_version: str) -> Source | None:
+def read_mimic(folder: Path, icd_version: str) -> RawCorpus | None:
     """None if the folder holds neither of MIMIC-IV's two tables."""
     notes, diagnoses = _find(folder, "discharge"), _find(folder, "diagnoses_icd")
     if notes and diagnoses:
-        return Source(
-            "MIMIC-IV discharge summaries", _entries(notes, _stays(diagnoses), icd_version)
+        return RawCorpus(
+            "MIMIC-IV discharge summaries", _raw_records(notes, _stays(diagnoses), icd_version)
         )
     if notes or diagnoses:
         absent = "MIMIC-IV's diagnoses_icd.csv.gz" if notes else "MIMIC-IV-Note's discharge.csv.gz"
@@ -84,22 +84,24 @@ def _stays(path: Path) -> dict[str, list[_Diagnosis]]:
     return stays
 
 
-def _entries(path: Path, stays: dict[str, list[_Diagnosis]], chosen: str) -> Iterator[Entry]:
-    """A stay is one entry, which holds its summary and the addenda to it, wherever they stand."""
-    entries: dict[str, Entry] = {}
+def _raw_records(
+    path: Path, stays: dict[str, list[_Diagnosis]], chosen: str
+) -> Iterator[RawRecord]:
+    """A stay is one record, which holds its summary and the addenda to it, wherever they stand."""
+    raw_records: dict[str, RawRecord] = {}
     notes: dict[str, list[_Note]] = defaultdict(list)
     kept_version = None if chosen == "none" else parse_icd_version(chosen, "--icd-version")
     for row in read_rows(path, _NOTES):
         place, cells = f"{path}, {row.place}", row.cells
         if row.problem:
-            yield Entry(place, problem=row.problem)
+            yield RawRecord(place, problem=row.problem)
             continue
         stay = cells["hadm_id"].strip()
         diagnoses = sorted(stays.get(stay, ()), key=lambda diagnosis: diagnosis.rank)
         versions = {diagnosis.icd_version for diagnosis in diagnoses}
         if len(versions) != 1:
             cause = "is coded in both ICD versions" if versions else "has no diagnoses"
-            yield Entry(place, problem=f"the stay {cause}")
+            yield RawRecord(place, problem=f"the stay {cause}")
             continue
         version = versions.pop()
         kept_version = kept_version or version
@@ -107,10 +109,10 @@ def _entries(path: Path, stays: dict[str, list[_Diagnosis]], chosen: str) -> Ite
         if chosen != "none" and version not in (None, kept_version):
             if not chosen:
                 raise mixed_versions()
-            yield Entry(place, problem=f"coded in ICD-{version}")
+            yield RawRecord(place, problem=f"coded in ICD-{version}")
             continue
         if not cells["text"].strip():
-            yield Entry(place, problem="the note is empty")
+            yield RawRecord(place, problem="the note is empty")
             continue
         number = cells.get("note_seq", "").strip()
         is_addendum = cells.get("note_type", "").strip().upper() == "AD"
@@ -118,15 +120,17 @@ def _entries(path: Path, stays: dict[str, list[_Diagnosis]], chosen: str) -> Ite
             is_addendum, int(number) if number.isdecimal() else 0, cells["note_id"], cells["text"]
         )
         notes[stay].append(note)
-        if stay not in entries:
+        if stay not in raw_records:
             labels = tuple(diagnosis.code for diagnosis in diagnoses)
             patient = cells["subject_id"].strip()
-            entries[stay] = Entry(place, labels=labels, patient=patient, icd_version=version)
-    for stay, entry in entries.items():
+            raw_records[stay] = RawRecord(
+                place, labels=labels, patient=patient, icd_version=version
+            )
+    for stay, raw in raw_records.items():
         first, *others = ordered = sorted(set(notes.pop(stay)))
-        entry.id, entry.text, entry.setting = first.id, first.text, "inpatient"
+        raw.id, raw.text, raw.setting = first.id, first.text, "inpatient"
         if first.is_addendum:
-            entry.problem = "the stay has an addendum but no discharge summary"
+            raw.problem = "the stay has an addendum but no discharge summary"
         elif others:
-            entry.hold_notes([EncounterNote(note.text, note.id, "discharge") for note in ordered])
-        yield entry
+            raw.set_notes([EncounterNote(note.text, note.id, "discharge") for note in ordered])
+        yield raw

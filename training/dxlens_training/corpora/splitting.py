@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from itertools import cycle
 
 from dxlens_training.corpora.corpus import Record, Split
-from dxlens_training.corpora.source import Entry
+from dxlens_training.corpora.raw import RawRecord
 
 # Patients are assigned in this order, label by label. Of any two in a row, one goes to training.
-_TURNS: tuple[Split, ...] = (
+_ROUND_ROBIN: tuple[Split, ...] = (
     *("train", "train", "test", "train", "dev"),
     *("train", "train", "test", "train", "train"),
 )
@@ -17,39 +17,43 @@ _MOST_HELD_OUT_FIRST: tuple[Split, ...] = ("test", "dev", "train")
 _LEAK = "the split column puts its patient or its text in a held-out split too"
 
 
-def split_entries(entries: Sequence[Entry], skip: Callable[[str, str], None]) -> list[Record]:
-    """Keep the splits that the entries name, and assign the rest."""
-    groups = _groups(entries)
+def assign_splits(
+    raw_records: Sequence[RawRecord], skip: Callable[[str, str], None]
+) -> list[Record]:
+    """Keep the splits that the data names, and assign the rest."""
+    groups = _groups(raw_records)
     members = defaultdict(list)
-    for entry, group in zip(entries, groups, strict=True):
-        members[group].append(entry)
+    for raw, group in zip(raw_records, groups, strict=True):
+        members[group].append(raw)
     named = {
-        group: next((s for s in _MOST_HELD_OUT_FIRST if any(e.split == s for e in held)), None)
+        group: next((s for s in _MOST_HELD_OUT_FIRST if any(raw.split == s for raw in held)), None)
         for group, held in members.items()
     }
 
     def assigned(splits: Sequence[Split], now_in: Split | None) -> dict[str, Split]:
         waiting = [group for group, split in named.items() if split == now_in]
-        waiting.sort(key=lambda group: (min(e.labels[:1] for e in members[group]), group))
+        waiting.sort(key=lambda group: (min(raw.labels[:1] for raw in members[group]), group))
         return dict(zip(waiting, cycle(splits)))
 
-    sides = {group: split for group, split in named.items() if split} | assigned(_TURNS, None)
+    split_of = {group: split for group, split in named.items() if split} | assigned(
+        _ROUND_ROBIN, None
+    )
     # A held-out split that nothing is in takes its share from the training notes.
-    taken = set(sides.values()) - {"train"}
-    sides |= assigned([split for split in _TURNS if split not in taken], "train")
+    taken = set(split_of.values()) - {"train"}
+    split_of |= assigned([split for split in _ROUND_ROBIN if split not in taken], "train")
 
     records = []
-    for entry, group in zip(entries, groups, strict=True):
-        if entry.split in (None, named[group]):
-            records.append(entry.record(group, sides[group]))
+    for raw, group in zip(raw_records, groups, strict=True):
+        if raw.split in (None, named[group]):
+            records.append(raw.record(group, split_of[group]))
         else:
-            skip(_LEAK, entry.place)
+            skip(_LEAK, raw.place)
     return records
 
 
-def _groups(entries: Sequence[Entry]) -> list[str]:
-    """A name for each entry, shared by all that a patient or a copied text links to it."""
-    texts = [_text_hash(entry.text) for entry in entries]
+def _groups(raw_records: Sequence[RawRecord]) -> list[str]:
+    """A name for each record, shared by all that a patient or a copied text links to it."""
+    texts = [_text_hash(raw.text) for raw in raw_records]
     parents = {text: text for text in texts}
 
     def root(text: str) -> str:
@@ -59,9 +63,9 @@ def _groups(entries: Sequence[Entry]) -> list[str]:
         return text
 
     first_text_of: dict[str, str] = {}
-    for entry, text in zip(entries, texts, strict=True):
-        if entry.patient:
-            other = first_text_of.setdefault(entry.patient.casefold(), text)
+    for raw, text in zip(raw_records, texts, strict=True):
+        if raw.patient:
+            other = first_text_of.setdefault(raw.patient.casefold(), text)
             low, high = sorted((root(text), root(other)))
             parents[high] = low
     return [root(text) for text in texts]

@@ -20,7 +20,7 @@ from dxlens.tabular.answers import CodingOptions, request_of
 from dxlens_training.corpora.corpus import Split
 from dxlens_training.corpora.labelling import CODE_SHAPE
 from dxlens_training.corpora.options import CorpusOptions
-from dxlens_training.corpora.source import Entry, Source, parse_icd_version
+from dxlens_training.corpora.raw import RawCorpus, RawRecord, parse_icd_version
 
 _SPLITS: dict[str, Split] = {
     **dict.fromkeys(["train", "training"], "train"),
@@ -33,27 +33,27 @@ _ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|([^,\s][^,]*)""")
 _ADVICE = "Name other columns with options such as --text-column and --label-column (see --help)."
 
 
-def read_table(path: Path, options: CorpusOptions) -> Source:
-    return Source(path.name, _joined(_entries(path, options)))
+def read_table(path: Path, options: CorpusOptions) -> RawCorpus:
+    return RawCorpus(path.name, _merge_repeats(_raw_records(path, options)))
 
 
-def _joined(entries: Iterator[Entry]) -> Iterator[Entry]:
+def _merge_repeats(raw_records: Iterator[RawRecord]) -> Iterator[RawRecord]:
     """A query that joins notes to diagnoses repeats each note, with one code a row."""
-    notes: dict[object, Entry] = {}
-    for number, entry in enumerate(entries, 1):
+    notes: dict[object, RawRecord] = {}
+    for number, raw in enumerate(raw_records, 1):
         # With no id to go by, a copy under another class may be another note.
-        repeats = entry.text and (entry.id or any(map(CODE_SHAPE.fullmatch, entry.labels)))
-        key = (entry.id, entry.text, entry.patient, entry.split, entry.icd_version, entry.problem)
-        first = notes.setdefault(key if repeats else number, entry)
-        if first is entry:
-            entry.id = entry.id or str(number)
+        repeats = raw.text and (raw.id or any(map(CODE_SHAPE.fullmatch, raw.labels)))
+        key = (raw.id, raw.text, raw.patient, raw.split, raw.icd_version, raw.problem)
+        first = notes.setdefault(key if repeats else number, raw)
+        if first is raw:
+            raw.id = raw.id or str(number)
         else:
-            first.labels += entry.labels
-            first.rejected += entry.rejected
+            first.labels += raw.labels
+            first.rejected += raw.rejected
     yield from notes.values()
 
 
-def _entries(path: Path, options: CorpusOptions) -> Iterator[Entry]:
+def _raw_records(path: Path, options: CorpusOptions) -> Iterator[RawRecord]:
     if options.label_column and options.labels_column:
         raise InvalidInputError("Give --label-column or --labels-column, not both.")
     named_labels = options.label_column or options.labels_column
@@ -79,24 +79,24 @@ def _entries(path: Path, options: CorpusOptions) -> Iterator[Entry]:
                 "Choose with --label-column label or --labels-column labels."
             )
         several = not options.label_column and (present != ["label"] or bool(named_labels))
-        entry = Entry(
+        raw = RawRecord(
             place,
             id=case.id if options.encounter_column else columns.id_in(rows[0]),
             labels=_labels_in(rows, present[0], several),
-            patient=_first(rows, *patient_columns).removesuffix(".0"),
-            split=_split(_first(rows, split_column), place),
-            icd_version=parse_icd_version(_first(rows, "icd_version"), place),
+            patient=_first_value(rows, *patient_columns).removesuffix(".0"),
+            split=_split(_first_value(rows, split_column), place),
+            icd_version=parse_icd_version(_first_value(rows, "icd_version"), place),
             rejected=_labels_in(rows, "rejected", True),
             undecided=_labels_in(rows, "undecided", True),
         )
         with suppress(InvalidInputError):
-            entry.setting = parse_setting(_first(rows, "setting"))
-        _add_notes(entry, case, columns, reader)
-        yield entry
+            raw.setting = parse_setting(_first_value(rows, "setting"))
+        _add_notes(raw, case, columns, reader)
+        yield raw
 
 
-def _add_notes(entry: Entry, case: Case, columns: NoteColumns, reader: ReaderProcess) -> None:
-    """The entry gets the case's notes and facts, or else the reason why they cannot be coded."""
+def _add_notes(raw: RawRecord, case: Case, columns: NoteColumns, reader: ReaderProcess) -> None:
+    """The record gets the case's notes and facts, or else the reason why they cannot be coded."""
     row = case.rows[0]
     is_alone = not columns.encounter_column and columns.text_column in row.cells
     if (
@@ -114,19 +114,19 @@ def _add_notes(entry: Entry, case: Case, columns: NoteColumns, reader: ReaderPro
             check_stay(request.patient, None, request.date)
     except DxlensError as error:
         # Without the row's place, so that rows with one fault are counted together.
-        entry.problem = str(error).removesuffix(".").partition(" (see ")[0]
-        entry.problem = entry.problem[:1].lower() + entry.problem[1:]
+        raw.problem = str(error).removesuffix(".").partition(" (see ")[0]
+        raw.problem = raw.problem[:1].lower() + raw.problem[1:]
         return
     if isinstance(request, Note):
-        entry.text = request.text
+        raw.text = request.text
     else:
-        entry.hold_notes(request.notes)
-        entry.admitted = request.admitted
-    entry.demographics, entry.date = request.patient, request.date
-    entry.patient = entry.patient or (request.patient.id if request.patient else "")
+        raw.set_notes(request.notes)
+        raw.admitted = request.admitted
+    raw.demographics, raw.date = request.patient, request.date
+    raw.patient = raw.patient or (request.patient.id if request.patient else "")
 
 
-def _first(rows: Sequence[Row], *names: str) -> str:
+def _first_value(rows: Sequence[Row], *names: str) -> str:
     cells = (row.cells.get(name, "") for name in names for row in rows)
     return next((value for c in cells if not isinstance(c, Nested) and (value := value_of(c))), "")
 
@@ -147,12 +147,12 @@ def _labels(cell: str, several: bool) -> tuple[str, ...]:
     """Codes may be separated by anything. Other labels can hold spaces, and commas."""
     parts = parse_codes(cell)
     if not all(map(CODE_SHAPE.fullmatch, parts)):
-        parts = _listed(cell.strip()) if several or cell.startswith('["') else [cell]
+        parts = _list_items(cell.strip()) if several or cell.startswith('["') else [cell]
     kind = Numeric if isinstance(cell, Numeric) else str
     return tuple(kind(label) for label in map(value_of, parts) if label)
 
 
-def _listed(cell: str) -> list[str]:
+def _list_items(cell: str) -> list[str]:
     if cell[:1] + cell[-1:] not in ("[]", "{}"):
         return re.split(r"[;|\n]" if re.search(r"[;|\n]", cell) else ",", cell)
     try:

@@ -17,7 +17,14 @@ from dxlens.errors import DxlensError, InvalidInputError
 from dxlens.io.cases import Case, NoteColumns, cases_of
 from dxlens.io.reader import STDIN, TABLE_FORMATS, format_of, read_bytes, read_rows
 from dxlens.io.rows import Columns
-from dxlens.tabular.answers import CodingOptions, Request, encodable, fields_of, placed, request_of
+from dxlens.tabular.answers import (
+    CodingOptions,
+    Request,
+    encodable,
+    fields_of,
+    request_of,
+    with_place,
+)
 
 # The events and the statuses by which an HL7 message withdraws a document.
 _MAY_WITHDRAW = re.compile(rb"T09|T1[01]|\|(?:CA|OB)\b")
@@ -57,7 +64,7 @@ class CaseReader:
                 if isinstance(request, Note):
                     check_note(request)
             except DxlensError as error:
-                yield case, placed(NoteError.of(encodable(case.id), error), case)
+                yield case, with_place(NoteError.of(encodable(case.id), error), case)
             else:
                 yield case, request
 

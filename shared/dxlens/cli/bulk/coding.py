@@ -29,8 +29,8 @@ _BATCH_CHARACTERS = 1_300_000
 # Reading a PDF or a DOCX takes about as long as coding this much text.
 _DOCUMENT_CHARACTERS = 40_000
 # Fewer batches than this are done sooner than the workers would start.
-_FEW_BATCHES = 4
-_BATCHES_A_WORKER = 3
+_MIN_BATCHES_FOR_WORKERS = 4
+_QUEUED_BATCHES_PER_WORKER = 3
 
 
 class Answers(NamedTuple):
@@ -59,7 +59,7 @@ class BatchCoder:
             return Answers(msgspec.json.Encoder().encode_lines(results), [], len(batch), errors)
         rows = []
         for case, result in zip(batch, results, strict=True):
-            start = result.id, *(_passed_through(case, column) for column in self.keep)
+            start = result.id, *(_kept_cell(case, column) for column in self.keep)
             found = flat_rows(result)
             if not found and isinstance(result, Prediction):
                 found = [row_of_no_code(result)]
@@ -67,7 +67,7 @@ class BatchCoder:
         return Answers(b"", rows, len(batch), errors)
 
 
-def _passed_through(case: Case, column: str) -> str:
+def _kept_cell(case: Case, column: str) -> str:
     """The rows of an encounter may differ, and then each value is listed."""
     cells = dict.fromkeys(row.cells.get(column, "") for row in case.rows)
     return encodable("; ".join(filter(None, cells)))
@@ -115,8 +115,8 @@ def code_cases(coder: BatchCoder, cases: Iterable[Case], workers: int) -> Iterat
     """Only a few batches are held at a time, so memory does not grow with the input."""
     batches = Batches(cases)
     rest = iter(batches)
-    first = list(islice(rest, _FEW_BATCHES))
-    if workers == 1 or len(first) < _FEW_BATCHES:
+    first = list(islice(rest, _MIN_BATCHES_FOR_WORKERS))
+    if workers == 1 or len(first) < _MIN_BATCHES_FOR_WORKERS:
         yield from map(coder.answer, chain(first, rest))
     else:
         # The first batch loads the compiled kernels, which the workers then inherit.
@@ -129,12 +129,14 @@ def _answer_in_workers(
     coder: BatchCoder, batches: Iterable[Batch], workers: int
 ) -> Iterator[Answers]:
     # Forked workers share the loaded model. ONNX Runtime runs it without threads of its own.
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (coder,))
+    pool = ProcessPoolExecutor(
+        workers, multiprocessing.get_context("fork"), _start_worker, (coder,)
+    )
     pending: deque[Future[Answers]] = deque()
     try:
         for batch in batches:
             pending.append(pool.submit(_answer_in_worker, batch))
-            if len(pending) >= workers * _BATCHES_A_WORKER:
+            if len(pending) >= workers * _QUEUED_BATCHES_PER_WORKER:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
@@ -146,7 +148,7 @@ def _answer_in_workers(
         pool.shutdown(cancel_futures=True)
 
 
-def _start(coder: BatchCoder) -> None:
+def _start_worker(coder: BatchCoder) -> None:
     global _worker_coder
     _worker_coder = coder
     signal.signal(signal.SIGINT, signal.SIG_IGN)

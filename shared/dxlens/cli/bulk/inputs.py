@@ -20,9 +20,10 @@ _OWN_COLUMNS = Columns(["model_version", "code_set_version"])
 
 
 class Input(NamedTuple):
-    """name: a document's id, or what stands before the count of a table's row.
+    """A file to code, or a folder of Parquet parts.
 
-    in_folder: a table's own ids get its name before them, so that they match no file's.
+    name: a document's id. A table's row with no id gets this name and its number.
+    in_folder: the table was found in a folder, so `name` goes before its rows' own ids too.
     """
 
     path: Path
@@ -70,7 +71,7 @@ class InputFinder:
                 raise InvalidInputError(f"There is no file at {path}.")
             elif not path.is_dir():
                 inputs.append(_named_file(path))
-            elif parquet_parts(path) and not self._fault_of_table(path):
+            elif parquet_parts(path) and not self._reason_to_skip_table(path):
                 inputs.append(Input(path, _name_of(path), is_table=True))
             elif inside := list(self._inside(path, _name_of(path), top=True)):
                 inputs += inside
@@ -80,7 +81,7 @@ class InputFinder:
         return inputs
 
     def _inside(self, folder: Path, prefix: str, top: bool = False) -> Iterator[Input]:
-        """Every id but that of a .txt file at the top holds a slash, which no file's name does."""
+        """A .txt file at the top keeps its name as its id. Other ids are paths, so none collide."""
         if "shards" in recorded_run(folder) and not top:
             self._skipped.add(_OWN_OUTPUT, folder)
             return
@@ -96,16 +97,16 @@ class InputFinder:
                 else:
                     yield from self._inside(path, name)
             elif is_parts or format_of(path) in TABLE_FORMATS:
-                if fault := self._fault_of_table(path):
-                    self._skipped.add(fault, path)
+                if reason := self._reason_to_skip_table(path):
+                    self._skipped.add(reason, path)
                 else:
                     yield Input(path, name, is_table=True, in_folder=True)
-            elif fault := _fault_of_document(path):
-                self._skipped.add(fault, path)
+            elif reason := _reason_to_skip_document(path):
+                self._skipped.add(reason, path)
             else:
                 yield _named_file(path) if top and format_of(path) == ".txt" else Input(path, name)
 
-    def _fault_of_table(self, path: Path) -> str:
+    def _reason_to_skip_table(self, path: Path) -> str:
         if _is_standard_output(path):
             return _OWN_OUTPUT
         if not (path.is_file() or path.is_dir()):
@@ -144,7 +145,7 @@ def _named_file(path: Path) -> Input:
     return Input(path, f"{_name_of(path.parent)}/{_decoded(path.name)}")
 
 
-def _fault_of_document(path: Path) -> str:
+def _reason_to_skip_document(path: Path) -> str:
     content_type = TYPES_BY_ENDING.get(format_of(path))
     if content_type is None:
         return "files of a kind that is not read"

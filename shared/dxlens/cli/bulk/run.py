@@ -65,7 +65,7 @@ class Run:
 
     def write_table(self, path: Path) -> Tally:
         keep, tally = self.reader.keep, Tally()
-        header = dict.fromkeys(["id", *map(flat.passed_name, keep)], str) | flat.COLUMNS
+        header = dict.fromkeys(["id", *map(flat.kept_column_name, keep)], str) | flat.COLUMNS
         # Only suggested codes get a row, so no others need be ranked.
         answers = tally.count(self._answers(replace(self.options, top_k=0), keep), self._total())
         write_table(path, header, (row for batch in answers for row in batch.rows))

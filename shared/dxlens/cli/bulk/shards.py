@@ -29,21 +29,21 @@ _ADDED_LATER = ("terminology", "date", "setting_given", "later_model")
 
 
 class Shard(NamedTuple):
-    """Of the input's notes, counted from 0, those that leave `number` when divided by `total`."""
+    """Every `total`th note of the input, starting at `number`, which counts from 0."""
 
     number: int
     total: int
 
     @classmethod
-    def parse(cls, share: str) -> "Shard":
-        match = re.fullmatch(r"(\d{1,5})/([1-9]\d{0,4})", share)
+    def parse(cls, text: str) -> "Shard":
+        match = re.fullmatch(r"(\d{1,5})/([1-9]\d{0,4})", text)
         if not match or int(match[1]) > int(match[2]):
             raise InvalidInputError("--shard is written I/N, as in 0/4, with I from 0 to N-1.")
         # N/N is 0/N, so that schedulers that count from 1 cover every note once too.
         return cls(int(match[1]) % int(match[2]), int(match[2]))
 
 
-class Results(NamedTuple):
+class ShardFile(NamedTuple):
     """What a shard has written. `stream` takes the rest, and is None if there is no more."""
 
     path: Path
@@ -107,7 +107,7 @@ def _fingerprint(inputs: Sequence[Input]) -> str:
 
 
 @contextmanager
-def open_results(folder: Path, shard: Shard) -> Iterator[Results]:
+def open_results(folder: Path, shard: Shard) -> Iterator[ShardFile]:
     """The file gets its `.jsonl` name only when the block ends without an error."""
     whole = folder / f"shard-{shard.number:05}-of-{shard.total:05}.jsonl"
     partial = whole.with_suffix(".partial")
@@ -120,12 +120,12 @@ def open_results(folder: Path, shard: Shard) -> Iterator[Results]:
         if whole.exists():
             with open(whole, "rb", opener=open_private) as finished:
                 _, notes, errors = _whole_lines(finished)
-            yield Results(whole, None, notes, errors)
+            yield ShardFile(whole, None, notes, errors)
             return
         with open(partial, "a+b", opener=open_private) as stream:
             size, notes, errors = _whole_lines(stream)
             stream.truncate(size)
-            yield Results(whole, stream, notes, errors)
+            yield ShardFile(whole, stream, notes, errors)
             stream.flush()
             os.fsync(stream.fileno())
         partial.rename(whole)

@@ -12,8 +12,8 @@ _VERSIONS: dict[str, IcdVersion] = {"9": 9, "9.0": 9, "10": 10, "10.0": 10}
 
 
 @dataclass(slots=True)
-class Entry:
-    """A `Record` as its source has it. One with a `problem` is skipped for that reason."""
+class RawRecord:
+    """A `Record` as its file has it. One with a `problem` is skipped for that reason."""
 
     place: str
     id: str = ""
@@ -31,7 +31,7 @@ class Entry:
     rejected: tuple[str, ...] = ()
     undecided: tuple[str, ...] = ()
 
-    def hold_notes(self, notes: Sequence[EncounterNote]) -> None:
+    def set_notes(self, notes: Sequence[EncounterNote]) -> None:
         self.notes, self.text = tuple(notes), "\n\n".join(note.text for note in notes)
 
     def record(self, group: str, split: Split) -> Record:
@@ -40,9 +40,9 @@ class Entry:
 
 
 @dataclass
-class Source:
+class RawCorpus:
     description: str
-    entries: Iterable[Entry]
+    records: Iterable[RawRecord]
     labels_every_mention: bool = False
 
 
