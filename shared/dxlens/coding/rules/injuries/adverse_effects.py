@@ -1,4 +1,4 @@
-"""The adverse effect of a drug that was rightly prescribed and taken, and the condition it causes."""
+"""The adverse effect of a drug that was rightly taken, and the condition that it causes."""
 
 from functools import cache
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from dxlens.coding.rules.injuries.drugs import (
 )
 from dxlens.coding.rules.injuries.episodes_of_care import stated_episode
 from dxlens.coding.rules.injuries.passages import (
+    add_code,
     after,
     around,
     before,
@@ -32,33 +33,44 @@ from dxlens.coding.rules.injuries.passages import (
 from dxlens.coding.rules.injuries.poisonings import POISONINGS, code_poisonings
 from dxlens.terminology.fixed_tables import read_fixed
 
-_FILLER = r"""(?: (?:her|his|the|a|an|of|with|recent|new|chronic|long.term|prolonged|high.dose|daily|oral
-    |iv|intravenous|systemic|home|prescribed|use|taking|starting|treatment|therapy|course|dose|first
-    |second|adjuvant|prior|receiving|therapeutic|cycle|\d+|daily|scheduled|properly|administered))*$"""
+# What may stand between a link and its drug.
+_FILLER = r"""(?: (?:her|his|the|a|an|of|with|recent|new|chronic|long.term|prolonged|high.dose
+    |daily|oral|iv|intravenous|systemic|home|prescribed|use|taking|starting|treatment|therapy
+    |course|dose|first|second|adjuvant|prior|receiving|therapeutic|cycle|\d+|daily|scheduled
+    |properly|administered))*$"""
+# Before the drug. The group "named" is a link that needs no condition: "side effect of".
 _CAUSED_BY = pattern(
-    rf"""(?:due to|secondary to|2/2|d/t|from|(?:caused|induced|triggered|worsened) by|(?<!un)related to
-    |attribut\w+ to|associated with|result of|because of|(?:after|since) (?:starting|beginning)
-    |(?P<named>(?:side|adverse) (?:drug )?(?:effects?|reactions?|events?)|(?:allergic |drug )?reaction
-    |toxicity|anaphylaxis) (?:of|to|from|due to|with)){_FILLER}"""
+    rf"""(?:due to|secondary to|2/2|d/t|from|(?:caused|induced|triggered|worsened) by
+    |(?<!un)related to|attribut\w+ to|associated with|result of|because of|(?:after
+    |since) (?:starting|beginning)|(?P<named>(?:side|adverse) (?:drug )?(?:effects?|reactions?
+    |events?)|(?:allergic |drug )?reaction|toxicity|anaphylaxis) (?:of|to|from|due to
+    |with)){_FILLER}"""
 )
 _AFTER_TAKING = pattern(rf"(?:after|following|to|with|on){_FILLER}")
+# For these, "after" or "on" a drug is link enough.
 _ALLERGIC = group("L27 L50 L51 T78.2 T78.3 T78.4 T88.6 D68.32 R79.1")
+# After the drug: "statin-induced", "was causing", "amoxicillin rash".
 _CAUSES = pattern(
-    r"""^(?:(?:induced|associated|related|mediated)\b|(?:(?:is|was|has|which|that|likely) )*caus(?:ed|ing)
-    |(?P<named>side.effect|adverse (?:effect|reaction)|(?:\w*toxicity|intoxication)\b)
-    |(?=rash|eruption|cough(?! and cold| syrup| &)|myopathy|myalgia|nephropathy|coagulopathy|angioedema|anaphylaxis|reaction))"""
+    r"""^(?:(?:induced|associated|related|mediated)\b|(?:(?:is|was|has|which|that
+    |likely) )*caus(?:ed|ing)|(?P<named>side.effect|adverse (?:effect|reaction)|(?:\w*toxicity
+    |intoxication)\b)|(?=rash|eruption|cough(?! and cold| syrup| &)|myopathy|myalgia
+    |nephropathy|coagulopathy|angioedema|anaphylaxis|reaction))"""
 )
 _NOT_ITS_EFFECT = pattern(
-    r"""^(?:\w+ )?(?:withdrawal|abuse|misuse|dependen|use disorder|non.?(?:compl|adher)|discontinu|cessation
-    |overdos|poison|deficien|allergy|being held|resistan|failure|error|ingestion|holiday)"""
+    r"""^(?:\w+ )?(?:withdrawal|abuse|misuse|dependen|use disorder|non.?(?:compl|adher)
+    |discontinu|cessation|overdos|poison|deficien|allergy|being held|resistan|failure|error
+    |ingestion|holiday)"""
 )
 _NO_LINK = pattern(
-    r"""relie[fv]|benefit|improve|better|switch|chang|transition|wean|refrain|abstain|apart|aside|help
-    |not\b|n't|unlikely|risk|doubt|rather than|monitor|watch|counsel|discuss|warn|avoid|stop|miss|skip"""
+    r"""relie[fv]|benefit|improve|better|switch|chang|transition|wean|refrain|abstain|apart|aside
+    |help|not\b|n't|unlikely|risk|doubt|rather than|monitor|watch|counsel|discuss|warn|avoid
+    |stop|miss|skip"""
 )
 _DENIED = pattern(
-    r"(?:no|not|without|denies|any|if|potential|possible)\b[^,;]{0,40}$|risk|discuss|counsel|review|educat|monitor|watch"
+    r"""(?:no|not|without|denies|any|if|potential|possible)\b[^,;]{0,40}$|risk|discuss|counsel
+    |review|educat|monitor|watch"""
 )
+_TREATED_WITH = pattern(rf"(?:start|give|given|treat\w* with|switch\w* to|add|begin){_FILLER}")
 _ILLICIT = group("T40.1 T40.5 T40.7 T43.64 T43.65 T43.61 T51-T65")
 _BLEEDING = pattern(
     r"bleed|hemorrhag|hematoma|hematuria|epistaxis|melena|hematochezia|hemoptysis|hematemesis"
@@ -82,28 +94,21 @@ class DrugInduced(NamedTuple):
 
 @rule("I.C.19.e.5.a")
 def code_adverse_effects(encounter: Encounter) -> None:
+    """A drug that the patient was poisoned by has that code, and none for an adverse effect."""
     named = medicines_in(encounter)
     poisonings = [
-        c
-        for c in encounter.suggested(POISONINGS)
-        if not _is_adverse_effect(c) and any(s.rule == code_poisonings.name for s in c.steps)
+        each
+        for each in encounter.suggested(POISONINGS)
+        if any(step.rule == code_poisonings.name for step in each.steps)
     ]
-    blamed: list[tuple[Match[Drug], list[Finding]]] = []
-    for at, match in enumerate(named):
-        if (
-            blamed
-            and at
-            and blamed[-1][0] is named[at - 1]
-            and _is_blamed_too(named[at - 1], match)
-        ):
-            blamed.append((match, blamed[-1][1]))
-        elif (
-            match.value.stem not in _ILLICIT and (effects := _effects(encounter, match)) is not None
-        ):
-            blamed.append((match, effects))
+    blamed = _blamed(encounter, named)
+    culprits = list({each.value.stem: each for each, _ in blamed}.values())
+    places = {each.mention: at for at, each in enumerate(named)} if blamed else {}
     for match, effects in blamed:
         if match.value.stem == UNSPECIFIED:
-            match = _drug_meant(match, named, [each for each, _ in blamed]) or match
+            at = places[match.mention]
+            beside = named[max(0, at - _REACH) : at + _REACH]
+            match = _drug_meant(match, beside, culprits) or match
         conditions = [
             _as_drug_induced(encounter, each, match)
             for each in candidates_of(encounter, effects)
@@ -127,8 +132,19 @@ def leave_hypoglycemia_to_diabetes(encounter: Encounter) -> None:
                 replace(encounter, diabetes, recoded)
 
 
-def _is_adverse_effect(candidate: Candidate) -> bool:
-    return candidate.profile.title.startswith("Adverse")
+def _blamed(
+    encounter: Encounter, named: list[Match[Drug]]
+) -> list[tuple[Match[Drug], list[Finding]]]:
+    """Each drug that is blamed for something, with the findings that it is blamed for."""
+    blamed: list[tuple[Match[Drug], list[Finding]]] = []
+    for at, match in enumerate(named):
+        if blamed and blamed[-1][0] is named[at - 1] and _is_blamed_too(named[at - 1], match):
+            blamed.append((match, blamed[-1][1]))
+        elif match.value.stem not in _ILLICIT:
+            effects = _effects(encounter, match)
+            if effects is not None:
+                blamed.append((match, effects))
+    return blamed
 
 
 def _is_blamed_too(earlier: Match[Drug], match: Match[Drug]) -> bool:
@@ -200,16 +216,13 @@ def _drug_meant(
 ) -> Match[Drug] | None:
     """The drug of "drug rash", if the note blames one or names just one beside it."""
     near = around(vague.sentence, 0, 1)
-    for matches in (blamed[:_REACH], [each for each in named if each.sentence in near]):
+    for matches in (blamed, [each for each in named if each.sentence in near]):
         exact = {each.value.stem: each for each in matches if each.value.stem != UNSPECIFIED}
         if len(exact) == 1:
             [only] = exact.values()
-            if matches is not named and not _TREATED_WITH.search(before(only)):
+            if not _TREATED_WITH.search(before(only)):
                 return only
     return None
-
-
-_TREATED_WITH = pattern(rf"(?:start|give|given|treat\w* with|switch\w* to|add|begin){_FILLER}")
 
 
 def _as_drug_induced(encounter: Encounter, condition: Candidate, match: Match[Drug]) -> Candidate:
@@ -250,7 +263,7 @@ def _add_adverse_effect(
         return
     parts = [each for each in conditions if each.code not in _NO_MANIFESTATION]
     why = f"The note tells of an adverse effect of “{match.mention.text}”."
-    adverse = encounter.derive(profile, [], why, evidence=[match.mention])
+    adverse = add_code(encounter, profile, why, [match.mention])
     for part in parts:
         encounter.require(adverse, part, why)
     for stated in candidates_of(encounter, effects):

@@ -10,6 +10,7 @@ from dxlens.coding.notes import Mention
 from dxlens.coding.profiles import Profile
 from dxlens.coding.rules.injuries.episodes_of_care import stated_episode
 from dxlens.coding.rules.injuries.passages import (
+    add_code,
     affirms,
     after,
     before,
@@ -27,9 +28,11 @@ Row = dict[str, str]
 
 # The columns of devices.tsv. A failure of no stated kind has the code for an obstruction.
 _PROBLEMS = {
-    "infection": r"infect\w+|uti|cystitis|sepsis|bacteremia|peritonitis|endocarditis|cellulitis|pji",
+    "infection": r"""infect\w+|uti|cystitis|sepsis|bacteremia|peritonitis|endocarditis|cellulitis
+    |pji""",
     "breakdown": r"breakdown|broken|fractured?|ruptured?",
-    "displacement": r"displace\w+|disloca\w+|dislodge\w+|malposition\w*|migrat\w+|instability|expulsion",
+    "displacement": r"""displace\w+|disloca\w+|dislodge\w+|malposition\w*|migrat\w+|instability
+    |expulsion""",
     "leakage": r"leak\w*",
     "obstruction": r"obstruct\w+|block\w+|clogged|occlu\w+|malfunction\w*|fail(?:ed|ure|ing)",
     "thrombosis": r"thrombos\w+|thrombus|clotted|dvt",
@@ -41,13 +44,15 @@ _PROBLEMS = {
 }
 _PROBLEM = "|".join(f"(?P<{name}>{cue})" for name, cue in _PROBLEMS.items())
 _TO_THE_DEVICE = pattern(
-    rf"""(?:{_PROBLEM})(?: ?(?:of|due to|secondary to|2/2|from|caused by|related to|associated with|at
-    |involving|around|the|her|his|an?|left|right|l|r|total|chronic|indwelling|tunneled|internal|upper|arm
-    |forearm|femoral|tibial|acetabular|component|likely|silicone|saline|retained)\b)*$"""
+    rf"""(?:{_PROBLEM})(?: ?(?:of|due to|secondary to|2/2|from|caused by|related to
+    |associated with|at|involving|around|the|her|his|an?|left|right|l|r|total|chronic
+    |indwelling|tunneled|internal|upper|arm|forearm|femoral|tibial|acetabular|component|likely
+    |silicone|saline|retained)\b)*$"""
 )
 _FROM_THE_DEVICE = pattern(
-    rf"""^(?:(?:associated|related|site|exit|is|was|has|been|acute|chronic|cellular|antibody|mediated
-    |bloodstream|urinary|tract|aseptic|mechanical|with|complicated by|in.stent)\b[ -]*)*?(?:{_PROBLEM})\b"""
+    rf"""^(?:(?:associated|related|site|exit|is|was|has|been|acute|chronic|cellular|antibody
+    |mediated|bloodstream|urinary|tract|aseptic|mechanical|with|complicated by
+    |in.stent)\b[ -]*)*?(?:{_PROBLEM})\b"""
 )
 _BLOODSTREAM = pattern(r"bloodstream|bacteremia|sepsis|clabsi|fungemia")
 _LOCAL = pattern(r"site|tunnel|pocket|local|cellulitis")
@@ -55,10 +60,12 @@ _LOCAL = pattern(r"site|tunnel|pocket|local|cellulitis")
 _INCLUDED = group(
     "T80-T87 T14 M00.8 M00.9 I82.90 L08.9 R58 R52 Z96.6 Z95.0 Z95.810 Z93 Z97.5 Z97.8"
 )
-_PROCEDURE = r"""(?:surgery|operation|procedure|\w+(?:ectomy|otomy|oscopy|plasty|centesis)|biopsy|repair
-    |placement|insertion|cath\w*|ercp|turp|cabg|pci|lumbar puncture|spinal tap|resection|excision|c-section)\b"""
+_PROCEDURE = r"""(?:surgery|operation|procedure|\w+(?:ectomy|otomy|oscopy|plasty|centesis)|biopsy
+    |repair|placement|insertion|cath\w*|ercp|turp|cabg|pci|lumbar puncture|spinal tap|resection
+    |excision|c-section)\b"""
 _POSTPROCEDURAL = pattern(
-    r"(?:post.?(?:op\w*|procedur\w+|surgical|\w+ectomy|biopsy|dural puncture|cath\w*)|iatrogenic)(?: [\w-]+){0,2}$"
+    r"""(?:post.?(?:op\w*|procedur\w+|surgical|\w+ectomy|biopsy|dural puncture|cath\w*)
+    |iatrogenic)(?: [\w-]+){0,2}$"""
 )
 _BLAMED = pattern(
     rf"""^(?:[\w-]+ ){{0,5}}?\W*(?:due to|caused by|secondary to|from|complicating|following|after
@@ -173,7 +180,7 @@ def _add(
     included: tuple[str, ...],
 ) -> None:
     stated = candidates_of(encounter, match.sentence.findings)
-    complication = encounter.derive(profile, [], why, evidence=evidence or [match.mention])
+    complication = add_code(encounter, profile, why, evidence or [match.mention])
     for each in stated:
         if each.code.startswith(included) and not (
             each.code[0] == "T" and _is_apart(each.code, profile.code)

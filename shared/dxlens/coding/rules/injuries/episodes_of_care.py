@@ -14,16 +14,17 @@ _A_RETURN = pattern(
     r"^\W*(?:here for |seen for )?(?:follow.?up|f/u|recheck) (?:of|for|after|visit)"
 )
 _HEALING = pattern(
-    r"""follow(?:ing)?.?up|f/u|re.?check|healing|healed|aftercare|wound check|returns (?:for|today)
-    |(?:suture|staple|cast|splint|stitch\w*) removal|removal of (?:sutures|staples|cast)|post.?op\w* visit
-    |(?:weeks?|months?) (?:out|post|after|since|status post|s/p)|dressing change|rehab"""
+    r"""follow(?:ing)?.?up|f/u|re.?check|healing|healed|aftercare|wound check|returns (?:for
+    |today)|(?:suture|staple|cast|splint|stitch\w*) removal|removal of (?:sutures|staples|cast)
+    |post.?op\w* visit|(?:weeks?|months?) (?:out|post|after|since|status post|s/p)
+    |dressing change|rehab"""
 )
 # What is planned says nothing about today's visit.
 _PLANNED = pattern(
-    r"""(?:follow.?up|f/u|re.?check|return|rtc|removal|wound check|see)\b[^.;]{0,30}?
-    \b(?:in (?:about |a |one |two |three |four |six |\d)|with |as needed|prn|if |next |tomorrow).*
-    |(?:will|should|to|needs?|schedule\w*|recommend\w*|refer\w*|promote|allow|expect\w*|for proper)\b[^.;]{0,40}?
-    \b(?:follow|re.?check|return|heal|remov|rehab).*"""
+    r"""(?:follow.?up|f/u|re.?check|return|rtc|removal|wound check
+    |see)\b[^.;]{0,30}?\b(?:in (?:about |a |one |two |three |four |six |\d)|with |as needed|prn
+    |if |next |tomorrow).*|(?:will|should|to|needs?|schedule\w*|recommend\w*|refer\w*|promote
+    |allow|expect\w*|for proper)\b[^.;]{0,40}?\b(?:follow|re.?check|return|heal|remov|rehab).*"""
 )
 _ACTIVE = pattern(
     r"initial (?:encounter|visit|evaluation|treatment)|(?:new|acute) (?:injury|fracture)"

@@ -23,13 +23,14 @@ _CAUSES = group("V W X0 X1 X5 X7 X9 Y00-Y04 Y08 Y09")
 # A sentence that tells how an injury came about has one of these.
 _EVENTS = Phrases(
     {
-        "fall; fell; falling; fallen; slipped; tripped; foosh; glf; rolled; thrown; bucked; hit;"
-        "struck; kicked; punched; collided; collision; crash; accident; mva; mvc; rollover; ended;"
-        "boned; driver; passenger; pedestrian; bite; bit; bitten; scratch; scratched; assault;"
-        "assaulted; attacked; fight; fistfight; stab; stabbed; gunshot; gsw; knife; razor; glass;"
-        "cut; laceration; dropped; bumped; into; caught; slammed; shut; crushed; hammer; saw;"
-        "chainsaw; mower; lawnmower; nail; fishhook; hook; needlestick; stick; firework; burn;"
-        "burned; burnt; scald; scalded; spilled; lifting; lifted": True
+        "fall; fell; falling; fallen; slipped; tripped; foosh; glf; rolled; thrown;"
+        "bucked; hit; struck; kicked; punched; collided; collision; crash; accident;"
+        "mva; mvc; rollover; ended; boned; driver; passenger; pedestrian; bite; bit;"
+        "bitten; scratch; scratched; assault; assaulted; attacked; fight; fistfight;"
+        "stab; stabbed; gunshot; gsw; knife; razor; glass; cut; laceration; dropped;"
+        "dropping; bumped; into; caught; slammed; shut; crushed; hammer; saw;"
+        "chainsaw; mower; lawnmower; nail; fishhook; hook; needlestick; stick;"
+        "firework; burn; burned; burnt; scald; scalded; spilled; lifting; lifted": True
     }
 )
 _TOLD = (Assertion.PRESENT, Assertion.HISTORICAL)

@@ -32,7 +32,8 @@ _MAJOR_TRAUMA = pattern(
     r"mv[ac]\b|collision|crash|accident|ladder|roof|stairs|(?<!non-)traumatic|high.energy"
 )
 _OTHER_KIND = pattern(
-    r"other|induced|steroid|predniso|drug|disuse|idiopathic|secondary osteo|post.?(?:surg|ooph|traum)"
+    r"""other|induced|steroid|predniso|drug|disuse|idiopathic|secondary osteo|post.?(?:surg|ooph
+    |traum)"""
 )
 _PATHOLOGICAL = pattern(r"patholog")
 _TUMOUR = pattern(r"metasta|myeloma|neoplas|tumou?r|cancer|carcinoma|sarcoma|lymphoma|malignan")
@@ -50,16 +51,16 @@ def code_osteoporotic_fractures(encounter: Encounter) -> None:
             continue
         if _TUMOUR.search(passage):
             continue
-        other = any(each.code[4] == "8" for each in osteoporosis)
-        heading = ("M80.8" if other else "M80.0") + _digits(fracture)[0]
+        of_another_kind = any(each.code[4] == "8" for each in osteoporosis)
+        heading = ("M80.8" if of_another_kind else "M80.0") + _digits(fracture)[0]
         if recoded := _recode(encounter, fracture, heading, "", "The bone is osteoporotic."):
             for each in osteoporosis:
                 replace(encounter, each, recoded)
     for fracture in encounter.suggested(group("M80.8")):
         age_related = encounter.profiles.find(fracture.code.replace("M80.8", "M80.0"))
-        if age_related and not _OTHER_KIND.search(_passage(encounter, fracture)):
-            if not encounter.among(group("M81.8")):
-                encounter.recode(fracture, age_related, "No other kind of osteoporosis is named.")
+        other = encounter.among(group("M81.8")) or _OTHER_KIND.search(_passage(encounter, fracture))
+        if age_related and not other:
+            encounter.recode(fracture, age_related, "No other kind of osteoporosis is named.")
     for fracture in encounter.suggested(group("M80"))[:1]:
         for each in encounter.suggested(group("M81")):
             replace(encounter, each, fracture)

@@ -16,9 +16,11 @@ _MOSTLY_BRIEF = group("Z79.1 Z79.2 Z79.3 Z79.52 Z79.891")
 _DIABETES_DRUGS = group("Z79.4 Z79.84 Z79.85")
 # The tabular list asks for the first three beside diabetes, and an anticoagulant shapes all care.
 _ALWAYS_CODED = group("Z79.4 Z79.84 Z79.85 Z79.01")
+# What may stand between a cue and its drug.
 _FILLER = r"""(?: (?:her|his|the|a|an|of|on|with|home|current|both|oral|daily|weekly|nightly|monthly
     |bedtime|low.dose|high.dose|dual|chronic|long.term|lifelong|maintenance|suppressive|taking
     |prophylactic|prescribed|injectable|subcutaneous|therapeutic|[\d.]+|mg|units?|dose|use))*:?$"""
+# _TAKES, _STOPS and _NOT_TAKING come before the drug. _TAKEN and _STOPPED come after it.
 _TAKES = pattern(
     rf"""(?:on|takes?|taking|uses?|using|continues?|continued|continuing|cont|refill(?:ed)?|resumed?
     |increased?|decreased?|titrated?|renew(?:ed)?|long.term|chronic|lifelong|daily|home|maintenance
@@ -47,16 +49,16 @@ _STOPPED = pattern(
     |previously|until|for \w+ \w+,? (?:and )?then|(?:switched|changed) to|(?:\w+ )?years ago)"""
 )
 _NOT_TAKING = pattern(
-    rf"""(?:not|never|no|without|n't|declin\w+|refus\w+|avoid\w*|consider\w*|discuss\w*|if|may|might
-    |start\w*|begin|began|initiat\w+|placed|put|given|received|trial|course|bridg\w+|allerg\w+
-    |intoleran\w+|candidate|need|hold\w*|held)(?: (?:currently|yet|be|been|to|for|want|need|requir\w+
-    |take|use|go|going|him|starting))*{_FILLER}"""
+    rf"""(?:not|never|no|without|n't|declin\w+|refus\w+|avoid\w*|consider\w*|discuss\w*|if|may
+    |might|start\w*|begin|began|initiat\w+|placed|put|given|received|trial|course|bridg\w+
+    |allerg\w+|intoleran\w+|candidate|need|hold\w*|held)(?: (?:currently|yet|be|been|to|for
+    |want|need|requir\w+|take|use|go|going|him|starting))*{_FILLER}"""
 )
 _BRIEF = pattern(
-    r"""(?:x|for) ?(?:\w+ ){0,2}?(?:\d+ ?)?(?:days?|d|weeks?|doses?)\b|taper|burst|dose ?pa[ck]|prn\b
-    |as needed|drip|gtt|sliding|one.time|single dose|allerg|(?:dvt|vte) p|course|temporar|short.term
-    |(?:while |during (?:the |this |her |his )?)(?:in|hosp|admi|stay)|in (?:the )?(?:hospital|ed|icu)\b
-    |cream|ointment|drops|nasal|topical"""
+    r"""(?:x|for) ?(?:\w+ ){0,2}?(?:\d+ ?)?(?:days?|d|weeks?|doses?)\b|taper|burst|dose ?pa[ck]
+    |prn\b|as needed|drip|gtt|sliding|one.time|single dose|allerg|(?:dvt|vte) p|course|temporar
+    |short.term|(?:while |during (?:the |this |her |his )?)(?:in|hosp|admi|stay)
+    |in (?:the )?(?:hospital|ed|icu)\b|cream|ointment|drops|nasal|topical"""
 )
 _BRIEF_BEFORE = pattern(r"(?:sliding.scale|iv|intravenous|correction\w*|prn|stress.dose|topical)$")
 # In characters.

@@ -86,10 +86,20 @@ def stated_by(encounter: Encounter, findings: Iterable[Finding]) -> Iterator[Can
                 yield candidate
 
 
+def add_code(
+    encounter: Encounter, profile: Profile, why: str, evidence: list[Mention]
+) -> Candidate:
+    """Add a code for these words. A few mentions are evidence enough, however many follow."""
+    known = encounter.candidates.get(profile.code)
+    if known and known.suggested and len(known.evidence) >= _MOST_MENTIONS:
+        return known
+    return encounter.derive(profile, [], why, evidence=evidence)
+
+
 def replace(encounter: Encounter, candidate: Candidate, by: Candidate) -> None:
     """Withhold what a phrase alone gave, now that its whole sentence is read."""
     if candidate is not by and not candidate.withheld:
-        by.findings += [each for each in candidate.findings if each not in by.findings]
+        by.findings = list(dict.fromkeys(by.findings + candidate.findings))
         by.by_rule &= candidate.by_rule
         encounter.withhold(candidate, "recoded", f"{by.code} is its code here.", by=by)
 

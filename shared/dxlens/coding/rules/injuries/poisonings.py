@@ -12,6 +12,7 @@ from dxlens.coding.picking.episodes import episode_of, without_episode
 from dxlens.coding.rules.injuries.drugs import UNSPECIFIED, Drug, Effect, is_next_in_list, poisons
 from dxlens.coding.rules.injuries.episodes_of_care import stated_episode
 from dxlens.coding.rules.injuries.passages import (
+    add_code,
     affirms,
     after,
     around,
@@ -30,18 +31,20 @@ _EVENTS = Phrases(
     {
         "overdose; overdosed; overdosage; overdosing; poisoning; poisoned; toxic effect": _OVERDOSE,
         "toxicity; intoxication; od": _TOXICITY,
-        "ingestion; ingested; swallowed; drank; ate; took; taken; taking; got into; injected; injecting; given;"
-        "gave; inhaled; inhalation; doubled; double dosed; spiked; drugged; mixed; mixing": _TAKING,
+        "ingestion; ingested; swallowed; drank; ate; took; taken; taking; got into;"
+        "injected; injecting; given; gave; inhaled; inhalation; doubled; double dosed;"
+        "spiked; drugged; mixed; mixing": _TAKING,
         "{food|sun|blood} poisoning": None,
     }
 )
 _MISUSE = pattern(
-    r"""too (?:many|much)|(?:whole|entire|full|half a|a) bottle|handful|extra (?:doses?|\w+ )|doubled?\b
-    |twice (?:the|her|his)|more than (?:was )?(?:prescribed|directed)|wrong (?:dose|drug|med|pill|insulin)
-    |by (?:mistake|accident)|in error|(?:dosing|medication) error|mistaken|accidental|inadvertent
-    |intentional|unintentional|deliberate|on purpose|got into|suicid|(?:kill|harm|hurt) (?:her|him|my)self
-    |end (?:her|his|my) life|spiked|drugged
-    |(?:took|taken|ingested|swallowed) (?:\w+ ){0,2}(?:[2-9]\d|\d{3}) (?!mg)(?:\w+ ){0,2}(?:tab|pill|caps)"""
+    r"""too (?:many|much)|(?:whole|entire|full|half a|a) bottle|handful|extra (?:doses?|\w+ )
+    |doubled?\b|twice (?:the|her|his)|more than (?:was )?(?:prescribed|directed)|wrong (?:dose
+    |drug|med|pill|insulin)|by (?:mistake|accident)|in error|(?:dosing|medication) error
+    |mistaken|accidental|inadvertent|intentional|unintentional|deliberate|on purpose|got into
+    |suicid|(?:kill|harm|hurt) (?:her|him|my)self|end (?:her|his|my) life|spiked|drugged
+    |(?:took|taken|ingested|swallowed) (?:\w+ ){0,2}(?:[2-9]\d|\d{3}) (?!mg)(?:\w+ ){0,2}(?:tab
+    |pill|caps)"""
 )
 _SWALLOWING = pattern(r"ingest|swallow|drank|inhal")
 _A_CHILD = pattern(r"toddler|child|infant|baby|[1-5].year.old|month.old")
@@ -52,8 +55,9 @@ _AS_PRESCRIBED = pattern(
 _MOSTLY_OVERDOSED = group("T39.0 T39.1 T40 T42.4 T43.0 T43.6 T51-T65")
 _OF_ABUSE = group("T40 T42.3 T42.4 T42.7 T43.6 T51.0 T50.90")
 _TREATMENT = pattern(
-    r"""treat|revers|given|receiv|start|respon|requir|continu|hold|held|stop|discontinu|prescribed for
-    |level|negative|denies|\bno\b|history|complicated|causing|resulting|leading|while|instead of"""
+    r"""treat|revers|given|receiv|start|respon|requir|continu|hold|held|stop|discontinu
+    |prescribed for|level|negative|denies|\bno\b|history|complicated|causing|resulting|leading
+    |while|instead of"""
 )
 _ANTIDOTES = group("T50.6 T50.7 T47.8 T48.4 T41.5")
 # The Table of Drugs lists these words, which in a note are seldom the poison.
@@ -92,16 +96,16 @@ _SELDOM_THE_POISON = frozenset(
 _INTENTS = {
     Effect.UNDETERMINED: pattern(
         r"""(?:undetermined|unknown|unclear|uncertain) intent
-        |intent\w* (?:\w+ ){0,3}(?:undetermined|unknown|unclear|determined)
-        |(?:unclear|unknown|determine|uncertain) (?:if|whether) (?:\w+ ){0,3}(?:intent|accid|delib)"""
+        |intent\w* (?:\w+ ){0,3}(?:undetermined|unknown|unclear|determined)|(?:unclear|unknown
+        |determine|uncertain) (?:if|whether) (?:\w+ ){0,3}(?:intent|accid|delib)"""
     ),
     Effect.ASSAULT: pattern(
         r"assault|homicid\w+ (?:poison|attempt)|spiked|drugged|poisoned by (?:her|his)"
     ),
     Effect.SELF_HARM: pattern(
-        r"""(?<!non-)intentional|deliberate|on purpose|purposeful|suicid\w+ (?:attempt|gesture|intent|over|ingest|note)
-        |(?:attempt\w*|commit) suicide|(?:kill|harm|hurt) (?:her|him|my|them)sel|self.(?:harm|poison)
-        |end (?:her|his|my|their) (?:own )?life|wanting to die"""
+        r"""(?<!non-)intentional|deliberate|on purpose|purposeful|suicid\w+ (?:attempt|gesture
+        |intent|over|ingest|note)|(?:attempt\w*|commit) suicide|(?:kill|harm|hurt) (?:her|him
+        |my|them)sel|self.(?:harm|poison)|end (?:her|his|my|their) (?:own )?life|wanting to die"""
     ),
 }
 _ACCIDENT = pattern(r"accident|unintentional|inadvertent|by mistake|to get high|recreational")
@@ -116,6 +120,10 @@ _INTENT_IN_WORDS = {
     Effect.ASSAULT: "The note says that it was an assault.",
     Effect.UNDETERMINED: "The note says that the intent cannot be determined.",
 }
+_TOOK = pattern(
+    r"(?:took|taken|ingest\w+|swallow\w+|inject\w+|used|using|snort\w+|bottle of)(?: \S+){0,5}$"
+)
+# In tokens: how far a substance may stand from the word for the poisoning.
 _REACH = 12
 
 
@@ -159,19 +167,14 @@ def code_poisonings(encounter: Encounter) -> None:
             drug = drug._replace(stem=next(sources, drug.stem))
         profile = drug.code(encounter, intent, stated_episode(event.sentence))
         if profile and not _is_named_more_exactly(drug.stem, stems):
-            why = f"The note tells of a poisoning by “{match.mention.text}”. {_INTENT_IN_WORDS[intent]}"
+            why = f"It is a poisoning by “{match.mention.text}”. {_INTENT_IN_WORDS[intent]}"
             evidence = [
                 event.mention,
                 *([match.mention] if counts(encounter, match.mention) else []),
             ]
-            coded.append(encounter.derive(profile, [], why, evidence=evidence))
+            coded.append(add_code(encounter, profile, why, evidence))
     if coded:
-        _withhold_first_readings(encounter, sentences, coded, intent)
-
-
-_TOOK = pattern(
-    r"(?:took|taken|ingest\w+|swallow\w+|inject\w+|used|using|snort\w+|bottle of)(?: \S+){0,5}$"
-)
+        _withhold_first_readings(encounter, sentences, list(dict.fromkeys(coded)), intent)
 
 
 def _named_by_the_lexicon(events: list[Match[str]]) -> list[tuple[Match[str], Drug, Match[Any]]]:

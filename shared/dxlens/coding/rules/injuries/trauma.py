@@ -7,11 +7,13 @@ from typing import NamedTuple
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CodeGroup, group
 from dxlens.coding.details.phrases import Match, Phrases
+from dxlens.coding.details.sentences import Sentence
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.episodes import episode_of, without_episode
 from dxlens.coding.rules.companions import all_said
 from dxlens.coding.rules.injuries.episodes_of_care import INJURIES, stated_episode
 from dxlens.coding.rules.injuries.passages import (
+    add_code,
     affirms,
     after,
     around,
@@ -48,9 +50,10 @@ _KINDS = Phrases(
     }
 )
 _TO_ITS_SITE = pattern(
-    r"""(?:(?:of|to|on|in|over|at|the|her|his|a|left|right|l|r|lt|rt|index|middle|ring|little|long|small
-    |lower|upper|dorsal|volar|anterior|posterior|lateral|medial|distal|proximal|muscle|and|abrasions?
-    |contusions?|lacerations?|superficial|deep|minor|plantar|tip|dorsum|side|aspect)\b[ ,]*)*"""
+    r"""(?:(?:of|to|on|in|over|at|the|her|his|a|left|right|l|r|lt|rt|index|middle|ring|little
+    |long|small|lower|upper|dorsal|volar|anterior|posterior|lateral|medial|distal|proximal
+    |muscle|and|abrasions?|contusions?|lacerations?|superficial|deep|minor|plantar|tip|dorsum
+    |side|aspect)\b[ ,]*)*"""
 )
 _FINGER_OR_TOE = pattern(r"(?:index|middle|ring|little|long|small) finger|pinky|(?:great|big) toe")
 _DETAIL = pattern(r"with (?:a )?(?:retained )?foreign body|with (?:damage to )?nail|nondisplaced")
@@ -68,7 +71,8 @@ _SURGEONS_WORDS = (
     "tear",
 )
 _NO_TRAUMA = pattern(
-    r"non.?traumatic|atraumatic|spontaneous|(?:no|without|denies) (?:\w+ ){0,2}(?:trauma|injury|fall)"
+    r"""non.?traumatic|atraumatic|spontaneous|(?:no|without|denies) (?:\w+ ){0,2}(?:trauma|injury
+    |fall)"""
 )
 _DEPTHS = {
     "1": pattern(r"(?:first|1st).degree|superficial(?! partial)"),
@@ -81,11 +85,13 @@ _KEPT_CONSCIOUSNESS = pattern(
     rf"(?:no|without|w/o|denies|denied|not|n't|negative)\b(?: \w+){{0,3}} {_CONSCIOUSNESS}"
 )
 _UNKNOWN_CONSCIOUSNESS = pattern(
-    rf"(?:unknown|unclear|unsure|possible|questionable)(?: \w+){{0,3}} {_CONSCIOUSNESS}|{_CONSCIOUSNESS} (?:is |was |status )?unknown(?! duration)"
+    rf"""(?:unknown|unclear|unsure|possible|questionable)(?: \w+){{0,3}} {_CONSCIOUSNESS}
+    |{_CONSCIOUSNESS} (?:is |was |status )?unknown(?! duration)"""
 )
 _LOST_CONSCIOUSNESS = pattern(
-    rf"""(?:(?P<first>\d{{1,3}}).(?P<first_unit>sec|min|hour)\w* (?:of )?)?{_CONSCIOUSNESS}
-    (?:\D{{0,25}}?(?P<count>\d{{1,3}}|an?|one|two|three|five|ten|few|several) ?(?P<unit>sec|min|hour|hr))?"""
+    rf"""(?:(?P<first>\d{{1,3}}).(?P<first_unit>sec|min
+    |hour)\w* (?:of )?)?{_CONSCIOUSNESS}(?:\D{{0,25}}?(?P<count>\d{{1,3}}|an?|one|two|three
+    |five|ten|few|several) ?(?P<unit>sec|min|hour|hr))?"""
 )
 _MINUTES_IN = {"sec": 1 / 60, "min": 1, "hour": 60, "hr": 60}
 # The sixth character for a loss of consciousness of up to so many minutes.
@@ -110,9 +116,9 @@ class Rewording(NamedTuple):
 def code_injuries_by_kind_and_site(encounter: Encounter) -> None:
     """ "Bruised her left hip" is a contusion of the left hip."""
     kinds = [each for each in encounter.find(_KINDS) if _is_an_injury(encounter, each)]
-    sites: dict[object, list[Match[dict[str, str]]]] = {}
-    for site in encounter.find(_sites()) if kinds else ():
-        sites.setdefault(site.sentence, []).append(site)
+    sites: dict[Sentence, list[Match[dict[str, str]]]] = {}
+    for named in encounter.find(_sites()) if kinds else ():
+        sites.setdefault(named.sentence, []).append(named)
     for kind in kinds:
         site = _site_of(kind, sites.get(kind.sentence, []))
         if not site or not (heading := site.value[kind.value]):
@@ -129,7 +135,7 @@ def code_injuries_by_kind_and_site(encounter: Encounter) -> None:
             encounter, heading, " ".join(details), stated_episode(kind.sentence)
         ):
             why = f"“{kind.mention.text}” and “{site.mention.text}” name {profile.code}."
-            injury = encounter.derive(profile, [], why, evidence=[kind.mention])
+            injury = add_code(encounter, profile, why, [kind.mention])
             for each in stated:
                 if all(finding in own for finding in each.findings) and each.findings:
                     replace(encounter, each, injury)
@@ -203,17 +209,21 @@ def withhold_superficial_injuries(encounter: Encounter) -> None:
     }
     for each in slight:
         site = _TITLE_SITE.findall(each.profile.title)[:1]
-        if site and (by := worse.get((each.code[:2], *site))):
-            encounter.withhold(each, "combined", f"{by.code} is at the same site.", by=by)
+        if site and (graver := worse.get((each.code[:2], *site))):
+            encounter.withhold(each, "combined", f"{graver.code} is at the same site.", by=graver)
 
 
 def _is_an_injury(encounter: Encounter, kind: Match[str]) -> bool:
     mention = kind.mention
     if not counts(encounter, mention) or mention.section in _NOT_A_FRESH_INJURY:
         return False
-    if mention.text.lower() in _SURGEONS_WORDS and not encounter.brief:
-        if mention.section not in (Section.COMPLAINT, Section.NARRATIVE, Section.SUMMARY):
-            return False
+    told = encounter.brief or mention.section in (
+        Section.COMPLAINT,
+        Section.NARRATIVE,
+        Section.SUMMARY,
+    )
+    if mention.text.lower() in _SURGEONS_WORDS and not told:
+        return False
     return not _DATED.search(whole(kind.sentence))
 
 

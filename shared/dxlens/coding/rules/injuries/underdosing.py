@@ -2,6 +2,7 @@
 
 from dxlens.coding.code_groups import group
 from dxlens.coding.details.phrases import Match, Phrases
+from dxlens.coding.details.sentences import Sentence
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.rules.injuries.drugs import (
     UNSPECIFIED,
@@ -11,6 +12,7 @@ from dxlens.coding.rules.injuries.drugs import (
     medicines_in,
 )
 from dxlens.coding.rules.injuries.passages import (
+    add_code,
     affirms,
     after,
     around,
@@ -25,27 +27,32 @@ from dxlens.nlp.reading import Assertion
 
 _LAPSES = Phrases(
     {
-        "skip; skipping; skipped; missed; missing; misses; {ran|run|running|been} out of; rationing;"
-        "rationed; stretching; forgets; forgot; forgetting; underdosing; underdosed; omitting;"
-        "{not|t|hasn't|isn't|wasn't|hadn't} {|been} {taking|using}; {not|hasn't} {taken|filled|refilled};"
-        "{stopped|quit} {|taking|using}; self {discontinued|discontinuation}; discontinued;"
-        "{taking|takes|using} {|only} {half|less}; only {taking|takes}; cutting; splitting; halving;"
+        "skip; skipping; skipped; missed; missing; misses;"
+        "{ran|run|running|been} out of; rationing; rationed; stretching; forgets;"
+        "forgot; forgetting; underdosing; underdosed; omitting;"
+        "{not|t|hasn't|isn't|wasn't|hadn't} {|been} {taking|using};"
+        "{not|hasn't} {taken|filled|refilled}; {stopped|quit} {|taking|using};"
+        "self {discontinued|discontinuation}; discontinued;"
+        "{taking|takes|using} {|only} {half|less}; only {taking|takes}; cutting;"
+        "splitting; halving;"
         "{non|not|poor|poorly} {compliance|compliant|adherence|adherent};"
         "noncompliance; noncompliant; nonadherence; nonadherent": True
     }
 )
 # These are as often the prescriber's doing, so the note must say that they were the patient's.
 _MAY_BE_ORDERED = pattern(
-    r"stop|quit|discontinued|(?:not|t|\w+n't) (?:been )?(?:tak|us)|cutting|splitting|taking|takes|using|only"
+    r"""stop|quit|discontinued|(?:not|t|\w+n't) (?:been )?(?:tak|us)|cutting|splitting|taking
+    |takes|using|only"""
 )
 _OWN_DOING = pattern(
-    r"""on (?:her|his|their) own|(?:her|him)self|without (?:telling|consulting|asking)|against (?:medical )?advice
-    |as prescribed|afford|cost|expens|insurance|forg[eo]t|ran out|prescribed dose|admits|non.?(?:compl|adher)
-    |because (?:s?he|it|they)|than prescribed|money"""
+    r"""on (?:her|his|their) own|(?:her|him)self|without (?:telling|consulting|asking)
+    |against (?:medical )?advice|as prescribed|afford|cost|expens|insurance|forg[eo]t|ran out
+    |prescribed dose|admits|non.?(?:compl|adher)|because (?:s?he|it|they)|than prescribed|money"""
 )
 _LINKING = pattern(
-    r"""(?:(?:her|his|their|the|of|with|to|take|taking|on|doses?|several|some|many|multiple|a|few|two|three
-    |\d+|home|prescribed|daily|evening|morning|nightly|days?|weeks?|all|both|oral|use|refill|last)\b ?)*"""
+    r"""(?:(?:her|his|their|the|of|with|to|take|taking|on|doses?|several|some|many|multiple|a|few
+    |two|three|\d+|home|prescribed|daily|evening|morning|nightly|days?|weeks?|all|both|oral|use
+    |refill|last)\b ?)*"""
 )
 _WARNED = pattern(
     r"(?:no|not|never|without|denies|n't|if|avoid|risks? of|importance)\b(?: \w+){0,3}$"
@@ -57,10 +64,12 @@ _REASONS = {
     ),
     "Z91.138": pattern(r"forg[eo]t|unintentional|misunderst|by mistake|accidental|confus\w+ about"),
     "Z91.128": pattern(
-        r"""intentional|deliberate|on purpose|on (?:her|his|their) own|side.effects?|chose|decided|self.discont
-        |(?:feels?|felt|feeling) (?:better|fine|well)|(?:not|n't) (?:like|want)|dislike|because|skip|ration"""
+        r"""intentional|deliberate|on purpose|on (?:her|his|their) own|side.effects?|chose
+        |decided|self.discont|(?:feels?|felt|feeling) (?:better|fine|well)|(?:not|n't) (?:like
+        |want)|dislike|because|skip|ration"""
     ),
 }
+_ITS_DOSES = pattern("doses?|it|them")
 _NO_REASON = "Z91.148"
 
 
@@ -68,7 +77,7 @@ _NO_REASON = "Z91.148"
 def code_underdosing(encounter: Encounter) -> None:
     lapses = [each for each in encounter.find(_LAPSES) if _is_the_patients_doing(each)]
     named = medicines_in(encounter) if lapses else []
-    by_sentence: dict[object, list[Match[Drug]]] = {}
+    by_sentence: dict[Sentence, list[Match[Drug]]] = {}
     for match in named:
         if match.value.is_medicine:
             by_sentence.setdefault(match.sentence, []).append(match)
@@ -78,20 +87,16 @@ def code_underdosing(encounter: Encounter) -> None:
             continue
         passage = " ".join(map(whole, around(lapse.sentence, 0, 1)))
         code = next((c for c, cue in _REASONS.items() if cue.search(passage)), _NO_REASON)
-        evidence = [as_present(each.mention) for each in (lapse, *drugs)]
+        evidence = [as_present(lapse.mention), *(as_present(each.mention) for each in drugs)]
         why = "The patient takes less of a drug than is prescribed."
-        reason = encounter.derive(encounter.profiles[code], [], why, evidence=evidence)
+        reason = add_code(encounter, encounter.profiles[code], why, evidence)
         for match in drugs:
             profile = match.value.code(encounter, Effect.UNDERDOSING)
             if profile and (match.value.stem != UNSPECIFIED or "underdos" in passage):
                 why = f"The patient takes less “{match.mention.text}” than is prescribed."
-                underdosing = encounter.derive(profile, [], why, evidence=evidence)
+                underdosing = add_code(encounter, profile, why, evidence)
                 encounter.require(reason, underdosing, "It gives the reason for the underdosing.")
-        for vague in (
-            encounter.suggested(group("Z91.14 Z91.19"))
-            if code != _NO_REASON
-            else encounter.suggested(group("Z91.19"))
-        ):
+        for vague in encounter.suggested(group("Z91.14 Z91.19")):
             replace(encounter, vague, reason)
 
 
@@ -120,10 +125,6 @@ def _drugs_of(lapse: Match[bool], named: list[Match[Drug]]) -> list[Match[Drug]]
             if not gap or _LINKING.fullmatch(gap) or (found and is_next_in_list(found[-1], match)):
                 found.append(match)
     exact = [each for each in named if each.value.stem != UNSPECIFIED]
-    if (
-        len(exact) == 1
-        and not found
-        and pattern("doses?|it|them").match(after(lapse).removeprefix("several "))
-    ):
+    if len(exact) == 1 and not found and _ITS_DOSES.match(after(lapse).removeprefix("several ")):
         return exact
     return found
