@@ -25,6 +25,7 @@ CASES = {
         "Traumatic subdural hematoma with loss of consciousness for 45 minutes.": "S06.5X2A",
     },
     "withhold_superficial_injuries": {"Laceration and abrasion of right knee.": "S81.011A"},
+    "tell_burst_from_wedge_fractures": {"Burst fracture of L1.": "S32.011A"},
     "code_osteoporotic_fractures": {
         "Right hip fracture after ground-level fall. Known osteoporosis.": "M80.051A W18.30XA",
     },

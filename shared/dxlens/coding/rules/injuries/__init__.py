@@ -19,6 +19,7 @@ RULES: list[Rule] = [
     trauma.code_burns_by_depth,
     trauma.code_loss_of_consciousness,
     trauma.withhold_superficial_injuries,
+    fractures.tell_burst_from_wedge_fractures,
     fractures.code_osteoporotic_fractures,
     fractures.code_fractures_from_neoplasms,
     episodes_of_care.tell_treatment_from_healing,

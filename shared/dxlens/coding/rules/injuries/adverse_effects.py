@@ -66,6 +66,7 @@ _NO_LINK = pattern(
     |help|not\b|n't|unlikely|risk|doubt|rather than|monitor|watch|counsel|discuss|warn|avoid
     |stop|miss|skip"""
 )
+_GETS_BETTER = pattern(r"respon[sd]|improve|relief|less |fewer |resol")
 _DENIED = pattern(
     r"""(?:no|not|without|denies|any|if|potential|possible)\b[^,;]{0,40}$|risk|discuss|counsel
     |review|educat|monitor|watch"""
@@ -183,7 +184,7 @@ def _effects(encounter: Encounter, match: Match[Drug]) -> list[Finding] | None:
         return None
     last = preceding[-1]
     gap = between(match.text, last.after, match.first) if last.after <= match.first else ""
-    if _NO_LINK.search(gap) or not counts(encounter, match.mention):
+    if _NO_LINK.search(gap) or _GETS_BETTER.search(earlier) or not counts(encounter, match.mention):
         return None
     if link:
         return _chain(preceding[::-1], match.first - len(link[0].split())) or None

@@ -22,9 +22,8 @@ _FORMERLY = {"T36.AX": "T36.8X", "T45.AX": "T45.1X"}
 # The Table of Drugs also lists foods, salts and what a laboratory measures. These are drugs.
 _GENERIC_NAME = re.compile(
     r"\w{3,}(?:cillin|mycin|cycline|oxacin|azole|vir|olol|pril|dipine|azepam|azine|amide"
-    r"""|thiazide|barbital|caine|platin|rubicin|profen|triptyline|ipramine|peridol|phylline|idine
-    |idone"
-    r"|sone)"""
+    r"|thiazide|barbital|caine|platin|rubicin|profen|triptyline|ipramine|peridol|phylline"
+    r"|idine|idone|sone)"
 )
 _NOT_TAKEN = """
     insulin {resistance|resistant|level|like|antibody|sensitivity|secretion|requirement|naive};

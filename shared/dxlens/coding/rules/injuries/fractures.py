@@ -1,4 +1,4 @@
-"""Fractures of diseased bone, which belong to chapter 13 and not to the injuries."""
+"""Fractures of diseased bone, which belong to chapter 13, and burst fractures of the spine."""
 
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import group
@@ -79,6 +79,17 @@ def code_fractures_from_neoplasms(encounter: Encounter) -> None:
             _recode(encounter, fracture, heading + _digits(fracture)[1], bone, why)
         elif profile := encounter.profiles.find(heading + fracture.code[len(heading) :]):
             encounter.recode(fracture, profile, why)
+
+
+@rule("I.B.2")
+def tell_burst_from_wedge_fractures(encounter: Encounter) -> None:
+    """The Index takes a burst fracture to be stable unless the note says otherwise."""
+    for fracture in encounter.suggested(group("S22.0 S32.0")):
+        passage = _passage(encounter, fracture)
+        if "burst" in passage and "compression" not in passage:
+            kind = "2" if "unstable" in passage else "1"
+            if profile := encounter.profiles.find(fracture.code[:6] + kind + fracture.code[7:]):
+                encounter.recode(fracture, profile, "The note calls it a burst fracture.")
 
 
 def _passage(encounter: Encounter, fracture: Candidate) -> str:

@@ -239,7 +239,7 @@ def _is_poisoning(event: Match[str], drug: Drug) -> bool:
     if affirms(_MISUSE, sentence):
         return True
     if not drug.is_medicine:
-        return True
+        return "abuse" not in sentence
     if word.startswith("inhal") or affirms(_AS_PRESCRIBED, sentence):
         return False
     return bool(_A_CHILD.search(sentence)) or (

@@ -55,6 +55,7 @@ _TO_ITS_SITE = pattern(
     |muscle|and|abrasions?|contusions?|lacerations?|superficial|deep|minor|plantar|tip|dorsum
     |side|aspect)\b[ ,]*)*"""
 )
+_SIDE_AFTER = re.compile(r"^(?:\W*\w+(?=\W*$|[,.;)])|of (?:the |her |his )?\w+)")
 _FINGER_OR_TOE = pattern(r"(?:index|middle|ring|little|long|small) finger|pinky|(?:great|big) toe")
 _DETAIL = pattern(r"with (?:a )?(?:retained )?foreign body|with (?:damage to )?nail|nondisplaced")
 _NOT_A_FRESH_INJURY = (Section.BACKGROUND, Section.SYSTEMS, Section.MEDICATIONS)
@@ -130,7 +131,10 @@ def code_injuries_by_kind_and_site(encounter: Encounter) -> None:
         near = f"{before(site)[-24:]} {site.mention.text.lower()}"
         sentence = whole(kind.sentence)
         details = [*_FINGER_OR_TOE.findall(near), *_DETAIL.findall(sentence), site.mention.text]
-        details += [side_in(near) or side_in(after(site)[:24]), "front" * heading.startswith("S2")]
+        details += [
+            side_in(near) or side_in("".join(_SIDE_AFTER.findall(after(site)))),
+            "front" * heading.startswith("S2"),
+        ]
         if profile := code_under(
             encounter, heading, " ".join(details), stated_episode(kind.sentence)
         ):
