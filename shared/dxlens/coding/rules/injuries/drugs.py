@@ -19,7 +19,7 @@ UNSPECIFIED = "T50.90"
 _FIRST_CHEMICAL = "T51"
 # Codes that are new in a release, and what earlier releases have for the same drugs.
 _FORMERLY = {"T36.AX": "T36.8X", "T45.AX": "T45.1X"}
-# The Table of Drugs also lists foods, salts and what a laboratory measures. These are drugs.
+# The Table of Drugs also lists foods and salts. A name with one of these endings is a drug.
 _GENERIC_NAME = re.compile(
     r"\w{3,}(?:cillin|mycin|cycline|oxacin|azole|vir|olol|pril|dipine|azepam|azine|amide"
     r"|thiazide|barbital|caine|platin|rubicin|profen|triptyline|ipramine|peridol|phylline"
@@ -27,7 +27,8 @@ _GENERIC_NAME = re.compile(
 )
 _NOT_TAKEN = """
     insulin {resistance|resistant|level|like|antibody|sensitivity|secretion|requirement|naive};
-    {non|not} insulin; noninsulin; drug {screen|test|use|abuse|user|eluting|level|seeking|resistant};
+    {non|not} insulin; noninsulin;
+    drug {screen|test|use|abuse|user|eluting|level|seeking|resistant};
     {iv|illicit|recreational|street|injection|intravenous} drug; steroid {injection|shot|sparing};
     {anticoagulation|coumadin|warfarin} clinic; lupus anticoagulant; {in|by} contrast; pill rolling;
     opioid {use disorder|dependence|abuse|withdrawal|naive|contract|agreement|risk};

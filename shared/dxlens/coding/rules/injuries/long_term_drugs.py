@@ -14,8 +14,6 @@ from dxlens.nlp.reading import Assertion, Section
 # These are mostly given for days, so the note must say that this time it is for longer.
 _MOSTLY_BRIEF = group("Z79.1 Z79.2 Z79.3 Z79.52 Z79.891")
 _DIABETES_DRUGS = group("Z79.4 Z79.84 Z79.85")
-# The tabular list asks for the first three beside diabetes, and an anticoagulant shapes all care.
-_ALWAYS_CODED = group("Z79.4 Z79.84 Z79.85 Z79.01")
 # What may stand between a cue and its drug.
 _FILLER = r"""(?: (?:her|his|the|a|an|of|on|with|home|current|both|oral|daily|weekly|nightly|monthly
     |bedtime|low.dose|high.dose|dual|chronic|long.term|lifelong|maintenance|suppressive|taking
@@ -94,7 +92,9 @@ def add_long_term_drugs(encounter: Encounter) -> None:
         profile = encounter.profiles.find(code)
         if profile and mentions:
             why = f"The patient takes “{mentions[0].text}” for the long term."
-            encounter.derive(profile, [], why, evidence=mentions, required=code in _ALWAYS_CODED)
+            # I.C.4.a.3 asks for these beside diabetes. Coders of office visits mostly omit them.
+            required = encounter.inpatient and code in _DIABETES_DRUGS
+            encounter.derive(profile, [], why, evidence=mentions, required=required)
         elif (stated := encounter.candidates.get(code)) and stated.suggested:
             encounter.withhold(stated, "historical", "The drug has been stopped.")
 
