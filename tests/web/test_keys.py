@@ -102,6 +102,12 @@ def test_a_verdict_waits_for_a_new_token_when_the_old_one_expires(tab, secured):
     assert [(each["claim"], each["updated_by"]) for each in page["reviews"]] == [
         (["Eye"], "jwt:ann")
     ]
+    button(tab, "Finish").click()
+    button(tab, "Export").click()
+    with tab.expect_download() as downloading:
+        button(tab, "FHIR Claims").click()
+    [diagnosis] = json.loads(downloading.value.path().read_text())["diagnosis"]
+    assert diagnosis["diagnosisCodeableConcept"] == {"text": "Eye"}
 
 
 def test_lock_clears_the_screen_while_the_server_hangs_and_deletes_the_job(guest, single):

@@ -142,6 +142,24 @@ def test_the_claim_is_ordered_and_its_drg_and_edits_follow(page, api):
     assert stored_claim(api)[1] == ("J96.01", "N")
 
 
+def test_queries_follow_the_claim(page):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    paste(page, "Discharge diagnosis: congestive heart failure.")
+    summary = page.locator(".claim-summary")
+    expect(summary).to_contain_text("1 query")
+    button(page, "Copy the query").click()
+    expect(page.get_by_text("Copied the query")).to_be_visible()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert "congestive heart failure" in copied and "[ ] Cannot be determined" in copied
+
+    button(page, "Swap").click()
+    page.get_by_role("option", name="I50.23").click()
+    expect(summary).not_to_contain_text("query")
+    assert claim(page) == {"I50.23": "accepted", "I50.9": "rejected"}
+    add_code(page, "N18.9", "N18.9")
+    expect(row(page, "N18.9")).to_contain_text("Query")
+
+
 def test_a_code_is_swapped_for_a_sibling_by_side_stage_or_type(page):
     paste(
         page, "Assessment: 1. Osteoarthritis of the left knee. 2. CKD stage 4. 3. Type 2 diabetes."

@@ -148,7 +148,9 @@ def _postgresql(text: str) -> sa.Engine:
             # A prepared search would be planned without its words, and scan far more.
             "prepare_threshold": None,
         },
-        pool_size=CONNECTIONS,
+        # Every process of every replica has a pool, and PostgreSQL allows 100 connections.
+        pool_size=1,
+        max_overflow=CONNECTIONS - 1,
         pool_pre_ping=True,
         hide_parameters=True,
     )

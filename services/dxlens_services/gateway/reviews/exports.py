@@ -8,6 +8,7 @@ import msgspec
 
 from dxlens.api.predictions import Drg
 from dxlens.api.reviews import ExportFormat, ExportRequest, Review
+from dxlens.errors import InvalidInputError, PreconditionError
 from dxlens.io.writer import write_csv_rows
 from dxlens_services.gateway.protocols.fhir.conditions import SYSTEMS, concept
 from dxlens_services.gateway.reviews.changes import codes_with
@@ -52,15 +53,17 @@ def export(reviews: Sequence[Review], request: ExportRequest, checks: CodeChecks
 
 
 def _claim(review: Review, checks: CodeChecks) -> tuple[list[_Diagnosis], Drg | None]:
-    if not checks.system:
-        return [_Diagnosis(label) for label in review.claim], None
-    checked = checks.claim(review.encounter, review.codes)
-    given = {line.code: line.poa for line in review.codes}
+    inpatient = review.setting == "inpatient"
+    given = {line.code: line.poa if inpatient else None for line in review.codes}
+    try:
+        checked = checks.claim(review.encounter, review.codes)
+    except (PreconditionError, InvalidInputError):
+        # The labels are not ICD codes, or are another model's. That must not hold up the rest.
+        return [_Diagnosis(code, poa=given[code]) for code in review.claim], None
     diagnoses = []
     for code, each in zip(review.claim, checked.codes, strict=True):
-        poa = "exempt" if each.poa_exempt else given[code]
-        inpatient = review.setting == "inpatient"
-        diagnoses.append(_Diagnosis(code, each.title, poa if inpatient else None, each.billable))
+        poa = "exempt" if inpatient and each.poa_exempt else given[code]
+        diagnoses.append(_Diagnosis(code, each.title, poa, each.billable))
     return diagnoses, checked.drg
 
 
@@ -112,7 +115,9 @@ def _fhir_claim(review: Review, checks: CodeChecks) -> Json:
 def _fhir_diagnosis(sequence: int, each: _Diagnosis, drg: Drg | None, system: str | None) -> Json:
     first = sequence == 1
     poa = each.poa if each.poa != "exempt" else None
-    coded = _coded(SYSTEMS[system], each.code, each.title) if system else {"text": each.code}
+    coded: Json = {"text": each.code}
+    if system and each.billable is not None:
+        coded = _coded(SYSTEMS[system], each.code, each.title)
     if each.billable is False:
         coded["text"] = f"{each.title} (not billable)".lstrip()
     return _filled(
