@@ -2,6 +2,7 @@
 import { checkClaim, predict } from "../api.js";
 import { NoteText } from "../parts/note_text.js";
 import { codesWith, same } from "../parts/values.js";
+import { queriesOfAdded } from "./added_queries.js";
 
 // Suggestions count toward top_k, so this leaves most encounters a few runners-up.
 const TOP_K = 25;
@@ -92,12 +93,14 @@ export class Review extends EventTarget {
   get queries() {
     const rejected = this.codes("rejected");
     const ofNotes = (this.answer?.queries ?? []).filter(({ code }) => !rejected.includes(code));
-    const isAdded = (code) =>
-      this.line(code)?.verdict === "accepted" && this.entry(code).origin !== "suggested";
     const ofAdded = (this.check?.queries ?? []).filter(
-      ({ code }) => isAdded(code) && !ofNotes.some((query) => query.code === code),
+      ({ code }) => this.#isAdded(code) && !ofNotes.some((query) => query.code === code),
     );
     return [...ofNotes, ...ofAdded];
+  }
+
+  #isAdded(code) {
+    return this.line(code)?.verdict === "accepted" && this.entry(code).origin !== "suggested";
   }
 
   /** The coder's indicator, or else the service's. */
@@ -145,6 +148,16 @@ export class Review extends EventTarget {
     const check = await checkClaim(this.claimRequest(lines), signal);
     for (const { code, title } of check.codes) if (title) this.#titles.set(code, title);
     return check;
+  }
+
+  /** The check of the working claim, with the queries of the codes that the coder added. */
+  async checkWorking(signal) {
+    const check = await this.checkLines(this.working, signal);
+    const added = check.codes.filter(({ code }) => this.#isAdded(code));
+    const queries = await Promise.all(
+      added.map((each) => queriesOfAdded(each, this.encounter, signal)),
+    );
+    return { ...check, queries: queries.flat() };
   }
 
   decide(codes, verdict) {

@@ -90,7 +90,7 @@ export function workspace(noteTools, app) {
       render();
     };
     checking.run(
-      (signal) => asked.checkLines(asked.working, signal),
+      (signal) => asked.checkWorking(signal),
       (result) => settle(result, null),
       (error) => settle(null, error),
     );
