@@ -55,7 +55,7 @@ def until_coded(page):
 
 
 def until_saved(page):
-    expect(page.locator(".saved")).to_have_text("Saved")
+    expect(page.locator(".saved:visible")).to_have_text("Saved")
 
 
 def new_encounter(page):
