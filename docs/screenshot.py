@@ -55,7 +55,7 @@ def main() -> None:
         page = browser.new_page(viewport={"width": 1440, "height": 876}, device_scale_factor=2)
         page.goto(private_link(server))
         page.get_by_role("link", name=str(_ENCOUNTER["id"])).click()
-        page.locator(".claim-summary button").wait_for()
+        page.locator(".code-row .choice:focus").wait_for()
         page.keyboard.type("aaa")
         until_saved(page)
         page.locator(".tabs").get_by_text("Discharge").click()

@@ -80,11 +80,11 @@ export function reasons(review, actions) {
   const entry = review.entry(code);
   const queries = review.queries.filter((query) => query.code === code);
   const account = review.answer && ACCOUNTS[entry.origin];
+  const isStep = ({ message }) => entry.steps.some(({ text }) => text === message);
+  const flags = flagsOf(review, code).filter((flag) => flag.warning || !isStep(flag));
   const body = [
     h("div.subject", h("b.code", code), h("p", titleOf(entry))),
-    flagsOf(review, code).map((flag) =>
-      callout(flag.warning ? "warning" : "neutral", flag.message),
-    ),
+    flags.map((flag) => callout(flag.warning ? "warning" : "neutral", flag.message)),
     account && h("p.account", account),
     entry.steps.length > 0 && section("How it was coded", stepList(entry.steps)),
     entry.evidence.length > 0 && evidence(review, entry.evidence, actions.goTo),
