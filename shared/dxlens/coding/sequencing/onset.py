@@ -23,7 +23,8 @@ _POA = r"(?:poa\b|present (?:on|at|upon) (?:the time of )?(?:admission|arrival|b
 _STATEMENT = re.compile(
     r"\b(?:(?P<undetermined>(?:(?:unable to|can ?not|could not)(?: be)?(?: clinically)? determined?"
     rf"|undetermined)[^.]{{0,60}}?{_POA}|{_POA}[^.]{{0,20}}?(?:undetermined|cannot be determined))"
-    rf"|(?P<absent>(?:not|non)[ -]{_POA}|{_POA}\W{{1,3}}(?:no|n)\b(?! \w)|absent on admission)"
+    rf"|(?P<absent>(?:not|non)[ -]{_POA}|{_POA}\W{{1,3}}(?:no|n)\b(?! \w)"
+    r"|(?:absent|not (?:there|seen|noted|evident)) (?:on|at) (?:the )?admission)"
     rf"|(?P<present>{_POA}))"
 )
 _LATER_DAY = r"(?:[2-9]|[1-9]\d|two|three|four|five|six|seven|eight|nine|ten)\b"
@@ -33,7 +34,8 @@ _LATER_TIME = (
     r"|(?:second|third|fourth|fifth|sixth|seventh|2nd|3rd|[4-9]th) "
     r"(?:(?:hospital|postoperative|postpartum) )?(?:day|night|morning|evening)"
     r"|at \d+ ?(?:hours|hrs?|h)(?: of (?:life|age))?\b"
-    r"|after (?:the )?(?:surgery|operation|procedure|admission|extubation|delivery|contrast"
+    r"|after (?:the )?(?:anesthesia|surgery|operation|procedure|admission|extubation|delivery"
+    r"|contrast"
     r"|cath\w*|diuresis)"
     r"|in the (?:pacu|recovery room)|intra-?operatively|post-?operatively|overnight|last night"
 )
@@ -103,16 +105,17 @@ def onset_of(encounter: Encounter, mention: Mention) -> Onset | None:
 
 
 def _stated(encounter: Encounter, mention: Mention, before: str, after: str) -> Onset | None:
-    if "poa" not in before + after and "sent " not in before + after:
+    both = f"{before} {after}"
+    if "poa" not in both and "admission" not in both and "sent " not in both:
         return None
+    if (found := _STATEMENT.search(both)) and found["undetermined"] and found.start() < len(before):
+        return Onset.STATED_UNDETERMINED
     found = _STATEMENT.search(after)
     if not (found and _is_beside(encounter, mention, found.start())):
-        found = _STATEMENT.search(f"{before} {after}")
-        # Before the condition, it counts as a label or as a question: "Not POA: ...".
+        found = _STATEMENT.search(both)
+        # Before the condition, it counts only as a label: "Not POA: ...".
         opens = found and found.start() < len(before)
-        if not (
-            found and opens and (found["undetermined"] or before[found.end() :].startswith(":"))
-        ):
+        if not (found and opens and before[found.end() :].startswith(":")):
             return None
     if found["undetermined"]:
         return Onset.STATED_UNDETERMINED

@@ -16,8 +16,10 @@ from dxlens.coding.sequencing.precedence import INFECTIONS
 from dxlens.nlp.reading import Assertion, Section
 
 # These mostly arise in hospital, if the first notes do not name them.
+_WITHDRAWAL = group("F10.13 F10.23 F10.93 F11.13 F11.23 F11.93 F13.13 F13.23")
 _ARISES_IN_HOSPITAL = group(
-    "A04.7 D62 D69.5 D75.82 E16.0 E16.2 E83.39 E83.42 E86 E87 F05 G89.18 G92 G97 I46 I80 I95 I97"
+    "A04.7 D62 D69.5 D75.82 E16.0 E16.2 E83.39 E83.42 E86 E87 F05 G89.18 G92 G97 I46 I47"
+    " I80 I95 I97"
     " J95 J98.11 K56.0 K56.7 K59.0 K91 L27 L76 M96 N14 N17 N99 P59 R11 R33 R41.0 R50.82 T80 T81 T88"
 )
 # These may well be what the admission was for, so they must be named days later.
@@ -131,9 +133,7 @@ class Timeline:
         if any(each.note in self._opening for each in mentions):
             return Indicator("Y", "The notes of the admission name it, so it was present then.")
         lasting = candidate.code in _ALWAYS_BEFORE or (candidate.profile.chronic and not flare)
-        if lasting and not (
-            candidate.code in group("I48 I63 I21 L89 F05") and Onset.AFTER in onsets
-        ):
+        if lasting and candidate.code not in _LASTS_ONCE_BEGUN:
             return Indicator("Y", "It is a lasting condition, so it was present on admission.")
         if onsets and onsets[0] is Onset.BEFORE:
             return Indicator("Y", "The record dates it to the admission, or before.")
@@ -161,9 +161,9 @@ class Timeline:
         return sorted(found, key=position)
 
     def _flared_later(self, candidate: Candidate) -> bool:
-        return any(
-            onset_of(self._encounter, each) is Onset.AFTER for each in candidate.evidence[:1]
-        )
+        if candidate.code in _WITHDRAWAL:
+            return True
+        return any(onset_of(self._encounter, m) is Onset.AFTER for m in candidate.evidence[:1])
 
     def _is_in_history(self, mentions: list[Mention]) -> bool:
         """A summary that stands alone tells of the admission in its own history."""
@@ -184,13 +184,23 @@ class Timeline:
                 return Indicator("N", "It is first named after the operation.")
             if self._opening and first.type in _ASSESSED_LATER and self._days_in(first) != 0:
                 is_late = (self._days_in(first) or 0) >= _DAYS_OF_WORK_UP
-                if code in _ARISES_IN_HOSPITAL or (is_late and code in _MAY_ARISE_LATER):
+                if self._was_denied_on_arrival(candidate):
+                    return Indicator("N", "The notes of the admission deny it.")
+                if (
+                    code in _ARISES_IN_HOSPITAL
+                    or code in _WITHDRAWAL
+                    or (is_late and code in _MAY_ARISE_LATER)
+                ):
                     return Indicator("N", "It is first named after the day of admission.")
                 if code.startswith("L89"):
                     return Indicator(
                         "U", "The record does not say whether it was present on admission."
                     )
         return Indicator("Y", "Nothing says that it arose after admission.")
+
+    def _was_denied_on_arrival(self, candidate: Candidate) -> bool:
+        denials = (each for each in candidate.mentions if each.assertion is Assertion.NEGATED)
+        return any(each.note in self._opening for each in denials)
 
     def _showed_on_arrival(self, candidate: Candidate) -> bool:
         """A later diagnosis counts if it lay behind a sign that the patient came with."""
