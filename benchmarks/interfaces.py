@@ -30,7 +30,7 @@ from tests.support import documents
 from tests.support.servers import Server
 
 BATCH_NOTES = 20
-BATCH_CHARACTERS = 2_000_000
+BATCH_CHARACTERS = 1_000_000
 Timer = Callable[[list[str]], float]
 
 
@@ -40,7 +40,7 @@ def notes_by_kind() -> dict[str, list[str]]:
         "200 B": [text[300:500] for text in ordinary],
         "10 KB": ordinary,
         "10 KB, non-ASCII": [text.translate(NON_ASCII) for text in ordinary],
-        "1 MB": list(generate(3, 1_000_000, seed=2)),
+        "1 MB": list(generate(2, 1_000_000, seed=2)),
         "1 MB, repetitive": ["Fever, no cough. " * 58_000],
     }
 

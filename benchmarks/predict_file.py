@@ -18,7 +18,7 @@ from benchmarks.contenders import PEER_ENVIRONMENT, PEERS
 from benchmarks.notes import generate
 
 DXLENS = [sys.executable, "-m", "dxlens"]
-NOTES = 20_000
+NOTES = 10_000
 
 
 class Cost(NamedTuple):

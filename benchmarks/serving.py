@@ -2,7 +2,7 @@
 
 Each peer is first tried under several settings. For every measure, the peer and setting that did
 best then run against dxlens in alternating rounds, and the median round is reported.
-With --seconds 1 --file-notes 5000 it takes about half as long.
+With --seconds 1 --file-notes 3000 it takes about half as long.
 """
 
 import json
@@ -147,7 +147,7 @@ def compare_servers(folder: Path, seconds: float, rounds: int) -> tuple[list[Com
             if task not in rivals:
                 rivals[task] = best_peer(measure, task[1], peers, seconds / 2)
             found.append(compare(measure, ours[measure.mode], rivals[task], seconds, rounds))
-        fastest, rate = rivals[calls_a_second, "gRPC"], 0.8 * found[0].peer
+        fastest, rate = rivals[calls_a_second, "gRPC"], 0.8 * min(found[0].peer, found[0].dxlens)
         name = f"p99 ms at {rate:.0f} calls a second, gRPC"
         p99 = Measure(name, partial(tail, rate), "gRPC", lower_is_better=True)
         found.append(compare(p99, ours["single"], fastest, seconds, rounds))

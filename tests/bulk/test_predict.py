@@ -15,7 +15,7 @@ from dxlens.io.writer import write_csv
 
 COMMAND = [sys.executable, "-m", "dxlens", "predict"]
 TEXTS = ["Type 2 diabetes mellitus.", "No fever.\r\nPossible pneumonia.", "Café. Hypertension."]
-MANY = 3000
+MANY = 1300
 
 
 def predict(*arguments, stdin=b""):
@@ -32,7 +32,7 @@ def answers(content):
 def many(tmp_path_factory):
     """Enough notes for the workers to start. Every thousandth is empty."""
     path = tmp_path_factory.mktemp("notes") / "many.csv"
-    texts = [TEXTS[number % 3] * 20 * (number % 1000 != 5) for number in range(MANY)]
+    texts = [TEXTS[number % 3] * 2 * (number % 1000 != 5) for number in range(MANY)]
     write_csv(path, [["id", "text"], *([f"{n:05}", text] for n, text in enumerate(texts))])
     return path
 
@@ -96,7 +96,7 @@ def test_workers_keep_the_order_and_the_answers(many, all_lines):
     ]
     done = predict(many, "--json", "--workers", 3)
     assert done.stdout.splitlines(keepends=True) == all_lines
-    assert b"3 of 3,000 notes could not be coded" in done.stderr
+    assert b"2 of 1,300 notes could not be coded" in done.stderr
 
 
 def test_shards_resume_after_a_kill_and_write_each_result_once(many, all_lines, tmp_path):

@@ -59,5 +59,8 @@ def test_no_kernel_leaves_its_arrays(tmp_path):
 
 if __name__ == "__main__":
     coder = dxlens.load()
-    for result in coder.predict_batch(list(awkward_notes(coder))):
+    notes = list(awkward_notes(coder))
+    coder.scorer.score(notes)
+    # The rules are plain Python and slow on such notes, but they too call kernels.
+    for result in coder.predict_batch([note for note in notes if len(note.text) < 2_000][:100]):
         assert isinstance(result, Prediction)

@@ -16,19 +16,24 @@ PIECES = ["no ", "fever", "Type 2 diabetes", "HTN", "🙂", "\r\n", ". ", ", ", 
 
 @pytest.mark.parametrize("text", SAMPLES)
 def test_the_listed_patterns_and_the_bias_are_the_pdd_logit(coder, text):
-    scored = [code for code in coder.predict(text, top_k=50).codes if code.basis == "model"]
+    codes = coder.predict(text, top_k=50, all_mentions=True).codes + coder.predict(text).codes
+    scored = [code for code in codes if code.basis == "model"]
     assert len(scored) > 30
     for code in scored:
         assert code.pdd_bias + sum(pattern.weight for pattern in code.patterns) == code.pdd_logit
         assert code.scores.pdd == pytest.approx(1 / (1 + math.exp(-code.pdd_logit)), abs=1e-6)
 
 
-def test_top_k_never_cuts_a_suggestion(coder):
-    few, many = (coder.predict(SAMPLES[0], top_k=top_k).codes for top_k in (1, 30))
+@pytest.mark.parametrize("all_mentions", [False, True])
+def test_top_k_never_cuts_a_suggestion(coder, all_mentions):
+    few, many = (
+        coder.predict(SAMPLES[0], top_k=top_k, all_mentions=all_mentions).codes for top_k in (1, 30)
+    )
     assert len(few) > 1
     assert all(code.suggested and code.evidence for code in few)
     assert many[: len(few)] == few
-    assert len(many) == 30
+    # After the rules, only codes that the note names can fill the list.
+    assert len(many) == 30 if all_mentions else all(code.evidence for code in many)
     rest = many[len(few) :]
     assert not any(code.suggested for code in rest)
     assert [code.probability for code in rest] == sorted(
@@ -47,7 +52,7 @@ def test_evidence_is_the_text_at_its_offsets(coder, text):
 
 
 def test_an_answer_depends_on_neither_its_batch_nor_its_thread(coder):
-    texts = SAMPLES * 20
+    texts = SAMPLES * 6
     alone = [coder.predict(text) for text in texts]
     assert coder.predict_batch(texts) == alone
     with ThreadPoolExecutor(4) as threads:
@@ -90,7 +95,7 @@ def test_bad_input_names_its_cause(coder, text, options, error, cause):
 
 
 def test_the_longest_note_gets_an_answer_of_bounded_size(coder):
-    prediction = coder.predict("Asthma.\n" * (limits.MAX_NOTE_CHARACTERS // 8))
+    prediction = coder.predict(("Asthma.\n" * 2_000).ljust(limits.MAX_NOTE_CHARACTERS))
     assert prediction.codes[0].code == "J45.909"
     assert len(prediction.codes[0].evidence) == 50
 

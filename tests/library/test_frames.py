@@ -56,7 +56,9 @@ def test_the_wrong_kind_of_argument_is_named(coder):
 
 
 def test_an_answer_prints_briefly_and_shows_its_note_escaped(coder):
-    answer = coder.predict("Zebediah <script>x</script> has asthma. No fever.", id='"><b>')
+    answer = coder.predict(
+        "Zebediah <script>x</script> came in. He has asthma. No fever.", id='"><b>'
+    )
     assert "J45.909" in repr(answer)
     assert "Zebediah" not in repr(answer) + str(answer.to_dict())
     page = answer._repr_html_()

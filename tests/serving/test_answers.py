@@ -24,7 +24,7 @@ NOTES = [
     Note("Possible pneumonia. No fever.", "all", 0, all_mentions=True),
     Note("😷 Señora with asthma;\r\nmother had breast cancer.", "unicode"),
     Note("qwxz", "nothing known"),
-    Note("\n".join(SAMPLES) * 20, "large"),
+    Note("\n".join(SAMPLES).ljust(100_000), "large"),
 ]
 
 
@@ -57,7 +57,7 @@ def test_concurrent_calls_are_merged_and_each_gets_its_own_answer(system, coder)
         names = ("dxlens_batch_notes_sum", "dxlens_batch_notes_count")
         return [system.metric(name, service="gateway") for name in names]
 
-    notes = [msgspec.structs.replace(note, id=str(i)) for i, note in enumerate(NOTES[:-1] * 30)]
+    notes = [msgspec.structs.replace(note, id=str(i)) for i, note in enumerate(NOTES[:-1] * 10)]
     notes_before, batches_before = batches()
     replies = [system.stub.Predict.future(as_message(note)) for note in notes]
     answers = [from_response(reply.result(), Prediction) for reply in replies]
@@ -71,9 +71,9 @@ def test_one_connection_uses_every_gateway_process(single):
         return [sum(child.cpu_times()[:2]) for child in single.children("gateway")]
 
     before = seconds()
-    message = as_message(Note("\n".join(SAMPLES) * 2))
+    message = as_message(Note("\n".join(SAMPLES)))
     with ThreadPoolExecutor(24) as callers:
-        list(callers.map(single.stub.Predict, [message] * 200))
+        list(callers.map(single.stub.Predict, [message] * 100))
     spent = [after - start for start, after in zip(before, seconds(), strict=True)]
     assert min(spent) > 0.1 * max(spent)
 

@@ -19,7 +19,9 @@ from dxlens_services.gateway.encoders import Encoding
 from dxlens_services.gateway.pipeline import AnswerBatch
 from dxlens_services.runtime.calls import Call
 
+# A process counts as stuck after this long, and a second more for so many characters.
 _TIMEOUT_SECONDS = 10
+_CHARACTERS_A_SECOND = 50_000
 _SIZE_BYTES = 8
 _BUFFER_BYTES = 4 * 1024 * 1024
 
@@ -44,8 +46,9 @@ class PoolWorker:
         self, notes: Sequence[Note], encodings: Sequence[Encoding], call: Call, *, large: bool
     ) -> list[Any]:
         batch = _Batch(notes, encodings, large, call.id, call.deadline - time.monotonic())
+        characters = sum(len(note.text) for note in notes)
         try:
-            async with asyncio.timeout(_TIMEOUT_SECONDS):
+            async with asyncio.timeout(_TIMEOUT_SECONDS + characters / _CHARACTERS_A_SECOND):
                 reply = await self._exchange(batch)
         except (OSError, EOFError):
             return await self._fallback(notes, encodings, call, large=large)

@@ -22,6 +22,8 @@ from dxlens_services.runtime.settings import join_address
 
 log = logging.getLogger(__name__)
 
+# Python collects garbage after this many new objects. Its default of 700 is less than one answer.
+COLLECTION_THRESHOLD = 20_000
 _PATIENCE_SECONDS = 10
 # What an image needs to install this project. A bentofile includes the same.
 _FILES = ("pyproject.toml", "constraints.txt", "README.md", "LICENSE", "NOTICE")
@@ -78,7 +80,7 @@ class Service:
             raise
         # Collections then skip what the imports and the model left, and stay short.
         gc.freeze()
-        gc.set_threshold(20_000)
+        gc.set_threshold(COLLECTION_THRESHOLD)
 
     def drain(self) -> None:
         """Take no new gRPC calls, and let the open ones finish."""

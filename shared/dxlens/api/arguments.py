@@ -12,7 +12,7 @@ import msgspec
 
 from dxlens.api.claims import ClaimCode, ClaimRequest, check_claim_request, codes_of
 from dxlens.api.encounters import EncounterNote, EncounterRequest, check_encounter
-from dxlens.api.facts import Patient, Setting
+from dxlens.api.facts import Patient, Setting, check_id
 from dxlens.api.notes import Note, check_note, check_text
 from dxlens.api.validation import invalid
 from dxlens.errors import InvalidInputError
@@ -50,6 +50,7 @@ class EncounterOptions(NoteOptions, ClaimOptions, total=False):
 
 def build_note(text: str, options: NoteOptions) -> Note:
     check_text(text)
+    check_id(options.get("id", ""))
     note = convert({"text": text, **options}, Note)
     check_note(note)
     return note

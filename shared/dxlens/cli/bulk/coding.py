@@ -25,9 +25,9 @@ from dxlens.tabular.answers import CodingOptions, answer_cases, encodable
 Batch = list[Case]
 
 _BATCH_NOTES = 128
-_BATCH_CHARACTERS = 1_300_000
+_BATCH_CHARACTERS = 200_000
 # Reading a PDF or a DOCX takes about as long as coding this much text.
-_DOCUMENT_CHARACTERS = 40_000
+_DOCUMENT_CHARACTERS = 10_000
 # Fewer batches than this are done sooner than the workers would start.
 _MIN_BATCHES_FOR_WORKERS = 4
 _QUEUED_BATCHES_PER_WORKER = 3
