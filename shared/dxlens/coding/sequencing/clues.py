@@ -46,45 +46,44 @@ _DIAGNOSIS = "{diagnosis|diagnoses|dx}"
 _LABELS = (Clue.PRINCIPAL, Clue.POSTOPERATIVE, Clue.FINAL, Clue.ADMITTING, Clue.SECONDARY)
 # The cues that stand behind their condition.
 _LOOKS_BACK, _EXPLAINS = "looks back", "explains"
-_CUES = Phrases[Clue | str](
-    {
-        f"{{principal|principle|primary|main|most responsible}} {{|discharge|final|hospital}}"
-        f" {_DIAGNOSIS};"
-        "{principal|primary|main} {problem|condition}; principal; primary; pdx": Clue.PRINCIPAL,
-        f"{{postoperative|post operative|postop|post op|postprocedure|post procedure}}"
-        f" {_DIAGNOSIS}": Clue.POSTOPERATIVE,
-        f"{{discharge|final|dc}} {_DIAGNOSIS}; {_DIAGNOSIS} {{at|on}} discharge;"
-        f" final impression": Clue.FINAL,
-        f"{{admitting|admission|admit|preoperative|pre operative|preop|pre op|preprocedure}}"
-        f" {_DIAGNOSIS};"
-        "reason for {|the|this} {admission|hospitalization|procedure|surgery|transfer|stay};"
-        " indication": Clue.ADMITTING,
-        f"{{secondary|other|additional|associated|comorbid|chronic}} {{|discharge}} {_DIAGNOSIS};"
-        "{other|chronic|secondary} {|medical} {problem|condition|issue}; comorbidity;"
-        " comorbidities;"
-        "secondary; other; also; chronic; complication": Clue.SECONDARY,
-        "admitted; admit; admitting; admission; readmitted; readmission; hospitalized;"
-        " hospitalised;"
-        "hospitalization; transferred; induced; induction; iol": Clue.ADMITTED_FOR,
-        "presents; presented; presenting; p w; here; seen; referred; returns; returned; comes;"
-        " came; brought;"
-        "sent; evaluation; follow up; followup; consultation; consulted": Clue.CAME_FOR,
-        "found to {have|be in|be}; diagnosed {with|as}; {proved|turned out} to {be|have};"
-        " {workup|work up}"
-        " {revealed|showed|confirmed}; {cause|source|culprit|etiology} {was|is|proved};"
-        " attributed to;"
-        "traced to; explained by; ruled in {for|with}": Clue.FOUND,
-        "{explains|explained|explaining|accounts for|accounted for|responsible for}"
-        " {the|his|her|their}; {was|is|as} the {cause|source|culprit}": _EXPLAINS,
-        "underwent; treated; managed; taken to; scheduled; elective": Clue.TREATED,
-        "for which {he|she|they|the patient} {was|were|had been} {admitted|hospitalized"
-        "|transferred};"
-        "{prompted|prompting|occasioned|occasioning|necessitated|necessitating|required"
-        "|requiring|led to|drove}"
-        " {|the|this|his|her} {admission|hospitalization};"
-        "{brought|kept} {him|her} {in|to}": _LOOKS_BACK,
-    }
-)
+_MEANINGS: dict[str, Clue | str] = {
+    f"{{principal|principle|primary|main|most responsible}} {{|discharge|final|hospital}}"
+    f" {_DIAGNOSIS};"
+    "{principal|primary|main} {problem|condition}; principal; primary; pdx": Clue.PRINCIPAL,
+    f"{{postoperative|post operative|postop|post op|postprocedure|post procedure}}"
+    f" {_DIAGNOSIS}": Clue.POSTOPERATIVE,
+    f"{{discharge|final|dc}} {_DIAGNOSIS}; {_DIAGNOSIS} {{at|on}} discharge;"
+    f" final impression": Clue.FINAL,
+    f"{{admitting|admission|admit|preoperative|pre operative|preop|pre op|preprocedure}}"
+    f" {_DIAGNOSIS};"
+    "reason for {|the|this} {admission|hospitalization|procedure|surgery|transfer|stay};"
+    " indication": Clue.ADMITTING,
+    f"{{secondary|other|additional|associated|comorbid|chronic}} {{|discharge}} {_DIAGNOSIS};"
+    "{other|chronic|secondary} {|medical} {problem|condition|issue}; comorbidity;"
+    " comorbidities;"
+    "secondary; other; also; chronic; complication": Clue.SECONDARY,
+    "admitted; admit; admitting; admission; readmitted; readmission; hospitalized;"
+    " hospitalised;"
+    "hospitalization; transferred; induced; induction; iol": Clue.ADMITTED_FOR,
+    "presents; presented; presenting; p w; here; seen; referred; returns; returned; comes;"
+    " came; brought;"
+    "sent; evaluation; follow up; followup; consultation; consulted": Clue.CAME_FOR,
+    "found to {have|be in|be}; diagnosed {with|as}; {proved|turned out} to {be|have};"
+    " {workup|work up}"
+    " {revealed|showed|confirmed}; {cause|source|culprit|etiology} {was|is|proved};"
+    " attributed to;"
+    "traced to; explained by; ruled in {for|with}": Clue.FOUND,
+    "{explains|explained|explaining|accounts for|accounted for|responsible for}"
+    " {the|his|her|their}; {was|is|as} the {cause|source|culprit}": _EXPLAINS,
+    "underwent; treated; managed; taken to; scheduled; elective": Clue.TREATED,
+    "for which {he|she|they|the patient} {was|were|had been} {admitted|hospitalized"
+    "|transferred};"
+    "{prompted|prompting|occasioned|occasioning|necessitated|necessitating|required"
+    "|requiring|led to|drove}"
+    " {|the|this|his|her} {admission|hospitalization};"
+    "{brought|kept} {him|her} {in|to}": _LOOKS_BACK,
+}
+_CUES = Phrases(_MEANINGS)
 _WHY = re.compile(
     r"\b(?:(?P<why>for|because of|due to|secondary to|2/2|to treat|regarding)|with|w/|in|after"
     r"|following|of)\s"
