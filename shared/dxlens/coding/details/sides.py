@@ -29,7 +29,9 @@ class SidesOfSites:
             if site and near[0].stem in known.sides:
                 # An examination names the sound side as well.
                 examined = match.mention.section is Section.FINDINGS
-                (self._examined if examined else self._stated)[site.stem][near[0].stem] = near[0]
+                by_site = self._examined if examined else self._stated
+                for part in known.with_implied([site.stem]):
+                    by_site[part][near[0].stem] = near[0]
 
     def side_of(self, sites: Words) -> Word | None:
         """The one side that the note gives these sites, if it gives only one."""

@@ -19,6 +19,7 @@ from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.episodes import episode_for, episode_of
 from dxlens.coding.picking.picker import Picked, Picker
+from dxlens.coding.picking.redirects import redirect_for
 from dxlens.coding.picking.statement import NO_WORDS, Statement
 from dxlens.coding.picking.tabular import OTHER
 from dxlens.coding.picking.stating import NO_SITE, needs_a_site, statements_of
@@ -54,6 +55,10 @@ def pick_for(encounter: Encounter, finding: Finding, scope: Scope) -> list[Picke
     picker, named = encounter.picker, finding.named
     statement, for_index = statements_of(encounter, finding, scope)
     finding.statement = statement
+    if redirect := redirect_for(named.default.code, statement):
+        phrase = statement.phrase & describe_title(picker.profiles[redirect.to].title).words
+        picked = picker.pick(picker.profiles[redirect.to], statement._replace(phrase=phrase))
+        return [each._replace(used=each.used | redirect.words) for each in picked]
     picked = picker.pick(named, statement, for_index)
     if any(episode_of(each.profile.code) for each in picked):
         episode, cues = episode_for(statement.said | statement.causes, scope.nearby)

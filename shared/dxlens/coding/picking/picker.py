@@ -17,6 +17,8 @@ from dxlens.coding.profiles import Kind, Profile, Profiles
 from dxlens.terminology.notes import notes_of
 
 _ENTRIES_TRIED = 4
+# Their notes ask for the infection, and give no code for it.
+_WITH_INFECTION = "J44.0 J47.0"
 
 
 class Picked(NamedTuple):
@@ -154,6 +156,8 @@ def _is_better(found: Pick, best: Pick, statement: Statement) -> bool:
 
 def asks_for(code: str, other: str) -> bool:
     """Whether the tabular list's notes at `code` call for the other code beside it."""
+    if code in group(_WITH_INFECTION) and other in group("J09-J22"):
+        return True
     notes, category = notes_of(code), other[:CATEGORY_LENGTH]
     lines = (*notes.use_additional, *notes.code_first, *notes.code_also)
     return any(

@@ -41,7 +41,8 @@ def statements_of(encounter: Encounter, finding: Finding, scope: Scope) -> tuple
     leads = picker.leads(finding.named, scope.phrase).words
     is_own = finding.mention.assertion is not Assertion.FAMILY
     said, close = _own_words(scope, titles, leads)
-    if is_own:
+    # The routine examinations have a rule of their own for age.
+    if is_own and finding.named.code not in group("Z00"):
         said |= encounter.patient.words
         close |= encounter.patient.words
     if scope.is_a_cause:
@@ -59,6 +60,9 @@ def statements_of(encounter: Encounter, finding: Finding, scope: Scope) -> tuple
             linked |= _said_of(other.finding)
         if other.finding in scope.causes:
             causes |= its_words
+            if other.finding.named.code in group("B95-B97"):
+                said |= its_words - known.empty
+                close |= its_words - known.empty
         # "Bipolar disorder, depressed" is one condition, though it has two phrases.
         nouns = {word.stem for word in other.finding.words} - known.adjectives - known.empty
         listed = titles if other.stated else category.title_words
@@ -84,7 +88,8 @@ def _own_words(scope: Scope, titles: Words, leads: Words) -> tuple[set[str], set
     # In a narrative, a site that stands further off is mostly that of something else.
     stated = scope.finding.mention.section in _DIAGNOSING
     said, close = set(scope.phrase), set(scope.phrase)
-    for stem, word in scope.said.items():
+    # From the last word back, so that a noun is settled before the words that describe it.
+    for stem, word in sorted(scope.said.items(), key=lambda item: -item[1].first):
         noun = word.noun
         describes_it = (
             noun is None or noun in titles or noun in leads or noun in said or noun in known.empty

@@ -4,6 +4,8 @@ from functools import cache
 
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CATEGORY_LENGTH, group
+from dxlens.coding.details.thesaurus import words
+from dxlens.coding.rules.general_codes import prefer_specific
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.picker import asks_for
 from dxlens.coding.picking.statement import Statement
@@ -31,7 +33,9 @@ def add_required_companions(encounter: Encounter) -> None:
 def code_dementia_as_a_manifestation(encounter: Encounter) -> None:
     """Dementia beside Parkinson's or Alzheimer's disease is F02, after the code for the disease."""
     diseases = [each for each in encounter.suggested(group("A81 G10 G2 G3")) if asks_for(each.code, "F02")]
-    for dementia in encounter.suggested(group("F02 F03")) if diseases else ():
+    for dementia in encounter.among(group("F02 F03")) if diseases else ():
+        if dementia.withheld and dementia.withheld.by not in diseases:
+            continue
         said = all_said(dementia)
         for disease in diseases:
             said |= all_said(disease)
@@ -49,6 +53,20 @@ def add_gastroparesis(encounter: Encounter) -> None:
         if any(finding.says("gastroparesis") for finding in diabetes.findings):
             why = f"It names the manifestation of {diabetes.code}."
             encounter.derive(encounter.profiles["K31.84"], [diabetes], why, required=True)
+
+
+@rule("I.A.13")
+def add_associated_symptoms(encounter: Encounter) -> None:
+    """ "BPH with retention" is one phrase, and the tabular list wants the retention coded too."""
+    for candidate in encounter.suggested(group("D70 N40.1 N40.3")):
+        said = all_said(candidate).said
+        for line in notes_of(candidate.code).use_additional:
+            named = words(" ".join(line.words)) - words("urinary urination bladder")
+            if line.prefixes and named <= said and line.prefixes[0] in group("R"):
+                why = f"The tabular list asks for it beside {candidate.code}."
+                profile = encounter.profiles[line.prefixes[0]]
+                symptom = encounter.derive(profile, [candidate], why, required=True)
+                prefer_specific(encounter, encounter.suggested(group(symptom.code[:3])))
 
 
 @cache

@@ -22,8 +22,19 @@ _CONFIRMED_ONLY = {
     "U07.1": "I.C.1.g.1.a",
     "J12.82": "I.C.1.g.1.a",
 }
+_PNEUMONIAS = {"B95.3": "J13", "B96.0": "J15.7", "B96.1": "J15.0"}
 _UROSEPSIS = Phrases({"urosepsis; uroseptic; uro sepsis": True})
 _HIV_ILLNESS = Phrases({"aids; hiv disease; acquired immunodeficiency syndrome": True})
+
+
+@rule("I.B.1")
+def tell_pneumonia_from_its_organism(encounter: Encounter) -> None:
+    """The lexicon reads "Klebsiella pneumonia" and "Klebsiella pneumoniae" as one phrase."""
+    for finding in encounter.findings:
+        code = _PNEUMONIAS.get(finding.named.code)
+        if code and finding.mention.text.lower().endswith("pneumonia"):
+            finding.named = encounter.profiles[code]
+            finding.codes = [finding.named]
 
 
 @rule("II.H")

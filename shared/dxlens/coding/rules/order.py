@@ -21,6 +21,7 @@ from dxlens.coding.rules.status import circumstances, habits, history, visits
 
 RULES = [
     # From findings to candidates.
+    infections.tell_pneumonia_from_its_organism,
     details.pick_codes,
     sites.look_up_tumours_by_site,
     gathering.gather_stated_codes,
@@ -55,6 +56,7 @@ RULES = [
     combinations.offer_combination_codes,
     companions.code_dementia_as_a_manifestation,
     companions.add_gastroparesis,
+    companions.add_associated_symptoms,
     companions.add_required_companions,
     infections.tie_organisms_to_infections,
     # Why the patient came, and who the patient is.
@@ -65,6 +67,7 @@ RULES = [
     visits.add_vaccination,
     visits.add_aftercare,
     habits.code_one_pattern_of_use,
+    habits.add_blood_alcohol_level,
     habits.code_body_mass_index,
     mother.code_the_pregnancy,
     newborn.code_the_newborn,

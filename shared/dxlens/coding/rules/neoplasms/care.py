@@ -33,6 +33,7 @@ _IN_THE_CLEAR = Phrases(
     {
         "no {evidence|sign} of {|active|residual|recurrent} {disease|recurrence}; NED": True,
         "{no|without} {|local|known} recurrence; {cancer|disease} free; survivor; cured": True,
+        "{not|never} {recurred|come back|returned}": True,
         "{in|complete} remission; off {|all} {therapy|treatment}; no further treatment": True,
     }
 )

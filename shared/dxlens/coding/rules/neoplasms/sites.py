@@ -21,6 +21,8 @@ _WITH_NO_SITE = group("C80.1 C79.9 D09.9 D36.9 D48.9 D49.9")
 _IN_THE_TABLE = group("C00-C42 C44-C80 D00-D02 D04-D16 D19-D21 D23 D24 D26-D49")
 _MANY_ORGANS = group("C76-C79 D37-D49")
 _SAME_TISSUE = (group("C40 C41"), group("C18-C20"))
+_MAY_BE_OF_SKIN = group("C44 C76 C80.1 D04 D09.9")
+_SKIN_BY_SITE = group("C44.0 C44.1 C44.2 C44.3 C44.4 C44.5 C44.6 C44.7")
 _SKIN_CANCERS = ("basal", "squamous")
 _STATED_BEHAVIORS: dict[str, Behavior] = {"situ": "in_situ", "benign": "benign", "uncertain behavior": "uncertain"}
 _SPREAD = Phrases(
@@ -63,7 +65,9 @@ def _table_code(encounter: Encounter, finding: Finding) -> Profile | None:
     said = _own_site_words(finding)
     if behavior is None or len(finding.codes) > 1:
         return None
-    if named.code in _WITH_NO_SITE:
+    if on_the_skin := _skin_cancer(encounter, finding, said, behavior):
+        return on_the_skin
+    if named.code in _WITH_NO_SITE or behavior != behavior_of(named.code):
         return _code_at(encounter, said, behavior, finding)
     if said <= {word.stem for word in finding.words} or not finding.code.specificity.vagueness:
         return None
@@ -71,6 +75,18 @@ def _table_code(encounter: Encounter, finding: Finding) -> Profile | None:
     kin = next((each for each in _SAME_TISSUE if named.code in each), group(named.code[: 5 if named.code in _MANY_ORGANS else 3]))
     lost = code and describe_title(finding.code.title).words & said - describe_title(code.title).words
     return code if code and code.code in kin and not lost else None
+
+
+def _skin_cancer(encounter: Encounter, finding: Finding, said: Words, behavior: Behavior) -> Profile | None:
+    """The table sends a basal or squamous cell carcinoma of the scalp, face or a limb to the skin."""
+    if finding.named.default.code not in _MAY_BE_OF_SKIN or not any(map(finding.says, _SKIN_CANCERS)):
+        return None
+    organ, skin = site_for(said), site_for(said | words("skin"))
+    if not skin or skin[0].primary not in _SKIN_BY_SITE or (organ and organ[0].primary not in _MAY_BE_OF_SKIN):
+        return None
+    heading = encounter.profiles[skin[0].code(behavior)[: len("C44.6")]]
+    said |= describe_title(encounter.profiles[skin[0].code(behavior)].title).words & thesaurus().sites
+    return encounter.picker.pick(heading, Statement(said=said))[0].profile
 
 
 def _behavior(finding: Finding) -> Behavior | None:
@@ -102,10 +118,7 @@ def _code_at(
     listed = found and encounter.profiles.find(found[0].code(behavior))
     if not listed:
         return None
-    # The table sends a carcinoma of the scalp, the cheek or a limb to the skin.
-    is_of_skin = finding and listed.code[:3] == "C76" and any(map(finding.says, _SKIN_CANCERS))
-    start = encounter.profiles["C44"] if is_of_skin else listed
-    return encounter.picker.pick(start, Statement(said=said | encounter.patient.words))[0].profile
+    return encounter.picker.pick(listed, Statement(said=said | encounter.patient.words))[0].profile
 
 
 @rule("I.C.2.l")

@@ -61,6 +61,8 @@ def _add_obstetric_codes(encounter: Encounter, gestation: Gestation) -> None:
         heading = row["obstetric"]
         if condition.code == "I10":
             heading = _hypertension(encounter, condition)
+        elif heading in group("O91") and words("lactation") <= _said_of(condition):
+            heading += "3"
         profile = _at_stage(encounter, encounter.profiles[heading], gestation)
         why = f"{condition.code} is coded from chapter 15 while the patient is {_stage_in_words(gestation)}."
         if row["also"]:
@@ -94,6 +96,8 @@ def _at_stage(encounter: Encounter, profile: Profile, gestation: Gestation) -> P
         siblings = [each for each in leaves if each.title.words - stages == own.title.words - stages]
     else:
         siblings = [each for each in leaves if each.code.startswith(own.code)]
+    if own.is_leaf and words("lactation") <= own.title.words:
+        return profile
     for stage in _stages(gestation):
         wanted, lenient = words(stage), words("complicating pregnancy")
         if fits := [each for each in siblings if each.title.words & stages - lenient == wanted - lenient]:

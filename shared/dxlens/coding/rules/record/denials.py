@@ -34,6 +34,7 @@ _AT_FIRST = re.compile(
     r"\b(?:initial(?:ly)?|at first|originally|first)\b[^,]{0,30}?"
     r"\b(?:thought|suspect\w*|concern\w*|felt|presum\w+|believed|mistaken|label+ed|called)\b[^,]*$"
 )
+_AS_A_CAUSE = re.compile(r"[ -](?:related|associated|induced|defining)\b", re.IGNORECASE)
 _SIDE = re.compile(r"\b(left|right)\b")
 _DENIALS_READ = 4
 
@@ -89,10 +90,22 @@ def _last_affirmed(encounter: Encounter, candidate: Candidate) -> Mention:
 def _is_about(denial: Finding, candidate: Candidate) -> bool:
     """To deny pneumonia denies each kind of it. To deny one kind leaves the others."""
     named = denial.named
+    if _denies_only_a_link(denial):
+        return False
     if any(finding.named is named for finding in candidate.findings):
         return not denial.is_vague or candidate.assertion is Assertion.UNCERTAIN
     general = named.default.specificity.is_settled_by(candidate.profile.specificity)
     return general or (candidate.code.startswith(named.code) and not denial.is_vague)
+
+
+def _denies_only_a_link(denial: Finding) -> bool:
+    """ "The neuropathy is not diabetic" and "no HIV-related illness" leave the disease itself."""
+    mention = denial.mention
+    if _AS_A_CAUSE.match(mention.note.text, mention.end):
+        return True
+    described = (each for each in denial.sentence.findings if each.first < denial.first)
+    is_adjective = mention.text.lower().endswith(("ic", "ive"))
+    return is_adjective and any(each.mention.assertion is Assertion.PRESENT for each in described)
 
 
 def _overrules(encounter: Encounter, denial: Mention, candidate: Candidate) -> bool:

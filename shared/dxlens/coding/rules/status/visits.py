@@ -21,10 +21,12 @@ _VACCINES = Phrases(
     {
         "vaccine; vaccination; vaccinated; immunization; immunized; booster; tdap; dtap; mmr": True,
         "{flu|tetanus|covid|pneumonia|shingles} shot; shingrix; prevnar; pneumovax; gardasil": True,
-        "pcv20; pcv13; ppsv23; fluzone; menactra; shots": True,
+        "pcv20; pcv13; ppsv23; fluzone; menactra": True,
+        "{routine|childhood|month|year|school} shots; shots given": True,
+        "{b12|b 12|allergy|steroid|cortisone|depo|testosterone} {shot|shot given}": None,
     }
 )
-_GIVEN = re.compile(r"\b(?:given|gave|administered|today|here for|presents? for|encounter for|updated)\b")
+_GIVEN = re.compile(r"\b(?:given|gave|administered|today|here for|presents? for|encounter for|visit for|updated)\b")
 _REFUSED = re.compile(r"\b(?:declin|refus)")
 _NOT_TODAY = re.compile(r"\b(?:ago|last|up to date|utd|current|will|due|recommend\w*|defer\w*|not|no|(?:19|20)\d\d)\b")
 
