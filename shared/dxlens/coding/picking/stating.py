@@ -88,8 +88,7 @@ def _own_words(scope: Scope, titles: Words, leads: Words) -> tuple[set[str], set
     # In a narrative, a site that stands further off is mostly that of something else.
     stated = scope.finding.mention.section in _DIAGNOSING
     said, close = set(scope.phrase), set(scope.phrase)
-    # From the last word back, so that a noun is settled before the words that describe it.
-    for stem, word in sorted(scope.said.items(), key=lambda item: -item[1].first):
+    for stem, word in scope.said.items():
         noun = word.noun
         describes_it = (
             noun is None or noun in titles or noun in leads or noun in said or noun in known.empty
@@ -101,6 +100,7 @@ def _own_words(scope: Scope, titles: Words, leads: Words) -> tuple[set[str], set
             said.add(stem)
             if stem in scope.close:
                 close.add(stem)
+    said.update(s for s in known.sides & scope.said.keys() if scope.said[s].noun in said & known.sites)
     # A clause that holds nothing but ICD's words is all one diagnosis.
     if not scope.in_clause.difference(titles, leads, known.empty, known.adjectives, scope.phrase):
         close |= said & scope.in_clause

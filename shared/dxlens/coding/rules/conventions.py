@@ -14,6 +14,7 @@ from dxlens.coding.picking.entries import Entry
 from dxlens.coding.picking.statement import NO_WORDS, Statement
 from dxlens.coding.profiles import Kind, Profile
 from dxlens.coding.rules.causes import DIABETES, has_another_cause, is_diagnosed, is_due_to
+from dxlens.coding.rules.general_codes import prefer_specific
 from dxlens.coding.rules.same_condition import is_included, stated_of
 
 # A provider must tie these to their complications in so many words (I.C.5.b.3, I.C.1.d.1).
@@ -68,6 +69,7 @@ def link_by_convention(encounter: Encounter) -> None:
         }
         if parts:
             _link(encounter, host, parts)
+    prefer_specific(encounter, encounter.suggested(DIABETES))
 
 
 def _is_stated_condition(candidate: Candidate) -> bool:

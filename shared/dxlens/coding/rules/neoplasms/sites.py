@@ -65,8 +65,9 @@ def _table_code(encounter: Encounter, finding: Finding) -> Profile | None:
     said = _own_site_words(finding)
     if behavior is None or len(finding.codes) > 1:
         return None
-    if on_the_skin := _skin_cancer(encounter, finding, said, behavior):
-        return on_the_skin
+    of_skin_cells = named.code in _MAY_BE_OF_SKIN and any(map(finding.says, _SKIN_CANCERS))
+    if of_skin_cells and (code := _carcinoma(encounter, said, behavior)):
+        return code
     if named.code in _WITH_NO_SITE or behavior != behavior_of(named.code):
         return _code_at(encounter, said, behavior, finding)
     if said <= {word.stem for word in finding.words} or not finding.code.specificity.vagueness:
@@ -77,15 +78,17 @@ def _table_code(encounter: Encounter, finding: Finding) -> Profile | None:
     return code if code and code.code in kin and not lost else None
 
 
-def _skin_cancer(encounter: Encounter, finding: Finding, said: Words, behavior: Behavior) -> Profile | None:
-    """The table sends a basal or squamous cell carcinoma of the scalp, face or a limb to the skin."""
-    if finding.named.default.code not in _MAY_BE_OF_SKIN or not any(map(finding.says, _SKIN_CANCERS)):
+def _carcinoma(encounter: Encounter, said: Words, behavior: Behavior) -> Profile | None:
+    """A basal or squamous cell carcinoma is of the skin, unless the note names an organ."""
+    places = said - words("basal squamous cell carcinoma situ")
+    organ, skin = site_for(places), site_for(places | words("skin"))
+    if organ and organ[0].primary not in _MAY_BE_OF_SKIN:
+        return _code_at(encounter, places, behavior)
+    if not skin or skin[0].primary not in _SKIN_BY_SITE:
         return None
-    organ, skin = site_for(said), site_for(said | words("skin"))
-    if not skin or skin[0].primary not in _SKIN_BY_SITE or (organ and organ[0].primary not in _MAY_BE_OF_SKIN):
-        return None
-    heading = encounter.profiles[skin[0].code(behavior)[: len("C44.6")]]
-    said |= describe_title(encounter.profiles[skin[0].code(behavior)].title).words & thesaurus().sites
+    listed = encounter.profiles[skin[0].code(behavior)]
+    heading = encounter.profiles[listed.code[: len("C44.6")]]
+    said = places | said & words("basal squamous cell carcinoma") | describe_title(listed.title).words
     return encounter.picker.pick(heading, Statement(said=said))[0].profile
 
 
