@@ -12,12 +12,16 @@ from dxlens_training.decision.labels import Labelled
 
 
 class Example(NamedTuple):
-    """`encounter` numbers its encounter, whose candidates stay together in a fold."""
+    """encounter: its encounter's number, as those candidates stay together in a fold.
+
+    disputed: coders would differ on it. In fitting the weights it is half billed.
+    """
 
     encounter: int
     code: str
     attributes: Attributes
     billed: bool
+    disputed: bool = False
 
 
 def before_the_decision(coder: Coder, request: EncounterRequest) -> Encounter:
@@ -35,5 +39,7 @@ def examples_of(coder: Coder, labelled: list[Labelled]) -> list[Example]:
         for candidate in encounter.in_play():
             billed = each.bills(candidate.code)
             outcome = next(toss) if billed is None else billed
-            examples.append(Example(number, candidate.code, describe(candidate), outcome))
+            examples.append(
+                Example(number, candidate.code, describe(candidate), outcome, billed is None)
+            )
     return examples

@@ -32,10 +32,11 @@ MIN_WEIGHT = 0.15
 def fit_decision(examples: Sequence[Example], max_order: int = MAX_ORDER) -> DecisionModel:
     found, billed = discover(examples, max_order), billed_of(examples)
     holders = holders_of(found, examples)
-    bias, weights = _weigh(holders, billed)
+    rates = np.array([0.5 if each.disputed else each.billed for each in examples])
+    bias, weights = _weigh(holders, rates)
     while (light := np.abs(weights) < MIN_WEIGHT).any():
         found, holders = list(compress(found, ~light)), holders[:, ~light]
-        bias, weights = _weigh(holders, billed)
+        bias, weights = _weigh(holders, rates)
     patterns = [
         Pattern(conditions, on_grid(weight), int(held.sum()), int(held[billed].sum()))
         for conditions, weight, held in zip(found, weights.tolist(), holders.T, strict=True)
@@ -92,11 +93,15 @@ def on_grid(weight: float) -> float:
     return round(weight / WEIGHT_STEP) * WEIGHT_STEP
 
 
-def _weigh(holders: NDArray[np.bool_], billed: NDArray[np.bool_]) -> tuple[float, Floats]:
+def _weigh(holders: NDArray[np.bool_], rates: Floats) -> tuple[float, Floats]:
     """The bias and the weights. A common pattern pays more, as it lengthens more answers."""
     scales = np.maximum(holders.mean(axis=0), _RAREST) ** -0.5
     # liblinear penalises the bias too, unless its column is scaled up.
     fitted = LogisticRegression(
         C=INVERSE_PENALTY, l1_ratio=1, solver="liblinear", intercept_scaling=20, random_state=0
-    ).fit(holders * scales, billed)
+    ).fit(
+        np.tile(holders * scales, (2, 1)),
+        np.repeat([True, False], len(rates)),
+        sample_weight=np.append(rates, 1 - rates),
+    )
     return fitted.intercept_.item(), fitted.coef_[0] * scales

@@ -39,17 +39,20 @@ _ASSERTIONS = {
     Assertion.HISTORICAL: "only as history",
     Assertion.FAMILY: "said of a relative",
 }
+# By the first characters of an ICD-10-CM code.
 _CHAPTERS = {
-    "AB": "an infection",
-    "CD": "a neoplasm or blood disorder",
-    "E": "an endocrine or metabolic disorder",
-    "FG": "a mental or nervous disorder",
-    "I": "a circulatory disease",
-    "J": "a respiratory disease",
-    "KN": "a digestive or genitourinary disease",
-    "LM": "a skin or musculoskeletal disorder",
-    "ST": "an injury or poisoning",
-    "VWXY": "an external cause",
+    ("A", "B"): "an infection",
+    ("C", "D"): "a neoplasm or blood disorder",
+    ("E",): "an endocrine or metabolic disorder",
+    ("F", "G"): "a mental or nervous disorder",
+    ("I",): "a circulatory disease",
+    ("J",): "a respiratory disease",
+    ("K", "N"): "a digestive or genitourinary disease",
+    ("L", "M"): "a skin or musculoskeletal disorder",
+    ("S", "T"): "an injury or poisoning",
+    ("V", "W", "X", "Y"): "an external cause",
+    ("Z79",): "a long-term drug",
+    ("Z8", "Z9"): "a history or lasting status",
 }
 _TIMES_NAMED = ("named once", "named twice", "named three times or more")
 _A_SENTENCE_OR_TWO = 300
@@ -252,7 +255,7 @@ def _of_code(profile: Profile, icd_version: int | None) -> tuple[str, str | None
         kind = "a status or circumstance"
     else:
         kind = "a symptom or minor finding" if profile.minor else "a diagnosis"
-    chapters = (name for letters, name in _CHAPTERS.items() if profile.code[0] in letters)
+    chapters = (name for starts, name in _CHAPTERS.items() if profile.code.startswith(starts))
     return (
         kind,
         next(chapters, None) if icd_version == 10 else None,

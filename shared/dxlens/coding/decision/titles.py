@@ -10,7 +10,9 @@ _BOUNDARY = re.compile(r".*(?:[\n:;#]|\.[\s,])", re.DOTALL)
 # A title is a noun phrase. These words make a clause of it, or an order.
 _PROSE = re.compile(
     r"\b(?:i|we|he|she|they|it|his|her|their|the patient|this|is|are|was|were|has|have|had|will"
-    r"|would|can|may|for|if|to(?<!due to)(?<!secondary to)|discussed|reviewed|presents?)\b",
+    r"|would|can|may|for|if|to(?<!due to)(?<!secondary to)|discussed|reviewed|presents?"
+    r"|continue|start|stop|hold|add|give|take|increase|decrease|refill|resume|initiate|recommend"
+    r"|order|check|repeat|avoid|consider)\b",
     re.IGNORECASE,
 )
 
