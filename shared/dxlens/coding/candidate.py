@@ -23,6 +23,7 @@ class Withholding(NamedTuple):
 class Candidate:
     """mentions: every mention of it, whatever the note asserts.
 
+    yielded: the candidates that were withheld in its favour.
     findings: those of the mentions that are ICD's wording, and not a term learned in training.
     evidence: the mentions that count toward it, each once.
     backed: False for a runner-up, and for a plain label that the note models turn down.
@@ -48,6 +49,7 @@ class Candidate:
         "rests_on",
         "steps",
         "withheld",
+        "yielded",
     )
 
     def __init__(self, profile: Profile) -> None:
@@ -57,6 +59,7 @@ class Candidate:
         self.findings: list[Finding] = []
         self.evidence: list[Mention] = []
         self.rests_on: list[Candidate] = []
+        self.yielded: list[Candidate] = []
         self.steps: list[Step] = []
         self.flags: list[Flag] = []
         self.withheld: Withholding | None = None

@@ -139,6 +139,8 @@ class Encounter:
     ) -> None:
         """`by` is the candidate that it yields to, if that is the reason."""
         candidate.withheld = Withholding(reason, detail, by)
+        if by:
+            by.yielded.append(candidate)
         self.explain(candidate, detail, guideline)
 
     def restore(self, candidate: Candidate) -> None:

@@ -35,7 +35,7 @@ _NEWBORN = re.compile(
     r"|(?:infant|baby|boy|girl|male|female|twin [ab]),? (?:\w+ ){0,2}(?:born|delivered)|(?:preterm|term|premature) (?:\w+ )?infant)\b",
     re.IGNORECASE,
 )
-_THE_BABY = re.compile(r"\b(?:(?:The|This) (?:baby|infant) (?:is|was) (?:an?|born)|[Ee]x-\d\d.week)")
+_THE_BABY = re.compile(r"^\W*(?:Born|Liveborn|Inborn)\b(?! (?:and|in \d))|\b(?:(?:The|This) (?:baby|infant) (?:is|was) (?:an?|born)|[Ee]x-\d\d.week)")
 _SOMEONE_ELSES = re.compile(
     r"(?:\b(?:her|his|their|has an?|with an?|to an?|delivered an?|mother|father|sister|brother)"
     r"(?: is| was)?(?: an?)?|\b(?:at|since|by|until|temp|t|tmax|fever|to|of):?|[.\d])\W?$",

@@ -55,7 +55,7 @@ def pick_for(encounter: Encounter, finding: Finding, scope: Scope) -> list[Picke
     picker, named = encounter.picker, finding.named
     statement, for_index = statements_of(encounter, finding, scope)
     finding.statement = statement
-    if redirect := redirect_for(named.default.code, statement):
+    if redirect := redirect_for(named.default.code, statement, for_index.accompanying):
         phrase = statement.phrase & describe_title(picker.profiles[redirect.to].title).words
         picked = picker.pick(picker.profiles[redirect.to], statement._replace(phrase=phrase))
         return [each._replace(used=each.used | redirect.words) for each in picked]

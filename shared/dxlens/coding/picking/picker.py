@@ -17,6 +17,8 @@ from dxlens.coding.profiles import Kind, Profile, Profiles
 from dxlens.terminology.notes import notes_of
 
 _ENTRIES_TRIED = 4
+# The Index leads from a bleed to these under "with ulcer", which its subterms leave out.
+_ONLY_IF_NAMED = "K25-K28"
 # Their notes ask for the infection, and give no code for it.
 _WITH_INFECTION = "J44.0 J47.0"
 
@@ -63,6 +65,8 @@ class Picker:
         entries = self.leads(named, statement.phrase).matching(for_index) if for_index else []
         for entry in entries[:_ENTRIES_TRIED]:
             listed = self.profiles.find(entry.wording.code)
+            if listed and listed.code in group(_ONLY_IF_NAMED) and not statement.said & words("ulcer"):
+                continue
             if (other := listed and self.node(listed)) is None:
                 continue
             by_entry = entry.required & (
@@ -119,7 +123,7 @@ class Picker:
     def _leads(self, named: Profile, phrase: Words) -> Leads:
         start = self.node(named)
         claims = NO_WORDS.union(*start.title.claims) if start else NO_WORDS
-        anywhere = named.code in group("L M") and not named.default.minor
+        anywhere = named.code in group("H6-H9 L M") and not named.default.minor
         return Leads(named.code[:CATEGORY_LENGTH], phrase, claims, anywhere)
 
     def _one_for_each_side(self, pick: Pick, statement: Statement) -> list[Pick]:

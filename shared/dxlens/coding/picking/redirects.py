@@ -17,10 +17,10 @@ class Redirect(NamedTuple):
     to: str
 
 
-def redirect_for(code: str, statement: Statement) -> Redirect | None:
-    """The first row of `redirects.tsv` whose words are said of it or of its cause."""
+def redirect_for(code: str, statement: Statement, linked: Words) -> Redirect | None:
+    """The first row of `redirects.tsv` whose words are said of it, or of what is linked to it."""
     for redirect in _redirects(code):
-        if redirect.words <= statement.said | statement.causes:
+        if redirect.words <= statement.said | statement.causes | linked:
             return redirect
     return None
 

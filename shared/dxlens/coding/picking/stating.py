@@ -67,7 +67,9 @@ def statements_of(encounter: Encounter, finding: Finding, scope: Scope) -> tuple
         nouns = {word.stem for word in other.finding.words} - known.adjectives - known.empty
         listed = titles if other.stated else category.title_words
         apart = other.stated or other.finding.named.code[:CATEGORY_LENGTH] != category.code
-        if other.stated if other.finding.is_vague else apart and nouns <= listed - known.sites:
+        if other.finding.after != finding.first:
+            listed -= known.sites
+        if other.stated if other.finding.is_vague else apart and nouns <= listed:
             said |= nouns
 
     sites = close & known.sites

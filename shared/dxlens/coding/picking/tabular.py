@@ -141,9 +141,13 @@ class _Choice:
                 passed[node] = given, covers
 
     def _claims_to_keep(self) -> list[Words]:
-        """A vague code's site may give way to a more exact one, and a presumed word to its rival."""
+        """A presumed word may give way to its rival, and a presumed site to one that is stated."""
         known, statement = thesaurus(), self._statement
-        loose = known.adjectives | known.sites if self._start.vague else known.adjectives
+        elsewhere = statement.said & known.sites and statement.said.isdisjoint(self._start.firm & known.sites)
+        loose = known.adjectives | known.sites if self._start.vague or elsewhere else known.adjectives
+        if statement.phrase and statement.phrase < self._start.title.words and len(statement.phrase) > 2:
+            # "Gestational diabetes, controlled" does not say by what, though its code does.
+            loose |= self._start.outright - self._start.firm.intersection(self._start.parent.passed_on if self._start.parent else ())
         return [
             choice
             for choice in self._start.title.claims

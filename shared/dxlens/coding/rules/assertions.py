@@ -1,5 +1,7 @@
 """Which mentions count toward a code, and which toward a history code."""
 
+import re
+
 from dxlens.api.predictions import Flag
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.profiles import Profile
@@ -14,6 +16,8 @@ _ALONG_THE_WAY = {
     Section.FINDINGS,
     Section.RESULTS,
 }
+_RESOLVED = re.compile(r"\bresol(?:ved|ving|ution)\b")
+_LONG_AGO = re.compile(r"\b(?:history|hx|h/o|prior|previous\w*|remote|ago|last|(?:19|20)\d\d)\b")
 _NOT_COUNTED = {
     Assertion.UNCERTAIN: ("An uncertain diagnosis is not coded for an outpatient.", "IV.H"),
     Assertion.HISTORICAL: ("It is in the past, and not a chronic condition.", "III.A"),
@@ -21,6 +25,19 @@ _NOT_COUNTED = {
     Assertion.NEGATED: ("The note denies it or rules it out.", "I.A.19"),
     Assertion.FAMILY: ("It concerns a relative.", "I.C.21.c.4"),
 }
+
+
+@rule("III", any_version=True)
+def count_what_resolved_in_the_stay(encounter: Encounter) -> None:
+    """A condition that the hospital treated is coded, though it is over by discharge."""
+    for finding in encounter.findings if encounter.inpatient else ():
+        mention = finding.mention
+        if mention.assertion is not Assertion.HISTORICAL or mention.section is Section.BACKGROUND:
+            continue
+        if mention.section is Section.COURSE or mention.note.type in ("discharge", "progress"):
+            told = finding.sentence.text.lower()
+            if _RESOLVED.search(told) and not _LONG_AGO.search(told):
+                mention.assertion = Assertion.PRESENT
 
 
 @rule(any_version=True)

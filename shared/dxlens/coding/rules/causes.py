@@ -9,6 +9,7 @@ from dxlens.coding.findings import Finding
 from dxlens.nlp.reading import Section
 
 DIABETES, HYPERTENSION = group("E08-E13"), group("I10-I13")
+_NAMES = {DIABETES: "diabetic", HYPERTENSION: "hypertensive"}
 # Much is said to bring heart failure on, such as salt or a missed dose. Only these are its cause.
 _CAUSES_OF_HEART_FAILURE = group("E85 I05-I09 I27 I34-I43 Q20-Q24")
 _OBSERVED = {Section.FINDINGS, Section.RESULTS}
@@ -27,8 +28,9 @@ def has_another_cause(condition: Candidate, presumed: Candidate) -> bool:
     """Whether the record breaks the link that ICD presumes between the two (I.A.15)."""
     families = [each for each in (DIABETES, HYPERTENSION) if presumed.code in each]
     own = families[0] if families else group(presumed.code[:CATEGORY_LENGTH])
-    for scope in scopes_of(condition):
-        if _any_among(scope.not_causes, own):
+    general = [each for each in condition.yielded if each.code[:CATEGORY_LENGTH] == condition.code[:CATEGORY_LENGTH]]
+    for scope in (scope for each in (condition, *general) for scope in scopes_of(each)):
+        if _any_among(scope.not_causes, own) or (own in _NAMES and scope.denies(_NAMES[own])):
             return True
         # To blame diabetes or hypertension for kidney disease does not clear the other.
         blamed = (own, DIABETES, HYPERTENSION) if families else (own,)

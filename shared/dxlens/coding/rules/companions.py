@@ -13,6 +13,10 @@ from dxlens.terminology.notes import notes_of
 
 # The code already states these conditions, and the second code only adds their type or stage.
 _STATED_BY_THE_FIRST = group("I50 L97 N18")
+_MANIFESTATIONS = (
+    (group("E08.43 E09.43 E10.43 E11.43 E13.43"), "gastroparesis", "K31.84"),
+    (group("F01-F03"), "wandering", "Z91.83"),
+)
 
 
 @rule("I.A.13")
@@ -47,12 +51,13 @@ def code_dementia_as_a_manifestation(encounter: Encounter) -> None:
 
 
 @rule("I.B.7")
-def add_gastroparesis(encounter: Encounter) -> None:
-    """The diabetes code says only that an autonomic nerve is affected."""
-    for diabetes in encounter.suggested(group("E08.43 E09.43 E10.43 E11.43 E13.43")):
-        if any(finding.says("gastroparesis") for finding in diabetes.findings):
-            why = f"It names the manifestation of {diabetes.code}."
-            encounter.derive(encounter.profiles["K31.84"], [diabetes], why, required=True)
+def add_manifestations(encounter: Encounter) -> None:
+    """E11.43 says only that an autonomic nerve is affected, and K31.84 says how."""
+    for codes, word, code in _MANIFESTATIONS:
+        for condition in encounter.suggested(codes):
+            if words(word) <= all_said(condition).said:
+                why = f"It names the manifestation of {condition.code}."
+                encounter.derive(encounter.profiles[code], [condition], why, required=True)
 
 
 @rule("I.A.13")

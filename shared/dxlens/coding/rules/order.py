@@ -21,6 +21,7 @@ from dxlens.coding.rules.status import circumstances, habits, history, visits
 
 RULES = [
     # From findings to candidates.
+    assertions.count_what_resolved_in_the_stay,
     infections.tell_pneumonia_from_its_organism,
     details.pick_codes,
     sites.look_up_tumours_by_site,
@@ -55,7 +56,7 @@ RULES = [
     conventions.link_by_convention,
     combinations.offer_combination_codes,
     companions.code_dementia_as_a_manifestation,
-    companions.add_gastroparesis,
+    companions.add_manifestations,
     companions.add_associated_symptoms,
     companions.add_required_companions,
     infections.tie_organisms_to_infections,

@@ -130,6 +130,9 @@ def code_complications_of_procedures(encounter: Encounter) -> None:
         if not counts(encounter, problem.mention) or not _is_blamed_on_a_procedure(problem):
             continue
         sentence = whole(problem.sentence)
+        # A sepsis from a device has the device's code, and not that of a procedure (I.C.1.d.5).
+        if problem.mention.text.lower() == "sepsis" and encounter.suggested(group("T80.2 T82-T85")):
+            continue
         row = next((each for each in problem.value if re.search(each["pattern"], sentence)), None)
         episode = stated_episode(problem.sentence)
         if row and (profile := code_under(encounter, row["code"], sentence, episode)):

@@ -159,7 +159,7 @@ def code_poisonings(encounter: Encounter) -> None:
     sentences = list(dict.fromkeys(event.sentence for event, _, _ in taken))
     sentences += [event.sentence for event in overdoses]
     passage = " ".join(whole(near) for each in sentences[:8] for near in around(each, 2, 2))
-    intent, stems = _intent(passage), {drug.stem for _, drug, _ in taken}
+    intent, stems = _last_intent(sentences[:8]), {drug.stem for _, drug, _ in taken}
     coded: list[Candidate] = []
     for event, drug, match in taken:
         if drug.stem.startswith("T58"):
@@ -245,6 +245,16 @@ def _is_poisoning(event: Match[str], drug: Drug) -> bool:
     return bool(_A_CHILD.search(sentence)) or (
         word == "ingestion" and not after(event).startswith("of")
     )
+
+
+def _last_intent(sentences: list[Sentence]) -> Effect:
+    """An intent that the first note calls unclear is often settled by a later one."""
+    passages: dict[int, str] = defaultdict(str)
+    for sentence in sentences:
+        near = " ".join(map(whole, around(sentence, 2, 2)))
+        passages[sentence.note_text.note.number] += f"{near} "
+    intents = (_intent(passages[number]) for number in sorted(passages, reverse=True))
+    return next((each for each in intents if each is not Effect.ACCIDENTAL), Effect.ACCIDENTAL)
 
 
 def _intent(passage: str) -> Effect:

@@ -25,6 +25,7 @@ _CAME_FOR = re.compile(
     r"\b(?:(?:here|in|presents?|presenting|admitted|admission|encounter|visit|returns?|seen|comes?)"
     r"(?: \w+){0,3} for|(?:receiv|start|begin)(?:es|ing|s|ning)? .*\btoday|^\W*(?:cycle|c\d+ ?d\d|fraction))\b"
 )
+_A_SESSION = re.compile(r"(?: therapy| treatment| infusion)? (?:visit|encounter|today)\b")
 _NOT_THE_THERAPY = re.compile(
     r"\b(?:after|following|post|s/p|since|from|due to|prior to|before|consult\w*|discuss\w*|evaluat\w*"
     r"|consider\w*|plan\w*|follow.?up|port|clearance|simulation|completed|last|will|next)\b"
@@ -84,6 +85,8 @@ def _is_the_reason(therapy: Match[str]) -> bool:
     if mention.assertion is not Assertion.PRESENT or mention.section in (Section.PLAN, Section.BACKGROUND):
         return False
     text = sentence.text.lower()
+    if _A_SESSION.match(mention.note.text, mention.end) and not _NOT_THE_THERAPY.search(text):
+        return True
     came = _CAME_FOR.search(text)
     opening = therapy.text.starts[sentence.first]
     before = text[came.start() if came else 0 : mention.start - opening]

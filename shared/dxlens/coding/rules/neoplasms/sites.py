@@ -29,6 +29,7 @@ _SPREAD = Phrases(
     {
         "{metastatic|metastasis|metastases|mets|metastasized|spread} {to|in|involving}": True,
         "metastatic {disease|lesions|spread|deposits} {to|in|involving|of}": True,
+        "metastatic {carcinoma|adenocarcinoma|cancer|tumor} {to|in|involving}": True,
     }
 )
 _METASTATIC = ("metastatic", "metastasis")
@@ -133,6 +134,9 @@ def add_secondary_sites(encounter: Encounter) -> None:
         if counts(match.mention.assertion, encounter.profiles["C79.9"], encounter.inpatient):
             for said in _listed_sites(match):
                 site = _code_at(encounter, frozenset(w.stem for w in said), "secondary")
+                named = (f for f in match.sentence.findings if f.first <= said[-1].first < f.after)
+                if any(finding.code.code in SECONDARY for finding in named):
+                    continue
                 if site and not encounter.suggested(group(site.code[:5])):
                     mention = match.text.mention(match.first, said[-1].after)
                     encounter.derive(site, [], "The cancer has spread there.", evidence=[mention])

@@ -15,20 +15,23 @@ from dxlens.nlp.reading import Assertion, Section
 PREGNANT, DELIVERED, POSTPARTUM = "pregnant", "delivered", "postpartum"
 PRENATAL_VISIT, POSTPARTUM_VISIT = "prenatal visit", "postpartum visit"
 TRIMESTERS = ("first trimester", "second trimester", "third trimester")
+TERM_WEEKS = 37
 _FIRST_WEEKS = (0, 14, 28)
 _CHILDBEARING_YEARS = range(10, 58)
 _OPENING = 2_000
 
 _CUES = Phrases(
     {
+        "primigravida; multigravida; primip; {normal|normal first|uncomplicated} pregnancy": PREGNANT,
         "pregnant; iup; intrauterine pregnancy; antepartum; {in|of|during this} pregnancy": PREGNANT,
         "{week|weeks|wk|wks} {|of} {gestation|gestational age|ega|ga}; {|in} labor": PREGNANT,
         "{first|second|third|1st|2nd|3rd} trimester; {twin|singleton|term} pregnancy": PREGNANT,
         "{prenatal|antenatal|ob|obstetric} {visit|care|check|checkup|appointment|intake}": PRENATAL_VISIT,
+        "pregnancy routine {care|visit}; supervision of {|normal|normal first} pregnancy": PRENATAL_VISIT,
         "{postpartum|post partum} {visit|check|checkup|exam|follow up}": POSTPARTUM_VISIT,
         "svd; nsvd; vbac; delivered; {vaginal|cesarean|vacuum|forceps|term|preterm} delivery": DELIVERED,
         "{cesarean|c} section; cesarean; ltcs; delivery of {a|an}; liveborn; live {birth|born}": DELIVERED,
-        "stillborn; stillbirth; {vacuum|forceps} assisted": DELIVERED,
+        "{vaginal|cesarean} birth; stillborn; stillbirth; {vacuum|forceps} assisted": DELIVERED,
         "postpartum; post partum; puerperium; puerperal; {after|since} {delivery|giving birth}": POSTPARTUM,
         "{prior|previous|past|last|future|planned|scheduled|elective repeat} {cesarean|c section}": None,
         "{prior|previous|past|last} {svd|nsvd|vaginal delivery|cesarean section|pregnancy}": None,

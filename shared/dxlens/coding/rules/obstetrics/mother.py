@@ -16,6 +16,7 @@ from dxlens.coding.rules.obstetrics.gestation import (
     POSTPARTUM,
     POSTPARTUM_VISIT,
     PRENATAL_VISIT,
+    TERM_WEEKS,
     Gestation,
     gestation_of,
 )
@@ -26,6 +27,7 @@ _OBSTETRIC = group("O")
 _LOSSES = group("O00-O08")
 _STAGES = "complicating pregnancy childbirth puerperium first second third trimester"
 _FIRST_CODED_WEEK, _LAST_CODED_WEEK = 8, 42
+_COMPLICATED = re.compile(r"(?<!no )\b(?:tear|lacerat|dystocia|hemorrhag|vacuum|forceps|twin|breech)")
 _CESAREAN = re.compile(r"ces|caes|section|ltcs", re.IGNORECASE)
 
 
@@ -88,6 +90,8 @@ def _is_near(condition: Candidate, gestation: Gestation) -> bool:
 
 def _at_stage(encounter: Encounter, profile: Profile, gestation: Gestation) -> Profile:
     """The sibling for childbirth, the puerperium or the trimester, the first that there is."""
+    if profile.code in group("O47") and gestation.weeks:
+        profile = encounter.profiles["O47.0" if gestation.weeks.count < TERM_WEEKS else "O47.1"]
     stages, own = words(_STAGES), encounter.picker.node(profile)
     if own is None:
         return profile
@@ -137,7 +141,8 @@ def _add_outcome_of_delivery(encounter: Encounter, gestation: Gestation) -> None
     for each in plain if others else ():
         detail = f"It is only for a delivery with no complication, and {others[0].code} is one."
         encounter.withhold(each, "less_specific", detail, "I.C.15.n.1", by=others[0])
-    if not plain and not others:
+    preterm = gestation.weeks and gestation.weeks.count < TERM_WEEKS
+    if not (plain or others or preterm or _COMPLICATED.search(told)):
         code = "O82" if any(_CESAREAN.search(mention.text) for mention in evidence) else "O80"
         why = "The record gives the delivery no complication or indication."
         encounter.derive(encounter.profiles[code], [], why, required=True, evidence=evidence, guideline="I.C.15.n.1")

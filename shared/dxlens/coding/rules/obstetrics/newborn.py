@@ -7,7 +7,7 @@ from dxlens.coding.code_groups import group
 from dxlens.coding.details.phrases import Phrases
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.notes import Mention
-from dxlens.coding.rules.obstetrics.gestation import weeks_in
+from dxlens.coding.rules.obstetrics.gestation import TERM_WEEKS, weeks_in
 from dxlens.nlp.reading import Assertion
 
 _BIRTH = Phrases({"born; delivered; liveborn; svd; nsvd; {cesarean|vaginal} {delivery|birth}; c section": True})
@@ -17,7 +17,6 @@ _BORN_ELSEWHERE = re.compile(r"born (?:at home|en route|in the (?:car|ambulance)
 _BORN_EARLIER = re.compile(r"transferred (?:\w+ )?from|outside hospital|readmi|from (?:home|the clinic)|(?:[3-9]|\d\d).day.old|week.old")
 _GRAMS = re.compile(r"(?<![\d.,])(?:(\d,?\d{3}|\d{3}) ?(?:g|gm|grams?)|(\d\.\d+) ?kg)\b")
 _OPENING, _INTRODUCTION = 1_500, 300
-_TERM_WEEKS = 37
 # The least weight, in grams, of each last digit of P05.0, P05.1 and P07.0 to P07.1.
 _WEIGHT_BANDS = (0, 500, 750, 1000, 1250, 1500, 1750, 2000, 2500)
 _IN_A_NEWBORN = {
@@ -52,7 +51,7 @@ def code_the_newborn(encounter: Encounter) -> None:
     for codes, own in _IN_A_NEWBORN.items():
         for candidate in encounter.suggested(group(codes)):
             encounter.recode(candidate, encounter.profiles[own], "The patient is a newborn.")
-    for candidate in encounter.suggested(group("O Z34 Z37 Z3A")):
+    for candidate in encounter.suggested(group("F10-F19 O Z34 Z37 Z3A")):
         encounter.withhold(candidate, "family", "It belongs on the mother's record.", "I.C.15.a.2")
     _add_birth(encounter)
     _add_prematurity(encounter)
@@ -87,7 +86,7 @@ def _add_prematurity(encounter: Encounter) -> None:
     preterm = encounter.suggested(group("P07.2 P07.3"))
     weeks = next(weeks_in(encounter, loosely=True), None)
     weight = _birth_weight(encounter)
-    if preterm and weeks and weeks.count < _TERM_WEEKS:
+    if preterm and weeks and weeks.count < TERM_WEEKS:
         code = f"P07.3{weeks.count - 27}" if weeks.count >= 28 else f"P07.2{max(weeks.count - 21, 1)}"
         for each in preterm:
             why = f"The infant was born at {weeks.count} completed weeks."

@@ -95,7 +95,10 @@ def add_vaccination(encounter: Encounter) -> None:
         else:
             continue
         mention.assertion = Assertion.PRESENT
-        encounter.derive(encounter.profiles[code], [], why, evidence=[mention])
+        derived = encounter.derive(encounter.profiles[code], [], why, evidence=[mention])
+        for other in match.sentence.findings if code in group("Z28") else ():
+            if other.code.code in group("Z28") and (stated := encounter.candidates.get(other.code.code)):
+                encounter.recode(stated, derived.profile, why)
 
 
 @rule("I.C.21.c.7")
