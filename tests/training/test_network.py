@@ -6,7 +6,7 @@ from scipy.sparse import csr_matrix
 from scipy.special import expit
 
 from dxlens.io.bundle import Bundle, write_bundle
-from dxlens.models.multirescnn.narrowed import NarrowedNetwork, fold_batch_norms
+from dxlens.models.multirescnn.narrowed import NarrowedNetwork, flatten_residual_blocks
 from dxlens.models.multirescnn.network import MultiResCNN
 from dxlens.models.multirescnn.scorer import NetworkScorer
 from dxlens.models.multirescnn.shape import DEFAULT_SHAPE, PAPER_SHAPE
@@ -72,7 +72,7 @@ def test_a_narrowed_network_is_the_same_function(bundle, rows):
         branch.residual[1].running_mean.normal_()
         branch.residual[-1].running_var.uniform_(0.5, 2)
     expected = network(dense([row]))[:, [30, 2]]
-    fold_batch_norms(network)
+    flatten_residual_blocks(network)
     narrowed = NarrowedNetwork(network, row.ids, [30, 2])(torch.from_numpy(row.values)[None])
     torch.testing.assert_close(narrowed, expected)
 

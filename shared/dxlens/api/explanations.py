@@ -47,7 +47,7 @@ class ExplanationRequest(msgspec.Struct, forbid_unknown_fields=True):
     encounter: EncounterRequest | None = None
 
 
-class Span(msgspec.Struct):
+class Span(msgspec.Struct, gc=False):
     """`note` is the id of one of an encounter's notes, and empty for a note that was sent alone."""
 
     start: int
@@ -55,7 +55,7 @@ class Span(msgspec.Struct):
     note: str = ""
 
 
-class Attribution(msgspec.Struct):
+class Attribution(msgspec.Struct, gc=False):
     """`feature` is words of the note. `score` is in log-odds: above zero speaks for the code.
 
     wording_of: the code whose ICD wording the words are, or None where they are a plain term.

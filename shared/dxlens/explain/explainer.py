@@ -17,7 +17,7 @@ from dxlens.explain.options import Options
 from dxlens.explain.task import Task
 from dxlens.io.bundle import Bundle
 from dxlens.models.labels import Labels
-from dxlens.models.multirescnn.narrowed import NarrowedNetwork, fold_batch_norms
+from dxlens.models.multirescnn.narrowed import NarrowedNetwork, flatten_residual_blocks
 from dxlens.models.multirescnn.network import MultiResCNN
 from dxlens.models.pdd.model import PddModel
 from dxlens.nlp.features.vocabulary import Vocabulary
@@ -30,7 +30,7 @@ class Explainer:
     def __init__(self, bundle: Bundle) -> None:
         self.version = bundle.version
         self.network = MultiResCNN.load(bundle)
-        fold_batch_norms(self.network)
+        flatten_residual_blocks(self.network)
         self.background = Background.load(bundle)
         self.vocabulary = Vocabulary.load(bundle)
         self._pdd = PddModel.load(bundle)

@@ -71,10 +71,10 @@ class FaithfulnessScorer:
 
     def _drops(self, groups: Tensor) -> tuple[Tensor, ...]:
         """How far the probability falls with each group removed, kept alone and noised."""
-        chosen = groups[:, None]
+        chosen = groups[:, None].float()
+        kept = self._values * chosen
         altered = torch.cat(
-            [self._values * ~chosen, self._values * chosen, self._values + self._noise * chosen],
-            dim=1,
+            [self._values - kept, kept, torch.addcmul(self._values, self._noise, chosen)], dim=1
         )
         after = self._probabilities(altered.flatten(0, 1)).view(len(groups), -1)
         return (self.probability - after).split([1, 1, len(self._noise)], dim=1)

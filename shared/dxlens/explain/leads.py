@@ -29,9 +29,6 @@ class Leads:
         self._places = {note.id: place for place, note in enumerate(original.notes)}
 
     def to_withdraw(self, candidate: Candidate, encounter: Encounter) -> Iterator[list[Edit]]:
-        """A code that is no longer assessed may well go unbilled, so those mentions go first."""
-        if candidate.decision:
-            yield self._without(mention for mention in candidate.evidence if mention.in_summary)
         yield self._without(candidate.evidence)
         yield self._without(candidate.mentions)
         if not candidate.decision:

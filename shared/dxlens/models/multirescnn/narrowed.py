@@ -6,11 +6,12 @@ from typing import Any, cast
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from dxlens.models.multirescnn.network import Branch, MultiResCNN
 
 Indices = Sequence[int] | NDArray[Any] | Tensor
+
+_MOST_FLATTENED_VALUES = 256
 
 
 class NarrowedNetwork:
@@ -44,12 +45,33 @@ class NarrowedNetwork:
         return logits if self._linear is None else logits + values @ self._linear
 
 
-def fold_batch_norms(network: MultiResCNN) -> None:
-    """Fold each residual block's batch norms into its convolutions. It can then only predict."""
+def flatten_residual_blocks(network: MultiResCNN) -> None:
+    """Make each convolution and its batch norm one matrix. The network can then only predict.
+
+    That is quicker on a sequence as short as the default network's. A longer one is left as it is.
+    """
+    shape = network.shape
+    if shape.positions * max(shape.filters, shape.channels) > _MOST_FLATTENED_VALUES:
+        return
     for branch in cast(Sequence[Branch], network.branches):
-        first, first_norm, tanh, second, second_norm = cast(Sequence[Any], branch.residual)
-        fused = fuse_conv_bn_eval(first, first_norm), fuse_conv_bn_eval(second, second_norm)
-        branch.residual = nn.Sequential(fused[0], tanh, fused[1]).requires_grad_(False)
+        block = branch.residual
+        first = _Affine(block[:2], shape.filters, shape.positions)
+        second = _Affine(block[3:], shape.channels, shape.positions)
+        branch.residual = nn.Sequential(first, block[2], second)
+
+
+class _Affine(nn.Module):
+    """An affine layer over (rows, channels, positions), as a matrix."""
+
+    def __init__(self, layer: nn.Module, channels: int, positions: int) -> None:
+        super().__init__()
+        units = torch.eye(channels * positions).view(-1, channels, positions)
+        self.bias = layer(torch.zeros(1, channels, positions)).flatten()
+        self.weights = layer(units).flatten(1) - self.bias
+
+    def forward(self, rows: Tensor) -> Tensor:
+        flat = torch.addmm(self.bias, rows.flatten(1), self.weights)
+        return flat.view(len(rows), -1, rows.shape[2])
 
 
 def _first_layer(network: MultiResCNN, branch: Branch, features: Tensor) -> tuple[Tensor, Tensor]:
