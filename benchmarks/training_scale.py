@@ -23,10 +23,11 @@ from benchmarks.notes import generate
 
 def write_notes(path: Path, count: int) -> None:
     from dxlens.nlp.tokenizer.tokenizer import tokenize
-    from dxlens_training.icd import build_code_set, build_lexicon
+    from dxlens.nlp.lexicon.lexicon import Lexicon
+    from dxlens.terminology.code_set import code_set_of
 
-    code_set = build_code_set(10, [])
-    lexicon, draw = build_lexicon(code_set), random.Random(0)
+    code_set = code_set_of(10, [])
+    lexicon, draw = Lexicon.build(code_set), random.Random(0)
     with path.open("w", newline="", encoding="utf-8") as file:
         table = csv.writer(file)
         table.writerow(["id", "text", "labels"])

@@ -10,7 +10,7 @@ from dxlens.api.notes import Note
 from dxlens.coding.rules.rulebook import Rulebook
 from dxlens.errors import InvalidInputError
 from dxlens.models.labels import Label, Labels
-from dxlens_training.icd import build_code_set
+from dxlens.terminology.code_set import code_set_of
 
 
 def select(coder, text, supports, chosen, rules=None):
@@ -60,5 +60,5 @@ def test_a_column_of_one_word_refuses_another(coder, tmp_path):
 
 
 def test_the_tables_hold_rules_for_icd9():
-    rules = Rulebook.build(build_code_set(9, ["401.9"]))
+    rules = Rulebook.build(code_set_of(9, ["401.9"]))
     assert rules.implied["584"] == ["585.9"]

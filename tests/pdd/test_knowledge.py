@@ -19,7 +19,7 @@ from dxlens.io.bundle import Bundle, write_bundle
 from dxlens.models.labels import Label, Labels
 from dxlens.models.pdd.knowledge import KnowledgeBase
 from dxlens.models.pdd.records import RECORDS_FILE
-from dxlens_training.icd import build_code_set
+from dxlens.terminology.code_set import code_set_of
 from dxlens_training.pdd.fitting import fit_pdd
 
 LABELS = ["Heart", "Vessels", "=Lung"]
@@ -38,7 +38,7 @@ def model(tmp_path_factory):
     with write_bundle(path) as writer:
         pdd = fit_pdd(values, targets, TERMS, exclusive=False)
         pdd.save(writer, [f"stay-{record}" for record in RECORDS])
-        build_code_set(None, LABELS).save(writer)
+        code_set_of(None, LABELS).save(writer)
         Labels([Label(code, 50, []) for code in LABELS], False, True).save(writer)
     return path
 

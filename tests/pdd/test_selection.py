@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from dxlens.nlp.features.vocabulary import Vocabulary
-from dxlens_training.icd import build_code_set
+from dxlens.terminology.code_set import code_set_of
 from dxlens_training.pdd.origins import Origin, Seed
 from dxlens_training.pdd.seeds import find_seeds, narrow_seeds
 from dxlens_training.selection import find_anchors, select_features, wording_suffices
@@ -60,7 +60,7 @@ def test_seeds_come_from_titles_and_from_the_wording_of_related_codes():
     vocabulary = Vocabulary.of(terms, ["B19.10", "B19.20"])
     seeds = {
         (codes[seed.label], *(vocabulary.names[at] for at in seed.features)): seed.origin
-        for seed in find_seeds(vocabulary, build_code_set(10, codes), codes)
+        for seed in find_seeds(vocabulary, code_set_of(10, codes), codes)
     }
     assert seeds["B19.10", "wording of B19.10"] == Origin.WORDING
     assert seeds["B19.10", "wording of B19.20"] == Origin.RELATIVE

@@ -5,7 +5,7 @@ import pytest
 from dxlens.io.bundle import Bundle, write_bundle
 from dxlens.nlp.lexicon.lexicon import Lexicon
 from dxlens.terminology.code_set import CodeSet, code_set_of
-from dxlens_training.icd import wording_of
+from dxlens_training.icd.code_wording import wording_of
 
 
 def test_a_code_has_its_title_and_flags(icd10):

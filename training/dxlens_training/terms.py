@@ -13,7 +13,7 @@ from dxlens.nlp.lexicon.lexicon import Lexicon
 from dxlens.nlp.tokenizer.tokenizer import Tokens, tokenize, words
 from dxlens.terminology.code_set import CodeSet
 from dxlens_training.featurizing import Advance, count_matrix
-from dxlens_training.icd import wording_of
+from dxlens_training.icd.code_wording import wording_of
 from dxlens_training.parallel import map_texts
 from dxlens_training.term_census import TermCensus
 

@@ -8,7 +8,7 @@ from dxlens.kernels.hashing import joined
 from dxlens.nlp.features.vocabulary import Vocabulary
 from dxlens.nlp.tokenizer.tokenizer import tokenize
 from dxlens.terminology.code_set import CodeSet
-from dxlens_training.icd import wording_of
+from dxlens_training.icd.code_wording import wording_of
 from dxlens_training.pdd.origins import NAMING_ORIGINS, Origin, Seed
 
 MAX_PHRASE_WORDS = 4

@@ -10,7 +10,7 @@ from dxlens.errors import InvalidInputError
 from dxlens.terminology.code_set import CodeSet
 from dxlens_training.corpora import Corpus, Record
 from dxlens_training.corpora.corpus import Split
-from dxlens_training.icd import build_code_set
+from dxlens.terminology.code_set import code_set_of
 from dxlens_training.targets import label_matrix
 
 SPLITS: tuple[Split, ...] = ("train", "dev", "test")
@@ -41,7 +41,7 @@ class Cohort:
             raise InvalidInputError("\n".join([cause, *corpus.summary()]))
 
         codes = list(corpus.label_counts())
-        code_set = build_code_set(corpus.icd_version, codes)
+        code_set = code_set_of(corpus.icd_version, codes)
         titles = [code_set.title(code_set.position(code) or 0) for code in codes]
         targets = {
             split: label_matrix([record.labels for record in part], codes).toarray()

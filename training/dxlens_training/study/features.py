@@ -10,7 +10,7 @@ from dxlens.nlp.features.featurizer import Featurizer
 from dxlens.nlp.features.vocabulary import Vocabulary
 from dxlens_training.corpora.corpus import Split
 from dxlens_training.featurizing import count_matrix, value_matrix
-from dxlens_training.icd import build_lexicon
+from dxlens.nlp.lexicon.lexicon import Lexicon
 from dxlens_training.pdd.seeds import Seed, find_seeds, narrow_seeds
 from dxlens_training.selection import select_features
 from dxlens_training.study.cohort import Cohort
@@ -41,7 +41,7 @@ class Terms:
 
     def __init__(self, cohort: Cohort, all_mentions: bool, prominence: bool = False) -> None:
         self._cohort = cohort
-        code_set, lexicon = cohort.code_set, build_lexicon(cohort.code_set)
+        code_set, lexicon = cohort.code_set, Lexicon.build(cohort.code_set)
         patients = [record.patient for record in cohort.records["train"]]
         self._candidates, counts = count_terms(
             cohort.texts("train"),
