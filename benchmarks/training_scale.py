@@ -22,8 +22,8 @@ from benchmarks.notes import generate
 
 
 def write_notes(path: Path, count: int) -> None:
-    from dxlens.nlp.tokenizer.tokenizer import tokenize
     from dxlens.nlp.lexicon.lexicon import Lexicon
+    from dxlens.nlp.tokenizer.tokenizer import tokenize
     from dxlens.terminology.code_set import code_set_of
 
     code_set = code_set_of(10, [])

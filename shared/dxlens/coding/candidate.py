@@ -107,7 +107,11 @@ class Candidate:
         evidence = self.evidence
         for mention in list(mentions):
             place = _place(mention)
-            at = bisect_left(evidence, place, key=_place) if evidence and _place(evidence[-1]) >= place else len(evidence)
+            at = (
+                bisect_left(evidence, place, key=_place)
+                if evidence and _place(evidence[-1]) >= place
+                else len(evidence)
+            )
             is_known = at < len(evidence) and _place(evidence[at]) == place
             evidence[at : at + is_known] = [mention]
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from dxlens.api.claims import CheckedClaim, ClaimRequest
 from dxlens.api.encounters import EncounterRequest, encounter_of, notes_of
+from dxlens.api.facts import service_date
 from dxlens.api.notes import Note
 from dxlens.api.predictions import Prediction
 from dxlens.coding import sequencing
@@ -17,14 +18,12 @@ from dxlens.coding.claims.check import check_claim, finish_claim
 from dxlens.coding.decision.decider import Decider
 from dxlens.coding.decision.site import Site
 from dxlens.coding.encounter import Encounter
-from dxlens.coding.picking.picker import Picker
 from dxlens.coding.gathering import gather_labels
 from dxlens.coding.notes import ScoredNote
+from dxlens.coding.picking.picker import Picker
 from dxlens.coding.profiles import Profiles
 from dxlens.coding.ranking import rank_suggested, runners_up
 from dxlens.coding.response import excluded_codes, ranked_codes, uncovered_date
-from dxlens.api.facts import service_date
-from dxlens.terminology.version import terminology_version
 from dxlens.coding.rules.order import RULES
 from dxlens.coding.rules.rulebook import Rulebook
 from dxlens.io.bundle import Bundle
@@ -33,6 +32,7 @@ from dxlens.models.labels import Labels
 from dxlens.models.pdd.model import PddModel, PddScore
 from dxlens.nlp.reading import Reading
 from dxlens.terminology.code_set import CodeSet
+from dxlens.terminology.version import terminology_version
 
 _WARMED = 400
 Logits = NDArray[np.float32]

@@ -14,10 +14,10 @@ from dxlens.coding.code_groups import CATEGORY_LENGTH, CodeGroup
 from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.details.sentences import NoteText
 from dxlens.coding.findings import Finding, findings_in
+from dxlens.coding.notes import Mention, ScoredNote
 from dxlens.coding.patient import Patient, patient_of
 from dxlens.coding.picking.picker import Picker
-from dxlens.coding.notes import Mention, ScoredNote
-from dxlens.coding.profiles import Profile, Profiles
+from dxlens.coding.profiles import Profile
 
 # The author of a shorter note has already left out what does not matter.
 BRIEF_CHARACTERS = 800
@@ -48,9 +48,7 @@ def rule(
 class Encounter:
     """One note is an encounter of one note."""
 
-    def __init__(
-        self, request: EncounterRequest, notes: list[ScoredNote], picker: Picker
-    ) -> None:
+    def __init__(self, request: EncounterRequest, notes: list[ScoredNote], picker: Picker) -> None:
         self.request = request
         self.notes = notes
         self.picker = picker

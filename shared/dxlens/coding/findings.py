@@ -105,7 +105,10 @@ def _first_and_last(targets: NDArray[np.int32]) -> NDArray[np.bool_] | slice:
         return slice(None)
     order = np.argsort(targets, kind="stable")
     ranked, place = targets[order], np.arange(len(targets))
-    before, after = place - ranked.searchsorted(ranked), ranked.searchsorted(ranked, "right") - place
+    before, after = (
+        place - ranked.searchsorted(ranked),
+        ranked.searchsorted(ranked, "right") - place,
+    )
     kept = np.empty(len(targets), np.bool_)
     kept[order] = np.minimum(before, after - 1) < MOST_MENTIONS // 2
     return kept

@@ -18,10 +18,14 @@ def gather_stated_codes(encounter: Encounter) -> None:
     # A site that bills a heading or an old code gets that code for its subdivisions.
     as_labels = encounter.profiles.labels.billed
     for finding in encounter.findings:
-        for stated in dict.fromkeys((*finding.codes, *(() if finding.scope else finding.named.implied))):
+        for stated in dict.fromkeys(
+            (*finding.codes, *(() if finding.scope else finding.named.implied))
+        ):
             # A heading that the details have not settled keeps the label that stands for it.
             settled = stated if stated is not finding.named.default else finding.named
-            candidate = _add(encounter, settled.stands_under if as_labels else stated.default, finding)
+            candidate = _add(
+                encounter, settled.stands_under if as_labels else stated.default, finding
+            )
             if finding.scope or not encounter.is_icd10:
                 _add_steps(candidate, finding, stated)
 
@@ -76,7 +80,11 @@ def _chosen(encounter: Encounter, but: Container[Profile] = ()) -> list[Candidat
     """New candidates, for the labels that the models choose and no phrase names."""
     labels = np.logical_or.reduce([note.chosen for note in encounter.notes]).nonzero()[0]
     profiles = map(encounter.profiles.of_label, labels.tolist())
-    return [encounter.candidate(p) for p in profiles if p.code not in encounter.candidates and p not in but]
+    return [
+        encounter.candidate(p)
+        for p in profiles
+        if p.code not in encounter.candidates and p not in but
+    ]
 
 
 def _take_from_subdivisions(heading: Candidate, stated: list[Candidate]) -> list[Candidate]:

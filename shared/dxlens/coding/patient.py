@@ -20,7 +20,20 @@ ADULT_YEARS = 18
 # A note introduces its patient early. Later ages are mostly other people's.
 _OPENING = 1_500
 _YEARS_IN = {"y": 1.0, "m": 1 / 12, "w": 7 / DAYS_A_YEAR, "d": 1 / DAYS_A_YEAR, "h": 0.0}
-_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()
+_NUMBERS = [
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+]
 _AGE = re.compile(
     rf"\b(?P<number>\d{{1,3}}|{'|'.join(_NUMBERS)})[ -]?(?:"
     r"(?P<unit>year|yr|month|mo|week|wk|day|hour)s?[ -]?(?:old|of (?:age|life))\b"
@@ -35,7 +48,9 @@ _NEWBORN = re.compile(
     r"|(?:infant|baby|boy|girl|male|female|twin [ab]),? (?:\w+ ){0,2}(?:born|delivered)|(?:preterm|term|premature) (?:\w+ )?infant)\b",
     re.IGNORECASE,
 )
-_THE_BABY = re.compile(r"^\W*(?:Born|Liveborn|Inborn)\b(?! (?:and|in \d))|\b(?:(?:The|This) (?:baby|infant) (?:is|was) (?:an?|born)|[Ee]x-\d\d.week)")
+_THE_BABY = re.compile(
+    r"^\W*(?:Born|Liveborn|Inborn)\b(?! (?:and|in \d))|\b(?:(?:The|This) (?:baby|infant) (?:is|was) (?:an?|born)|[Ee]x-\d\d.week)"
+)
 _SOMEONE_ELSES = re.compile(
     r"(?:\b(?:her|his|their|has an?|with an?|to an?|delivered an?|mother|father|sister|brother)"
     r"(?: is| was)?(?: an?)?|\b(?:at|since|by|until|temp|t|tmax|fever|to|of):?|[.\d])\W?$",
@@ -47,10 +62,13 @@ _NOT_A_PATIENT = re.compile(
     re.IGNORECASE,
 )
 _SEX = re.compile(
-    r"\b(?:(?P<female>woman|female|girl|lady|f)|(?P<male>man|male|boy|gentleman|m))\b", re.IGNORECASE
+    r"\b(?:(?P<female>woman|female|girl|lady|f)|(?P<male>man|male|boy|gentleman|m))\b",
+    re.IGNORECASE,
 )
 _PRONOUN = re.compile(r"\b(?:(?P<female>[Ss]he|[Hh]er|Mrs|Ms)|(?P<male>[Hh]e|[Hh]is|Mr))\b")
-_OPENS_WITH_SEX = re.compile(r"^\W*(?:\w+ ){0,2}?(?:wo)?man\b|^\W*(?:\w+ )?(?:fe)?male\b", re.IGNORECASE)
+_OPENS_WITH_SEX = re.compile(
+    r"^\W*(?:\w+ ){0,2}?(?:wo)?man\b|^\W*(?:\w+ )?(?:fe)?male\b", re.IGNORECASE
+)
 _AFTER_AGE = 40
 
 

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dxlens.errors import InvalidInputError
-from dxlens.terminology.code_set import CodeSet
+from dxlens.terminology.code_set import CodeSet, code_set_of
 from dxlens_training.corpora import Corpus, Record
 from dxlens_training.corpora.corpus import Split
-from dxlens.terminology.code_set import code_set_of
 from dxlens_training.targets import label_matrix
 
 SPLITS: tuple[Split, ...] = ("train", "dev", "test")

@@ -8,9 +8,9 @@ from scipy.sparse import csr_matrix
 from dxlens.errors import InvalidInputError
 from dxlens.nlp.features.featurizer import Featurizer
 from dxlens.nlp.features.vocabulary import Vocabulary
+from dxlens.nlp.lexicon.lexicon import Lexicon
 from dxlens_training.corpora.corpus import Split
 from dxlens_training.featurizing import count_matrix, value_matrix
-from dxlens.nlp.lexicon.lexicon import Lexicon
 from dxlens_training.pdd.seeds import Seed, find_seeds, narrow_seeds
 from dxlens_training.selection import select_features
 from dxlens_training.study.cohort import Cohort

@@ -105,7 +105,12 @@ def _terms(sentence: Sentence, written: list[str]) -> list[tuple[int, int, Term]
     known = thesaurus()
     stems = list(map(known.stem, written))
     terms = known.read(stems)
-    if "both" in stems or not known.in_capitals.keys().isdisjoint(written) or "L" in written or "R" in written:
+    if (
+        "both" in stems
+        or not known.in_capitals.keys().isdisjoint(written)
+        or "L" in written
+        or "R" in written
+    ):
         for at, (first, after, _) in enumerate(terms):
             letters = written[first] if after - first == 1 else ""
             if stems[first] == "both" and not known.names_a_site(stems[after : after + 3]):

@@ -9,11 +9,11 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens.terminology.wording_tables import phrases_in
 from dxlens.coding.details.sentences import NoteText, Sentence
 from dxlens.coding.notes import Mention
 from dxlens.nlp.tokenizer.flags import SENTENCE
 from dxlens.nlp.tokenizer.tokenizer import tokenize
+from dxlens.terminology.wording_tables import phrases_in
 
 T = TypeVar("T")
 _SIEVE = 0xFFFF

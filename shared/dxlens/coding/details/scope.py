@@ -241,9 +241,14 @@ class Scope:
                 break
             for clause in later.clauses:
                 others = (f for f in clause.findings if f.named.code[:CATEGORY_LENGTH] != category)
-                if all(each.is_vague or each.code.minor or each.code.code[0] == category[0] for each in others):
+                if all(
+                    each.is_vague or each.code.minor or each.code.code[0] == category[0]
+                    for each in others
+                ):
                     said = [*clause.words, *(w for each in clause.findings for w in each.words)]
-                    self.take(w for w in said if w.stem in course and w.assertion is Assertion.PRESENT)
+                    self.take(
+                        w for w in said if w.stem in course and w.assertion is Assertion.PRESENT
+                    )
 
     def _relate(self, other: Finding, stated: bool, as_cause: bool) -> None:
         if not stated and abs(other.first - self.finding.first) > _LONGEST_ASIDE + _FAR:

@@ -3,20 +3,14 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
-import msgspec
 import numpy as np
 
-from operator import attrgetter
-
 from dxlens.coding.details.clauses import Clause, Word, parse
-from dxlens.coding.details.thesaurus import Link, Term, thesaurus
 from dxlens.coding.notes import ASSERTIONS, SECTIONS, Mention, ScoredNote
-from dxlens.nlp.reading import Assertion
 from dxlens.nlp.tokenizer import flags as f
 
 if TYPE_CHECKING:

@@ -3,9 +3,9 @@
 from collections import defaultdict
 
 from dxlens.coding.details.clauses import Word
+from dxlens.coding.details.phrases import Phrases
 from dxlens.coding.details.sentences import NoteText
 from dxlens.coding.details.thesaurus import Words, thesaurus
-from dxlens.coding.details.phrases import Phrases
 from dxlens.nlp.reading import Assertion, Section
 
 _SIDES = Phrases({"left; right; bilateral; bilaterally; both; lt; rt; l; r": True})
@@ -22,7 +22,9 @@ class SidesOfSites:
             if match.mention.assertion not in (Assertion.PRESENT, Assertion.UNCERTAIN):
                 continue
             following = text.written(match.after, match.first + _REACH)
-            if known.sites.isdisjoint(word for term in known.terms(following) for word in term.words):
+            if known.sites.isdisjoint(
+                word for term in known.terms(following) for word in term.words
+            ):
                 continue
             near = [w for w in match.sentence.words if 0 <= w.first - match.first < _REACH]
             site = next((word for word in near if word.stem in known.sites), None)

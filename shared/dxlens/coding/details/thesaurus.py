@@ -6,13 +6,11 @@ ICD's words, on top of the lexicon's `equivalents.tsv`.
 
 from __future__ import annotations
 
-import csv
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from functools import cache, lru_cache
 from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 import Stemmer
@@ -20,8 +18,8 @@ import Stemmer
 from dxlens.coding.code_groups import CodeGroup, group
 from dxlens.terminology.fixed_tables import read_fixed
 from dxlens.terminology.tables import read_rows
-from dxlens.terminology.words import words_of
 from dxlens.terminology.wording_tables import phrases_in
+from dxlens.terminology.words import words_of
 
 Words = frozenset[str]
 
@@ -85,7 +83,9 @@ class Thesaurus:
         self._implied: dict[str, tuple[str, ...]] = {}
         self.in_capitals: dict[str, Term] = {}
         self._single = lru_cache(maxsize=1 << 16)(self._term_of_stem)
-        self._add_equivalents([*equivalents, *by_role["link"], *by_role["filler"], *by_role["same"]])
+        self._add_equivalents(
+            [*equivalents, *by_role["link"], *by_role["filler"], *by_role["same"]]
+        )
         self._add_implications([row for row in by_role["implies"] if not row["codes"]])
 
         self.empty = self._words_in(by_role["empty"])

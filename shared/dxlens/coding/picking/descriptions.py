@@ -1,12 +1,10 @@
 """What a note must say for a code, as read from its title."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from dxlens.coding.details.thesaurus import Link, Words, thesaurus
-from dxlens.terminology.wordings import Wording
 from dxlens.terminology.words import words_of
 
 # One of these words is enough. In ICD, "and" means "and/or".

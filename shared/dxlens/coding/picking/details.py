@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from functools import cache
 
 from dxlens.api.predictions import Step
-from dxlens.coding.code_groups import CATEGORY_LENGTH, group
-from dxlens.coding.details.scope import Relation, Scope
+from dxlens.coding.code_groups import CATEGORY_LENGTH
 from dxlens.coding.details.clauses import Word
-from dxlens.coding.details.sentences import NoteText
+from dxlens.coding.details.scope import Scope
 from dxlens.coding.details.sides import SidesOfSites
 from dxlens.coding.details.thesaurus import Words, thesaurus, words
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding
 from dxlens.coding.picking.descriptions import describe_title
-from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.episodes import episode_for, episode_of
 from dxlens.coding.picking.picker import Picked, Picker
 from dxlens.coding.picking.redirects import redirect_for
 from dxlens.coding.picking.statement import NO_WORDS, Statement
-from dxlens.coding.picking.tabular import OTHER
 from dxlens.coding.picking.stating import NO_SITE, needs_a_site, statements_of
 from dxlens.coding.profiles import Profile
 from dxlens.nlp.reading import Assertion, Section
@@ -73,8 +69,17 @@ def _implied(picker: Picker, finding: Finding, picked: list[Picked]) -> list[Pic
     stating = dict.fromkeys((finding.named, *(each.profile for each in picked)))
     if not any(profile.implied for profile in stating):
         return []
-    beside = {other.named.code[:CATEGORY_LENGTH] for other in finding.sentence.findings if other is not finding}
-    implied = [code for profile in stating for code in profile.implied if code.code[:CATEGORY_LENGTH] not in beside]
+    beside = {
+        other.named.code[:CATEGORY_LENGTH]
+        for other in finding.sentence.findings
+        if other is not finding
+    }
+    implied = [
+        code
+        for profile in stating
+        for code in profile.implied
+        if code.code[:CATEGORY_LENGTH] not in beside
+    ]
     own = finding.statement or Statement()
     statement = Statement(said=own.said | own.accompanying, denied=own.denied)
     return [picker.pick(code, statement)[0] for code in implied]
@@ -120,7 +125,10 @@ def _side_beside(scope: Scope, sites: Words) -> Word | None:
     near = side.noun in known.sites and not known.with_implied([side.noun]).isdisjoint(
         known.with_implied(sites)
     )
-    shared = any(other.stated or other.finding.named.code[0] == scope.finding.named.code[0] for other in scope.others)
+    shared = any(
+        other.stated or other.finding.named.code[0] == scope.finding.named.code[0]
+        for other in scope.others
+    )
     return side if near and (shared or side.noun in sites) else None
 
 
@@ -143,7 +151,9 @@ def _step(scope: Scope, picked: Picked, default: Profile) -> Step:
     deciding = picked.used - describe_title(default.title).words
     quotes = [*dict.fromkeys(mention.text for mention in scope.mentions(deciding))]
     if not quotes and deciding & words("female male newborn child adult"):
-        return Step("pick_codes", "I.B.2", f"For the patient's age and sex, it is {picked.profile.code}.")
+        return Step(
+            "pick_codes", "I.B.2", f"For the patient's age and sex, it is {picked.profile.code}."
+        )
     details = _listed(f"“{quote}”" for quote in quotes[:_QUOTED]) or "all that is said of it"
     return Step("pick_codes", "I.B.2", f"With {details}, it is {picked.profile.code}.")
 

@@ -112,7 +112,9 @@ class EntryTable:
         items, offsets = self._required.gather(rows)
         return [
             entry
-            for entry in map(self.entry, rows[np.logical_and.reduceat(known[items], offsets)].tolist())
+            for entry in map(
+                self.entry, rows[np.logical_and.reduceat(known[items], offsets)].tolist()
+            )
             if statement.supports(entry.description, given)
             and not statement.contradicts(entry.description)
         ]

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from dxlens.coding.code_groups import CATEGORY_LENGTH, group
 from dxlens.coding.details.thesaurus import Words, thesaurus, words
+from dxlens.coding.picking.category import Category, Node
 from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.episodes import INITIAL, episode_of, with_episode
 from dxlens.coding.picking.index import Leads
 from dxlens.coding.picking.statement import NO_WORDS, Statement
-from dxlens.coding.picking.category import Category, Node
 from dxlens.coding.picking.tabular import Pick, pick_within
 from dxlens.coding.profiles import Kind, Profile, Profiles
 from dxlens.terminology.notes import notes_of
@@ -65,13 +65,15 @@ class Picker:
         entries = self.leads(named, statement.phrase).matching(for_index) if for_index else []
         for entry in entries[:_ENTRIES_TRIED]:
             listed = self.profiles.find(entry.wording.code)
-            if listed and listed.code in group(_ONLY_IF_NAMED) and not statement.said & words("ulcer"):
+            if (
+                listed
+                and listed.code in group(_ONLY_IF_NAMED)
+                and not statement.said & words("ulcer")
+            ):
                 continue
             if (other := listed and self.node(listed)) is None:
                 continue
-            by_entry = entry.required & (
-                statement.said | statement.accompanying | statement.causes
-            )
+            by_entry = entry.required & (statement.said | statement.accompanying | statement.causes)
             found = [
                 Pick(pick.node, pick.used | by_entry, pick.covers | entry.words)
                 for pick in pick_within(self.category(entry.wording.code), other, statement)
@@ -92,7 +94,9 @@ class Picker:
             if (profile := self.in_episode(pick.node.code, episode))
         ] or [Picked(named.default, NO_WORDS, NO_WORDS)]
 
-    def under(self, code: str, text: str = "", said: Words = NO_WORDS, episode: str = "") -> Profile:
+    def under(
+        self, code: str, text: str = "", said: Words = NO_WORDS, episode: str = ""
+    ) -> Profile:
         """The code under a heading that these words pick: "O99.28" and "third trimester"."""
         statement = Statement(said=thesaurus().with_implied(said | words(text)))
         return self.pick(self.profiles[code], statement, episode=episode)[0].profile

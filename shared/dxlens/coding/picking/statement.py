@@ -51,7 +51,9 @@ class Statement(NamedTuple):
         return (
             _all_in(description.needs, given, NO_WORDS, either)
             and _all_in(description.accompanied_by, given, self.accompanying, either)
-            and _all_in(description.cause, self.phrase if only_named else given, self.causes, either)
+            and _all_in(
+                description.cause, self.phrase if only_named else given, self.causes, either
+            )
         )
 
     def contradicts(self, description: Description) -> bool:

@@ -3,26 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from functools import cache
 
-from dxlens.api.predictions import Step
 from dxlens.coding.code_groups import CATEGORY_LENGTH, group
-from dxlens.coding.details.scope import Relation, Scope
 from dxlens.coding.details.clauses import Word
-from dxlens.coding.details.sentences import NoteText
-from dxlens.coding.details.sides import SidesOfSites
+from dxlens.coding.details.scope import Relation, Scope
 from dxlens.coding.details.thesaurus import Words, thesaurus, words
-from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.encounter import Encounter
 from dxlens.coding.findings import Finding
-from dxlens.coding.picking.descriptions import describe_title
-from dxlens.coding.picking.descriptions import describe_title
-from dxlens.coding.picking.episodes import episode_for, episode_of
-from dxlens.coding.picking.picker import Picked, Picker
-from dxlens.coding.picking.statement import NO_WORDS, Statement
 from dxlens.coding.picking.category import OTHER
+from dxlens.coding.picking.picker import Picker
+from dxlens.coding.picking.statement import NO_WORDS, Statement
 from dxlens.coding.profiles import Kind, Profile
-from dxlens.nlp.reading import Assertion, Section, Section
+from dxlens.nlp.reading import Assertion, Section
 
 NO_SITE = re.compile(r"unspecified (?:site|joint|body|part|limb|bone)|(?:site|region) unspecified")
 # These conditions can be anywhere in the body, so any site near them is theirs.
@@ -30,7 +23,9 @@ _ANYWHERE = "L0 L89 L97 L98.4 M R20 R22 R52 S T07 T14 T2 T30"
 _DIAGNOSING = (Section.NONE, Section.SUMMARY, Section.COMPLAINT, Section.REASONING)
 
 
-def statements_of(encounter: Encounter, finding: Finding, scope: Scope) -> tuple[Statement, Statement]:
+def statements_of(
+    encounter: Encounter, finding: Finding, scope: Scope
+) -> tuple[Statement, Statement]:
     """All that is said of it, and the part of that which may lead to another category.
 
     That part is what stands beside the phrase, or is linked to it in so many words.
@@ -73,13 +68,21 @@ def statements_of(encounter: Encounter, finding: Finding, scope: Scope) -> tuple
             said |= nouns
 
     sites = close & known.sites
-    if sites and sites.isdisjoint(category.title_words) and NO_SITE.search(finding.named.default.title.lower()):
+    if (
+        sites
+        and sites.isdisjoint(category.title_words)
+        and NO_SITE.search(finding.named.default.title.lower())
+    ):
         said |= words("other site")
 
     denied = frozenset(scope.denied.keys() - said)
     also_said, also_denied = known.opposites(said, denied)
     whole = Statement(
-        scope.phrase, also_said | said, frozenset(accompanying), frozenset(causes), denied | also_denied
+        scope.phrase,
+        also_said | said,
+        frozenset(accompanying),
+        frozenset(causes),
+        denied | also_denied,
     )
     return whole, whole._replace(said=also_said | close, accompanying=frozenset(linked))
 
@@ -95,14 +98,20 @@ def _own_words(scope: Scope, titles: Words, leads: Words) -> tuple[set[str], set
         describes_it = (
             noun is None or noun in titles or noun in leads or noun in said or noun in known.empty
         )
-        if anywhere and (stated or stem in scope.close) and (stem in known.sites or stem in known.sides):
+        if (
+            anywhere
+            and (stated or stem in scope.close)
+            and (stem in known.sites or stem in known.sides)
+        ):
             said.add(stem)
             close.add(stem)
         elif describes_it or stem in scope.attributes or _is_side_of_it(word, scope, titles):
             said.add(stem)
             if stem in scope.close:
                 close.add(stem)
-    said.update(s for s in known.sides & scope.said.keys() if scope.said[s].noun in said & known.sites)
+    said.update(
+        s for s in known.sides & scope.said.keys() if scope.said[s].noun in said & known.sites
+    )
     # A clause that holds nothing but ICD's words is all one diagnosis.
     if not scope.in_clause.difference(titles, leads, known.empty, known.adjectives, scope.phrase):
         close |= said & scope.in_clause
@@ -142,7 +151,9 @@ def _has_its_own_cause(other: Finding, finding: Finding) -> bool:
     if (scope := other.scope) is None:
         return False
     causes = [each for each in scope.causes if each.first > other.first]
-    return finding in scope.not_causes or bool((causes or scope.cause_words) and finding not in causes)
+    return finding in scope.not_causes or bool(
+        (causes or scope.cause_words) and finding not in causes
+    )
 
 
 def _is_side_of_it(word: Word, scope: Scope, vocabulary: Words) -> bool:
@@ -160,5 +171,3 @@ def needs_a_site(named: Profile) -> bool:
     default = named.default
     vague = default.billable is False or bool(NO_SITE.search(default.title.lower()))
     return vague or named.code in group(_ANYWHERE)
-
-

@@ -127,8 +127,13 @@ class _Choice:
         for node in self._category.nodes.values():
             given, covers = passed[node.parent]
             entries = self._entries.get(node, ())
-            supported = entries or node in granted or (
-                node.outright - given <= related and statement.supports(node.title, given, self._either)
+            supported = (
+                entries
+                or node in granted
+                or (
+                    node.outright - given <= related
+                    and statement.supports(node.title, given, self._either)
+                )
             )
             if supported and not statement.contradicts(node.title):
                 covers = covers.union(*(entry.words for entry in entries))
@@ -143,15 +148,26 @@ class _Choice:
     def _claims_to_keep(self) -> list[Words]:
         """A presumed word may give way to its rival, and a presumed site to one that is stated."""
         known, statement = thesaurus(), self._statement
-        elsewhere = statement.said & known.sites and statement.said.isdisjoint(self._start.firm & known.sites)
-        loose = known.adjectives | known.sites if self._start.vague or elsewhere else known.adjectives
-        if statement.phrase and statement.phrase < self._start.title.words and len(statement.phrase) > 2:
+        elsewhere = statement.said & known.sites and statement.said.isdisjoint(
+            self._start.firm & known.sites
+        )
+        loose = (
+            known.adjectives | known.sites if self._start.vague or elsewhere else known.adjectives
+        )
+        if (
+            statement.phrase
+            and statement.phrase < self._start.title.words
+            and len(statement.phrase) > 2
+        ):
             # "Gestational diabetes, controlled" does not say by what, though its code does.
-            loose |= self._start.outright - self._start.firm.intersection(self._start.parent.passed_on if self._start.parent else ())
+            loose |= self._start.outright - self._start.firm.intersection(
+                self._start.parent.passed_on if self._start.parent else ()
+            )
         return [
             choice
             for choice in self._start.title.claims
-            if statement.presuming(choice) and not (choice <= loose and choice.isdisjoint(statement.phrase))
+            if statement.presuming(choice)
+            and not (choice <= loose and choice.isdisjoint(statement.phrase))
         ]
 
     def _spent(self) -> Words:

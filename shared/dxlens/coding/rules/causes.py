@@ -28,7 +28,11 @@ def has_another_cause(condition: Candidate, presumed: Candidate) -> bool:
     """Whether the record breaks the link that ICD presumes between the two (I.A.15)."""
     families = [each for each in (DIABETES, HYPERTENSION) if presumed.code in each]
     own = families[0] if families else group(presumed.code[:CATEGORY_LENGTH])
-    general = [each for each in condition.yielded if each.code[:CATEGORY_LENGTH] == condition.code[:CATEGORY_LENGTH]]
+    general = [
+        each
+        for each in condition.yielded
+        if each.code[:CATEGORY_LENGTH] == condition.code[:CATEGORY_LENGTH]
+    ]
     for scope in (scope for each in (condition, *general) for scope in scopes_of(each)):
         if _any_among(scope.not_causes, own) or (own in _NAMES and scope.denies(_NAMES[own])):
             return True

@@ -1,15 +1,14 @@
 """The codes that ICD gives to two or more conditions together."""
 
 from functools import cache
-from itertools import chain
 from typing import NamedTuple
 
 from dxlens.api.predictions import Flag
+from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CATEGORY_LENGTH, CodeGroup
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.profiles import Profile, Profiles
 from dxlens.coding.rules.causes import has_another_cause, is_diagnosed
-from dxlens.coding.candidate import Candidate
 
 
 class Combination(NamedTuple):

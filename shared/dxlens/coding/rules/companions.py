@@ -5,10 +5,10 @@ from functools import cache
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CATEGORY_LENGTH, group
 from dxlens.coding.details.thesaurus import words
-from dxlens.coding.rules.general_codes import prefer_specific
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.picker import asks_for
 from dxlens.coding.picking.statement import Statement
+from dxlens.coding.rules.general_codes import prefer_specific
 from dxlens.terminology.notes import notes_of
 
 # The code already states these conditions, and the second code only adds their type or stage.
@@ -36,7 +36,9 @@ def add_required_companions(encounter: Encounter) -> None:
 @rule("I.A.13")
 def code_dementia_as_a_manifestation(encounter: Encounter) -> None:
     """Dementia beside Parkinson's or Alzheimer's disease is F02, after the code for the disease."""
-    diseases = [each for each in encounter.suggested(group("A81 G10 G2 G3")) if asks_for(each.code, "F02")]
+    diseases = [
+        each for each in encounter.suggested(group("A81 G10 G2 G3")) if asks_for(each.code, "F02")
+    ]
     for dementia in encounter.among(group("F02 F03")) if diseases else ():
         if dementia.withheld and dementia.withheld.by not in diseases:
             continue
@@ -80,7 +82,11 @@ def _companions(code: str) -> list[str]:
     notes, found = notes_of(code), []
     for line in (*notes.use_additional, *(notes.code_first if notes.manifestation else ())):
         categories = {prefix[:CATEGORY_LENGTH] for prefix in line.prefixes}
-        if not line.conditional and len(categories) == 1 and line.prefixes[0] in _STATED_BY_THE_FIRST:
+        if (
+            not line.conditional
+            and len(categories) == 1
+            and line.prefixes[0] in _STATED_BY_THE_FIRST
+        ):
             found.append(line.prefixes[-1] if line.prefixes[0] in group("L97") else min(categories))
     return found
 

@@ -9,9 +9,9 @@ from dxlens.coding.code_groups import CATEGORY_LENGTH, group
 from dxlens.coding.details.thesaurus import Words, thesaurus
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding
-from dxlens.coding.picking.stating import words_of_finding
 from dxlens.coding.picking.entries import Entry
 from dxlens.coding.picking.statement import NO_WORDS, Statement
+from dxlens.coding.picking.stating import words_of_finding
 from dxlens.coding.profiles import Kind, Profile
 from dxlens.coding.rules.causes import DIABETES, has_another_cause, is_diagnosed, is_due_to
 from dxlens.coding.rules.general_codes import prefer_specific
@@ -64,7 +64,11 @@ def link_by_convention(encounter: Encounter) -> None:
             for part in by_noun[noun][:_MOST_PARTS]
             if part.code[:CATEGORY_LENGTH] != host.code[:CATEGORY_LENGTH]
             and not (host.code in DIABETES and part.code in DIABETES)
-            and (words := _words_if_listed(part, nouns[part], words_of(part), category.entries_with(noun)))
+            and (
+                words := _words_if_listed(
+                    part, nouns[part], words_of(part), category.entries_with(noun)
+                )
+            )
             and not has_another_cause(part, host)
         }
         if parts:
@@ -74,7 +78,11 @@ def link_by_convention(encounter: Encounter) -> None:
 
 def _is_stated_condition(candidate: Candidate) -> bool:
     is_condition = candidate.profile.kind is not Kind.CIRCUMSTANCE
-    return is_condition and is_diagnosed(candidate) and any(finding.statement for finding in candidate.findings)
+    return (
+        is_condition
+        and is_diagnosed(candidate)
+        and any(finding.statement for finding in candidate.findings)
+    )
 
 
 def _first_stated(candidate: Candidate) -> Finding:

@@ -43,21 +43,29 @@ def code_only_when_confirmed(encounter: Encounter) -> None:
     for candidate in encounter.suggested(group(" ".join(_CONFIRMED_ONLY))):
         if candidate.assertion is not Assertion.UNCERTAIN:
             continue
-        guideline = next(g for code, g in _CONFIRMED_ONLY.items() if candidate.code.startswith(code))
+        guideline = next(
+            g for code, g in _CONFIRMED_ONLY.items() if candidate.code.startswith(code)
+        )
         if candidate.code in group("J09 J10"):
             said = describe_title(candidate.profile.title).words
             why = "The virus is only suspected, so it is coded as unidentified."
             unidentified = encounter.picker.under("J11", said=said)
             encounter.recode(candidate, unidentified, why, guideline=guideline)
         else:
-            encounter.withhold(candidate, "uncertain", "It is coded only once confirmed.", guideline)
+            encounter.withhold(
+                candidate, "uncertain", "It is coded only once confirmed.", guideline
+            )
 
 
 @rule("I.C.1.a.2")
 def tell_hiv_status_from_disease(encounter: Encounter) -> None:
     """HIV with no related illness, now or ever, is Z21. Once it has been B20, it stays so."""
     for disease in encounter.suggested(group("B20")):
-        said = (f.says_nearby(word) for f in disease.findings for word in ("asymptomatic", "hiv positive"))
+        said = (
+            f.says_nearby(word)
+            for f in disease.findings
+            for word in ("asymptomatic", "hiv positive")
+        )
         ill = (m.mention.assertion <= Assertion.HISTORICAL for m in encounter.find(_HIV_ILLNESS))
         if any(said) and not any(ill):
             why = "The infection is asymptomatic, with no HIV-related illness."
@@ -115,13 +123,18 @@ def tie_organisms_to_infections(encounter: Encounter) -> None:
     others = [each for each in encounter.in_play() if each not in organisms] if organisms else []
     for organism in organisms:
         name = _name_of(organism)
-        naming = [each for each in others if name and name <= describe_title(each.profile.title).words]
+        naming = [
+            each for each in others if name and name <= describe_title(each.profile.title).words
+        ]
         beside = {other.finding.code for scope in scopes_of(organism) for other in scope.others}
         infections = [
             each
             for each in others
             if each not in naming
-            and (asks_for(each.code, organism.code) or (each.profile in beside and not each.profile.minor))
+            and (
+                asks_for(each.code, organism.code)
+                or (each.profile in beside and not each.profile.minor)
+            )
         ]
         if naming and not any(asks_for(each.code, organism.code) for each in infections):
             encounter.withhold(organism, "combined", f"{naming[0].code} includes it.", by=naming[0])

@@ -9,10 +9,10 @@ from dxlens.coding.rules import (
     conventions,
     general_codes,
     infections,
-    stroke,
     injuries,
     record,
     same_condition,
+    stroke,
     symptoms,
 )
 from dxlens.coding.rules.neoplasms import care, sites

@@ -7,13 +7,12 @@ from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CATEGORY_LENGTH
 from dxlens.coding.details.thesaurus import Words, thesaurus
 from dxlens.coding.encounter import Encounter, rule
-from dxlens.coding.findings import Finding
 from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.episodes import episode_of
+from dxlens.coding.picking.picker import asks_for
 from dxlens.coding.picking.statement import NO_WORDS, Statement
 from dxlens.coding.profiles import Profile
 from dxlens.coding.rules.general_codes import give_way
-from dxlens.coding.picking.picker import asks_for
 
 # More codes than this in one category are a list of different conditions.
 _MOST_MERGED = 6
@@ -45,7 +44,9 @@ def _code_for_both(encounter: Encounter, one: Candidate, other: Candidate) -> Pr
     # "Initial" is only presumed, so any later episode that a mention states comes first.
     episode = "".join(sorted({episode_of(one.code), episode_of(other.code)}, reverse=True))
     picks = [
-        encounter.picker.pick(each.profile, both._replace(phrase=stated_of(each).phrase), None, episode)
+        encounter.picker.pick(
+            each.profile, both._replace(phrase=stated_of(each).phrase), None, episode
+        )
         for each in (one, other)
     ]
     codes = {picked.profile for found in picks for picked in found}
@@ -97,4 +98,6 @@ def is_included(part: Profile, nouns: Words, whole: Profile) -> bool:
     claims = describe_title(part.title).claims
     if part.code[:CATEGORY_LENGTH] == whole.code[:CATEGORY_LENGTH]:
         return all(not choice.isdisjoint(title) for choice in claims)
-    return nouns - known.adjectives - known.empty <= title or all(not c.isdisjoint(title) for c in claims)
+    return nouns - known.adjectives - known.empty <= title or all(
+        not c.isdisjoint(title) for c in claims
+    )

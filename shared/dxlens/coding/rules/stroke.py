@@ -38,7 +38,9 @@ _IN_THE_PAST = ("residual", "sequela", "old", "prior", "since")
 def code_late_effects_of_stroke(encounter: Encounter) -> None:
     if not encounter.among(_STROKES):
         return
-    strokes = [f for f in encounter.findings if f.scope and f.named.code in _STROKES and _is_over(f)]
+    strokes = [
+        f for f in encounter.findings if f.scope and f.named.code in _STROKES and _is_over(f)
+    ]
     if not strokes:
         return
     acute = [

@@ -13,7 +13,9 @@ def withhold_integral_symptoms(encounter: Encounter) -> None:
         if symptom.profile.model_decides or symptom.required:
             continue
         for diagnosis in encounter.suggested(symptom.profile.symptom_of):
-            if _explains(diagnosis, symptom, encounter.brief) and not _is_asked_for(symptom, diagnosis):
+            if _explains(diagnosis, symptom, encounter.brief) and not _is_asked_for(
+                symptom, diagnosis
+            ):
                 detail = f"It is a usual part of {diagnosis.code}."
                 encounter.withhold(symptom, "integral_symptom", detail, by=diagnosis)
                 break
@@ -43,7 +45,9 @@ def _is_asked_for(symptom: Candidate, diagnosis: Candidate) -> bool:
 def add_chronic_pain(encounter: Encounter) -> None:
     """The code for a pain's site does not say that it is chronic, and G89.29 does."""
     for pain in encounter.suggested(group("M25.5 M54 M79.6")):
-        chronic = [each for each in pain.findings if each.says("chronic") and each.mention in pain.evidence]
+        chronic = [
+            each for each in pain.findings if each.says("chronic") and each.mention in pain.evidence
+        ]
         if chronic and not encounter.suggested(group("G89.21 G89.22 G89.28 G89.3 G89.4")):
             why = f"It adds that the pain of {pain.code} is chronic."
             encounter.derive(encounter.profiles["G89.29"], [pain], why)

@@ -42,7 +42,9 @@ _UNDER_TREATMENT = re.compile(
     r"\b(?:on|receiving|undergoing|continues?|starts?|scheduled for|awaiting) (?:\w+ ){0,2}"
     r"(?:chemo|radia|immunother|adjuvant|treatment|therapy)"
 )
-_RECEPTORS = Phrases({"er; pr; her2; her 2; hr; estrogen; progesterone; triple; hormone; tnbc": True})
+_RECEPTORS = Phrases(
+    {"er; pr; her2; her 2; hr; estrogen; progesterone; triple; hormone; tnbc": True}
+)
 _RESULTS = re.compile(
     r"((?:\b(?:er|pr|her-?2|hr|estrogen|progesterone|hormone|triple)(?:/neu| receptors?)?"
     r"(?:[ ,/]|and )*)+)(?:is |are |:? ?)[ (-]?(pos\w*|neg\w*|\+|(?<!\s)-(?![a-z]))"
@@ -52,7 +54,12 @@ _RECEPTOR_CODES = {
     r"\b(pr|progesterone)\b": ("Z17.21", "Z17.22"),
     r"\bher": ("Z17.31", "Z17.32"),
 }
-_WITH_HER2 = {(True, True): "Z17.410", (True, False): "Z17.411", (False, True): "Z17.420", (False, False): "Z17.421"}
+_WITH_HER2 = {
+    (True, True): "Z17.410",
+    (True, False): "Z17.411",
+    (False, True): "Z17.420",
+    (False, False): "Z17.421",
+}
 
 
 @rule("I.C.2.m")
@@ -82,7 +89,10 @@ def add_visits_for_therapy(encounter: Encounter) -> None:
 
 def _is_the_reason(therapy: Match[str]) -> bool:
     mention, sentence = therapy.mention, therapy.sentence
-    if mention.assertion is not Assertion.PRESENT or mention.section in (Section.PLAN, Section.BACKGROUND):
+    if mention.assertion is not Assertion.PRESENT or mention.section in (
+        Section.PLAN,
+        Section.BACKGROUND,
+    ):
         return False
     text = sentence.text.lower()
     if _A_SESSION.match(mention.note.text, mention.end) and not _NOT_THE_THERAPY.search(text):
@@ -90,7 +100,11 @@ def _is_the_reason(therapy: Match[str]) -> bool:
     came = _CAME_FOR.search(text)
     opening = therapy.text.starts[sentence.first]
     before = text[came.start() if came else 0 : mention.start - opening]
-    return came is not None and came.start() <= mention.start - opening and not _NOT_THE_THERAPY.search(before)
+    return (
+        came is not None
+        and came.start() <= mention.start - opening
+        and not _NOT_THE_THERAPY.search(before)
+    )
 
 
 @rule("I.C.2")
@@ -100,9 +114,13 @@ def add_receptor_status(encounter: Encounter) -> None:
     sentences = {match.sentence: match for match in encounter.find(_RECEPTORS)} if cancers else {}
     for sentence, match in sentences.items():
         for code in _receptor_codes(sentence.text.lower().replace("tnbc", "triple negative")):
-            if not encounter.suggested(group(code[:6] if len(code) > len("Z17.0") else "Z17.0 Z17.1")):
+            if not encounter.suggested(
+                group(code[:6] if len(code) > len("Z17.0") else "Z17.0 Z17.1")
+            ):
                 why = f"The tabular list asks for the receptor status beside {cancers[0].code}."
-                status = encounter.derive(encounter.profiles[code], [], why, evidence=[match.mention])
+                status = encounter.derive(
+                    encounter.profiles[code], [], why, evidence=[match.mention]
+                )
                 encounter.require(status, cancers[0], why)
 
 
@@ -138,4 +156,6 @@ def code_complications_of_cancer(encounter: Encounter) -> None:
 
 
 def _is_from_cancer(candidate: Candidate) -> bool:
-    return is_due_to(candidate, CANCERS) or any(each.says("malignant") for each in candidate.findings)
+    return is_due_to(candidate, CANCERS) or any(
+        each.says("malignant") for each in candidate.findings
+    )

@@ -2,8 +2,8 @@
 
 from dxlens.api.predictions import Step
 from dxlens.coding.code_groups import group
-from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.details.clauses import Word
+from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.details.thesaurus import Link, Words, thesaurus, words
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding
@@ -24,7 +24,11 @@ _SAME_TISSUE = (group("C40 C41"), group("C18-C20"))
 _MAY_BE_OF_SKIN = group("C44 C76 C80.1 D04 D09.9")
 _SKIN_BY_SITE = group("C44.0 C44.1 C44.2 C44.3 C44.4 C44.5 C44.6 C44.7")
 _SKIN_CANCERS = ("basal", "squamous")
-_STATED_BEHAVIORS: dict[str, Behavior] = {"situ": "in_situ", "benign": "benign", "uncertain behavior": "uncertain"}
+_STATED_BEHAVIORS: dict[str, Behavior] = {
+    "situ": "in_situ",
+    "benign": "benign",
+    "uncertain behavior": "uncertain",
+}
 _SPREAD = Phrases(
     {
         "{metastatic|metastasis|metastases|mets|metastasized|spread} {to|in|involving}": True,
@@ -53,7 +57,9 @@ def look_up_tumours_by_site(encounter: Encounter) -> None:
                 finding.codes = [code]
                 finding.steps[code] = Step("look_up_tumours_by_site", "I.C.2", text)
                 # The mass that turned out to be this tumour has no code of its own.
-                for other in finding.scope.others if finding.named.default.code in _WITH_NO_SITE else ():
+                for other in (
+                    finding.scope.others if finding.named.default.code in _WITH_NO_SITE else ()
+                ):
                     if _is_a_mass(other.finding) and finding.mention.assertion is Assertion.PRESENT:
                         other.finding.codes = [code]
             elif not code and finding.named.default.code in _WITH_NO_SITE:
@@ -74,8 +80,13 @@ def _table_code(encounter: Encounter, finding: Finding) -> Profile | None:
     if said <= {word.stem for word in finding.words} or not finding.code.specificity.vagueness:
         return None
     code = _code_at(encounter, said, behavior, finding)
-    kin = next((each for each in _SAME_TISSUE if named.code in each), group(named.code[: 5 if named.code in _MANY_ORGANS else 3]))
-    lost = code and describe_title(finding.code.title).words & said - describe_title(code.title).words
+    kin = next(
+        (each for each in _SAME_TISSUE if named.code in each),
+        group(named.code[: 5 if named.code in _MANY_ORGANS else 3]),
+    )
+    lost = (
+        code and describe_title(finding.code.title).words & said - describe_title(code.title).words
+    )
     return code if code and code.code in kin and not lost else None
 
 
@@ -89,7 +100,9 @@ def _carcinoma(encounter: Encounter, said: Words, behavior: Behavior) -> Profile
         return None
     listed = encounter.profiles[skin[0].code(behavior)]
     heading = encounter.profiles[listed.code[: len("C44.6")]]
-    said = places | said & words("basal squamous cell carcinoma") | describe_title(listed.title).words
+    said = (
+        places | said & words("basal squamous cell carcinoma") | describe_title(listed.title).words
+    )
     return encounter.picker.pick(heading, Statement(said=said))[0].profile
 
 
@@ -118,7 +131,11 @@ def _code_at(
     encounter: Encounter, said: Words, behavior: Behavior, finding: Finding | None = None
 ) -> Profile | None:
     has_site = finding and finding.named.default.code not in _WITH_NO_SITE
-    found = site_for(said, describe_title(finding.named.title).words) if finding and has_site else site_for(said)
+    found = (
+        site_for(said, describe_title(finding.named.title).words)
+        if finding and has_site
+        else site_for(said)
+    )
     listed = found and encounter.profiles.find(found[0].code(behavior))
     if not listed:
         return None
@@ -169,12 +186,21 @@ def account_for_unnamed_sites(encounter: Encounter) -> None:
         each
         for each in primaries
         if (each.suggested or (unknown and each.code == "C80.1"))
-        and any(f.says(word) for f in each.findings if f.mention in each.evidence for word in _METASTATIC)
+        and any(
+            f.says(word)
+            for f in each.findings
+            if f.mention in each.evidence
+            for word in _METASTATIC
+        )
     ]
     if spread and not secondaries:
         why = "The cancer is metastatic, and the record names no secondary site."
         parts = [each for each in spread if each.suggested]
-        secondaries = [encounter.derive(encounter.profiles["C79.9"], parts, why, evidence=spread[0].evidence)]
+        secondaries = [
+            encounter.derive(encounter.profiles["C79.9"], parts, why, evidence=spread[0].evidence)
+        ]
     if secondaries and unknown and not encounter.suggested(PRIMARY):
         why = "The primary site is not known."
-        encounter.derive(encounter.profiles["C80.1"], secondaries[:1], why, required=True, evidence=unknown)
+        encounter.derive(
+            encounter.profiles["C80.1"], secondaries[:1], why, required=True, evidence=unknown
+        )

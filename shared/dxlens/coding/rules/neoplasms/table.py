@@ -31,7 +31,11 @@ def site_for(said: Words, given: Words = frozenset()) -> tuple[Site, Words] | No
     known = said | given
     rows = [row for word in sorted(known) for row in _by_head().get(word, ()) if row[1] <= known]
     # The table sends a mere region, such as "abdomen", to C76. An organ says more.
-    return max(rows, key=lambda row: (row[0].primary[:3] != "C76", len(row[1] & said), len(row[1])), default=None)
+    return max(
+        rows,
+        key=lambda row: (row[0].primary[:3] != "C76", len(row[1] & said), len(row[1])),
+        default=None,
+    )
 
 
 @cache

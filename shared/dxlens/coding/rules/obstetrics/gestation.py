@@ -96,17 +96,27 @@ def gestation_of(encounter: Encounter) -> Gestation | None:
     gravida = _GRAVIDA.search(encounter.notes[0].text, 0, _OPENING)
     weeks = next(weeks_in(encounter, loosely=bool(cues or coded)), None)
     if gravida and not weeks:
-        after = (each for each in weeks_in(encounter, loosely=True) if _AT.match(each.mention.note.text, gravida.end()))
+        after = (
+            each
+            for each in weeks_in(encounter, loosely=True)
+            if _AT.match(each.mention.note.text, gravida.end())
+        )
         weeks = next(after, None)
     births = cues.get(DELIVERED, []) if encounter.inpatient else []
-    dated = weeks and any(birth.text.sentence_of(weeks.mention) is birth.sentence for birth in births if birth.mention.note is weeks.mention.note)
+    dated = weeks and any(
+        birth.text.sentence_of(weeks.mention) is birth.sentence
+        for birth in births
+        if birth.mention.note is weeks.mention.note
+    )
     delivered = bool(births and (pregnant or coded or dated or len(births) > 1))
     after_birth = POSTPARTUM in cues or POSTPARTUM_VISIT in cues
     postpartum = after_birth and not delivered and not (pregnant and weeks)
     sure = weeks and (coded or gravida or not cues or pregnant)
     if not (pregnant or sure or delivered or postpartum):
         return None
-    return Gestation(cues, None if postpartum else weeks, gravida and int(gravida[1]), delivered, postpartum)
+    return Gestation(
+        cues, None if postpartum else weeks, gravida and int(gravida[1]), delivered, postpartum
+    )
 
 
 def weeks_in(encounter: Encounter, loosely: bool) -> Iterator[Weeks]:

@@ -7,8 +7,7 @@ from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CodeGroup, group
 from dxlens.coding.details.thesaurus import Words, words
 from dxlens.coding.encounter import Encounter, rule
-from dxlens.coding.picking.descriptions import describe_title
-from dxlens.coding.picking.statement import NO_WORDS, Statement
+from dxlens.coding.picking.statement import NO_WORDS
 from dxlens.coding.profiles import Profile
 from dxlens.coding.rules.causes import scopes_of
 from dxlens.coding.rules.obstetrics.gestation import (
@@ -27,7 +26,9 @@ _OBSTETRIC = group("O")
 _LOSSES = group("O00-O08")
 _STAGES = "complicating pregnancy childbirth puerperium first second third trimester"
 _FIRST_CODED_WEEK, _LAST_CODED_WEEK = 8, 42
-_COMPLICATED = re.compile(r"(?<!no )\b(?:tear|lacerat|dystocia|hemorrhag|vacuum|forceps|twin|breech)")
+_COMPLICATED = re.compile(
+    r"(?<!no )\b(?:tear|lacerat|dystocia|hemorrhag|vacuum|forceps|twin|breech)"
+)
 _CESAREAN = re.compile(r"ces|caes|section|ltcs", re.IGNORECASE)
 
 
@@ -97,14 +98,18 @@ def _at_stage(encounter: Encounter, profile: Profile, gestation: Gestation) -> P
         return profile
     leaves = [node for node in encounter.picker.category(own.code).nodes.values() if node.is_leaf]
     if own.is_leaf:
-        siblings = [each for each in leaves if each.title.words - stages == own.title.words - stages]
+        siblings = [
+            each for each in leaves if each.title.words - stages == own.title.words - stages
+        ]
     else:
         siblings = [each for each in leaves if each.code.startswith(own.code)]
     if own.is_leaf and words("lactation") <= own.title.words:
         return profile
     for stage in _stages(gestation):
         wanted, lenient = words(stage), words("complicating pregnancy")
-        if fits := [each for each in siblings if each.title.words & stages - lenient == wanted - lenient]:
+        if fits := [
+            each for each in siblings if each.title.words & stages - lenient == wanted - lenient
+        ]:
             least = min(fits, key=lambda each: (len(each.title.words - stages), each.is_other))
             return encounter.profiles[least.code]
     return profile.default
@@ -135,7 +140,14 @@ def _add_outcome_of_delivery(encounter: Encounter, gestation: Gestation) -> None
     evidence = [match.mention for match in cues]
     if not encounter.suggested(group("Z37")):
         why = "Every delivery has a code for its outcome."
-        encounter.derive(encounter.profiles[outcome], [], why, required=True, evidence=evidence, guideline="I.C.15.b.5")
+        encounter.derive(
+            encounter.profiles[outcome],
+            [],
+            why,
+            required=True,
+            evidence=evidence,
+            guideline="I.C.15.b.5",
+        )
     plain = encounter.suggested(group("O80 O82"))
     others = [each for each in encounter.suggested(_OBSTETRIC) if each not in plain]
     for each in plain if others else ():
@@ -145,7 +157,14 @@ def _add_outcome_of_delivery(encounter: Encounter, gestation: Gestation) -> None
     if not (plain or others or preterm or _COMPLICATED.search(told)):
         code = "O82" if any(_CESAREAN.search(mention.text) for mention in evidence) else "O80"
         why = "The record gives the delivery no complication or indication."
-        encounter.derive(encounter.profiles[code], [], why, required=True, evidence=evidence, guideline="I.C.15.n.1")
+        encounter.derive(
+            encounter.profiles[code],
+            [],
+            why,
+            required=True,
+            evidence=evidence,
+            guideline="I.C.15.n.1",
+        )
 
 
 def _add_routine_care(encounter: Encounter, gestation: Gestation) -> None:
@@ -162,11 +181,15 @@ def _add_routine_care(encounter: Encounter, gestation: Gestation) -> None:
         return
     told = " ".join(note.text[:500] for note in encounter.notes).lower()
     first = gestation.gravida == 1 or re.search(r"first (?:pregnancy|baby)|primigravid", told)
-    later = gestation.gravida or re.search(r"(?:second|third|fourth) (?:pregnancy|baby)|multigravid", told)
+    later = gestation.gravida or re.search(
+        r"(?:second|third|fourth) (?:pregnancy|baby)|multigravid", told
+    )
     heading = "Z34.0" if first else "Z34.8" if later else "Z34.9"
     profile = encounter.picker.under(heading, gestation.trimester)
     why = "It is a routine prenatal visit, with no complication."
-    visit = encounter.derive(profile, [], why, required=True, evidence=gestation.evidence, guideline="I.C.15.b.1")
+    visit = encounter.derive(
+        profile, [], why, required=True, evidence=gestation.evidence, guideline="I.C.15.b.1"
+    )
     for each in routine:
         encounter.recode(each, visit.profile, why)
 
@@ -176,9 +199,22 @@ def _add_weeks(encounter: Encounter, gestation: Gestation) -> None:
     if not gestation.weeks or not obstetric:
         return
     count, mention = gestation.weeks
-    code = "Z3A.01" if count < _FIRST_CODED_WEEK else "Z3A.49" if count > _LAST_CODED_WEEK else f"Z3A.{count:02}"
+    code = (
+        "Z3A.01"
+        if count < _FIRST_CODED_WEEK
+        else "Z3A.49"
+        if count > _LAST_CODED_WEEK
+        else f"Z3A.{count:02}"
+    )
     why = "It gives the completed weeks of gestation."
-    weeks = encounter.derive(encounter.profiles[code], [], why, required=True, evidence=[mention], guideline="I.C.21.c.11")
+    weeks = encounter.derive(
+        encounter.profiles[code],
+        [],
+        why,
+        required=True,
+        evidence=[mention],
+        guideline="I.C.21.c.11",
+    )
     for other in encounter.suggested(group("Z3A")):
         encounter.recode(other, weeks.profile, why)
 

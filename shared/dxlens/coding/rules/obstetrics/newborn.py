@@ -10,11 +10,20 @@ from dxlens.coding.notes import Mention
 from dxlens.coding.rules.obstetrics.gestation import TERM_WEEKS, weeks_in
 from dxlens.nlp.reading import Assertion
 
-_BIRTH = Phrases({"born; delivered; liveborn; svd; nsvd; {cesarean|vaginal} {delivery|birth}; c section": True})
-_PRETERM = Phrases({"preterm; premature; prematurity; preemie": True, "{preterm|premature} {labor|rupture|atrial|ventricular}": None})
+_BIRTH = Phrases(
+    {"born; delivered; liveborn; svd; nsvd; {cesarean|vaginal} {delivery|birth}; c section": True}
+)
+_PRETERM = Phrases(
+    {
+        "preterm; premature; prematurity; preemie": True,
+        "{preterm|premature} {labor|rupture|atrial|ventricular}": None,
+    }
+)
 _CESAREAN = re.compile(r"ca?esar|c.?section|\bltcs\b|\bc/s\b")
 _BORN_ELSEWHERE = re.compile(r"born (?:at home|en route|in the (?:car|ambulance))|home birth")
-_BORN_EARLIER = re.compile(r"transferred (?:\w+ )?from|outside hospital|readmi|from (?:home|the clinic)|(?:[3-9]|\d\d).day.old|week.old")
+_BORN_EARLIER = re.compile(
+    r"transferred (?:\w+ )?from|outside hospital|readmi|from (?:home|the clinic)|(?:[3-9]|\d\d).day.old|week.old"
+)
 _GRAMS = re.compile(r"(?<![\d.,])(?:(\d,?\d{3}|\d{3}) ?(?:g|gm|grams?)|(\d\.\d+) ?kg)\b")
 _OPENING, _INTRODUCTION = 1_500, 300
 # The least weight, in grams, of each last digit of P05.0, P05.1 and P07.0 to P07.1.
@@ -63,7 +72,9 @@ def code_the_newborn(encounter: Encounter) -> None:
 
 def _add_birth(encounter: Encounter) -> None:
     """Z38 is given once, by the hospital of birth."""
-    births = [m.mention for m in encounter.find(_BIRTH) if m.mention.assertion <= Assertion.HISTORICAL]
+    births = [
+        m.mention for m in encounter.find(_BIRTH) if m.mention.assertion <= Assertion.HISTORICAL
+    ]
     told = encounter.notes[0].text[:_OPENING].lower()
     if not births or not encounter.inpatient or _BORN_EARLIER.search(told[:_INTRODUCTION]):
         return
@@ -73,31 +84,48 @@ def _add_birth(encounter: Encounter) -> None:
     else:
         code = ("Z38.3" if twin else "Z38.0") + ("1" if _CESAREAN.search(told) else "0")
     why = "The stay is that of the birth, so this code goes first."
-    birth = encounter.derive(encounter.profiles[code], [], why, required=True, evidence=births[:3], guideline="I.C.16.a.2")
+    birth = encounter.derive(
+        encounter.profiles[code],
+        [],
+        why,
+        required=True,
+        evidence=births[:3],
+        guideline="I.C.16.a.2",
+    )
     for other in encounter.suggested(group("Z38")):
         encounter.recode(other, birth.profile, why)
 
 
 def _add_prematurity(encounter: Encounter) -> None:
     """The weeks and the weight are coded where the provider calls the infant preterm or small."""
-    called = [m.mention for m in encounter.find(_PRETERM) if m.mention.assertion is Assertion.PRESENT]
+    called = [
+        m.mention for m in encounter.find(_PRETERM) if m.mention.assertion is Assertion.PRESENT
+    ]
     if called and not encounter.suggested(group("P07.2 P07.3")):
-        encounter.derive(encounter.profiles["P07.30"], [], "The infant is preterm.", evidence=called)
+        encounter.derive(
+            encounter.profiles["P07.30"], [], "The infant is preterm.", evidence=called
+        )
     preterm = encounter.suggested(group("P07.2 P07.3"))
     weeks = next(weeks_in(encounter, loosely=True), None)
     weight = _birth_weight(encounter)
     if preterm and weeks and weeks.count < TERM_WEEKS:
-        code = f"P07.3{weeks.count - 27}" if weeks.count >= 28 else f"P07.2{max(weeks.count - 21, 1)}"
+        code = (
+            f"P07.3{weeks.count - 27}" if weeks.count >= 28 else f"P07.2{max(weeks.count - 21, 1)}"
+        )
         for each in preterm:
             why = f"The infant was born at {weeks.count} completed weeks."
-            encounter.recode(each, encounter.profiles[code], why, evidence=[weeks.mention], guideline="I.C.16.d")
+            encounter.recode(
+                each, encounter.profiles[code], why, evidence=[weeks.mention], guideline="I.C.16.d"
+            )
     if not weight:
         return
     grams, mention = weight
     band, why = bisect_right(_WEIGHT_BANDS, grams), f"The birth weight is {grams:,} g."
     small = encounter.suggested(group("P05.0 P05.1"))
     for each in small:
-        encounter.recode(each, encounter.profiles[f"{each.code[:5]}{band}"], why, evidence=[mention])
+        encounter.recode(
+            each, encounter.profiles[f"{each.code[:5]}{band}"], why, evidence=[mention]
+        )
     light = encounter.suggested(group("P07.0 P07.1"))
     if (preterm or light) and not small and band < len(_WEIGHT_BANDS):
         profile = encounter.profiles[f"P07.{int(grams >= 1000)}{band}"]

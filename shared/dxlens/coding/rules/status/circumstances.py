@@ -22,12 +22,16 @@ _ANOTHER_DAY = re.compile(
     r"|refus\w*|order\w*|needs?|up to date|utd|next|ago|had|was|were|if|previous\w*|prior|discuss\w*"
     r"|consider\w*|found|showed|revealed|negative|no|not|denies|never)\b"
 )
-_CAME_FOR = re.compile(r"\b(?:here|presents?|presenting|encounter|visit|seen|comes?|admitted|today)\b")
+_CAME_FOR = re.compile(
+    r"\b(?:here|presents?|presenting|encounter|visit|seen|comes?|admitted|today)\b"
+)
 _ALREADY_DONE = re.compile(
     r"\b(?:s/p|status post|history|hx|h/o|prior|previous|post|following|after|since|known|had"
     r"|(?:has|with) (?:an?|his|her))\b(?:\W+\w+){0,8}\W*$"
 )
-_STILL_THERE = re.compile(r"\b(?:in (?:place|situ)|ago|(?:19|20)\d\d|recipient|present|healed|functioning|stable)\b")
+_STILL_THERE = re.compile(
+    r"\b(?:in (?:place|situ)|ago|(?:19|20)\d\d|recipient|present|healed|functioning|stable)\b"
+)
 _STILL_TO_COME = re.compile(
     r"\b(?:schedul\w*|plan\w*|candidate|consider\w*|for|needs?|will|await\w*|discuss\w*|recommend\w*"
     r"|evaluat\w*|prior to|procedure|operation|underwent)\W+(?:\w+\W+){0,4}$"
@@ -58,7 +62,10 @@ def add_circumstances(encounter: Encounter) -> None:
                 continue
             kind = "is the reason for the encounter" if is_reason else "bears on the patient's care"
             mention = match.mention
-            if mention.assertion is Assertion.HYPOTHETICAL or mention.assertion is Assertion.NEGATED:
+            if (
+                mention.assertion is Assertion.HYPOTHETICAL
+                or mention.assertion is Assertion.NEGATED
+            ):
                 mention.assertion = Assertion.PRESENT
             why = f"“{mention.text}” {kind}."
             encounter.derive(profile, [], why, required=is_reason, evidence=[mention])
@@ -80,11 +87,15 @@ def _holds(match: Match[Circumstance], encounter: Encounter) -> bool:
         # The cues take "screening for" as no diagnosis, which is just what it is.
         asserted = mention.assertion in (Assertion.PRESENT, Assertion.HYPOTHETICAL)
         clause = before + " " + re.split(r"[,;(]", after)[0]
-        prominent = mention.section is not Section.NARRATIVE and (encounter.brief or mention.section is not Section.NONE)
+        prominent = mention.section is not Section.NARRATIVE and (
+            encounter.brief or mention.section is not Section.NONE
+        )
         in_its_place = mention.section in _OF_THIS_VISIT and (prominent or _CAME_FOR.search(before))
         return bool(asserted and in_its_place and not _ANOTHER_DAY.search(clause))
     if when == "lacking":
-        return mention.assertion in (Assertion.PRESENT, Assertion.NEGATED) and not re.search(r"\b(?:denies|not|no)\W+(?:\w+\W+){0,3}$", before)
+        return mention.assertion in (Assertion.PRESENT, Assertion.NEGATED) and not re.search(
+            r"\b(?:denies|not|no)\W+(?:\w+\W+){0,3}$", before
+        )
     if when == "now":
         return mention.assertion is Assertion.PRESENT
     if mention.assertion not in (Assertion.PRESENT, Assertion.HISTORICAL):
@@ -104,15 +115,25 @@ def _code_for(encounter: Encounter, match: Match[Circumstance]) -> Profile | Non
     listed = encounter.profiles.find(code) if code else None
     if listed is None:
         return None
-    picked = encounter.picker.pick(listed, Statement(said=said))[0].profile if not listed.billable else listed
+    picked = (
+        encounter.picker.pick(listed, Statement(said=said))[0].profile
+        if not listed.billable
+        else listed
+    )
     return picked if picked.billable else None
 
 
 def words_around(match: Match[Circumstance]) -> Words:
     first, after = match.first - _REACH, match.after + 2 * _REACH
-    said = [w for w in match.sentence.words if first <= w.first < after and w.assertion is not Assertion.FAMILY]
+    said = [
+        w
+        for w in match.sentence.words
+        if first <= w.first < after and w.assertion is not Assertion.FAMILY
+    ]
     sides = thesaurus().sides
-    nearest = min((w for w in said if w.stem in sides), key=lambda w: abs(w.first - match.first), default=None)
+    nearest = min(
+        (w for w in said if w.stem in sides), key=lambda w: abs(w.first - match.first), default=None
+    )
     return frozenset(word.stem for word in said if word.stem not in sides or word is nearest)
 
 
@@ -120,5 +141,6 @@ def words_around(match: Match[Circumstance]) -> Words:
 def _phrases() -> Phrases[Circumstance]:
     rows = read_fixed("circumstances.tsv")
     return Phrases(
-        (row["phrases"], Circumstance(row["code"], row["when"]) if row["code"] else None) for row in rows
+        (row["phrases"], Circumstance(row["code"], row["when"]) if row["code"] else None)
+        for row in rows
     )

@@ -12,11 +12,15 @@ from dxlens.nlp.reading import Assertion
 _WEIGHT_DIAGNOSES = group("E40-E46 E66 E88.A F50 R62.7 R63.4 R63.5 R63.6 R64")
 _BMI = Phrases({"bmi; body mass index": True})
 _VALUE = re.compile(r"[^\d.;\n]{0,20}?(\d\d(?:\.\d+)?)(?![\d%]|\w*(?:th|st|nd|rd)\b)")
-_PERCENTILE = re.compile(r"[^;\n]{0,40}?(<|less than |below )?(?:the )?(\d{1,2})(?:\.\d)? ?(?:th|st|nd|rd|%) ?(?:percentile|%?ile)")
+_PERCENTILE = re.compile(
+    r"[^;\n]{0,40}?(<|less than |below )?(?:the )?(\d{1,2})(?:\.\d)? ?(?:th|st|nd|rd|%) ?(?:percentile|%?ile)"
+)
 _ADULT_BMI_FROM = 20
 _ADULT_BANDS = ((70, "Z68.45"), (60, "Z68.44"), (50, "Z68.43"), (45, "Z68.42"), (40, "Z68.41"))
 _CHILD_BANDS = ((95, "Z68.54"), (85, "Z68.53"), (5, "Z68.52"), (0, "Z68.51"))
-_BLOOD_ALCOHOL = Phrases({"{blood|serum} {alcohol|ethanol}; {alcohol|ethanol|etoh} level; bac; bal": True})
+_BLOOD_ALCOHOL = Phrases(
+    {"{blood|serum} {alcohol|ethanol}; {alcohol|ethanol|etoh} level; bac; bal": True}
+)
 _LEVEL = re.compile(r"(?: level| was| is| of|[ :=])+(0?\.\d\d+|\d\d\d?\b)")
 # In mg per 100 ml: where Y90.1 to Y90.8 begin.
 _ALCOHOL_BANDS = (20, 40, 60, 80, 100, 120, 200, 240)
@@ -34,7 +38,11 @@ def code_body_mass_index(encounter: Encounter) -> None:
     for match in encounter.find(_BMI) if diagnoses else ():
         mention = match.mention
         code = _bmi_code(mention.note.text[mention.end : mention.end + 60].lower(), age)
-        if code and mention.assertion is Assertion.PRESENT and not encounter.suggested(group("Z68")):
+        if (
+            code
+            and mention.assertion is Assertion.PRESENT
+            and not encounter.suggested(group("Z68"))
+        ):
             why = f"It gives the BMI for {diagnoses[0].code}."
             # Z68.1 has subdivisions only from October 2026.
             profile = encounter.profiles.find(code)
@@ -65,7 +73,9 @@ def add_blood_alcohol_level(encounter: Encounter) -> None:
             level = float(found[1]) * (1000 if "." in found[1][:2] else 1)
             profile = encounter.profiles[f"Y90.{bisect_right(_ALCOHOL_BANDS, level)}"]
             why = f"The tabular list asks for the blood alcohol level beside {disorders[0].code}."
-            encounter.require(encounter.derive(profile, [], why, evidence=[mention]), disorders[0], why)
+            encounter.require(
+                encounter.derive(profile, [], why, evidence=[mention]), disorders[0], why
+            )
 
 
 @rule("I.C.5.b.2")
@@ -79,7 +89,9 @@ def code_one_pattern_of_use(encounter: Encounter) -> None:
                 upgraded = encounter.profiles.find(worse.code[:5] + milder.code[5:])
                 # "Alcohol withdrawal" beside "alcohol dependence" is dependence with withdrawal.
                 if milder.code[5] != "0" and upgraded and upgraded.billable:
-                    upgraded_to = encounter.recode(milder, upgraded, f"The record also states {worse.code}.")
+                    upgraded_to = encounter.recode(
+                        milder, upgraded, f"The record also states {worse.code}."
+                    )
                     if worse.code[5] == "0" and worse is not upgraded_to:
                         give_way(encounter, worse, upgraded_to)
                 else:

@@ -12,7 +12,10 @@ from dxlens.nlp.reading import Section
 
 # Where an author lists what matters. The rest of a long history does not bear on the visit.
 _STATED = (Section.NONE, Section.COMPLAINT)
-_HISTORY_CODES = {"historical": ("personal", "Z85-Z87 Z91.4 Z91.5"), "family": ("family", "Z80-Z84")}
+_HISTORY_CODES = {
+    "historical": ("personal", "Z85-Z87 Z91.4 Z91.5"),
+    "family": ("family", "Z80-Z84"),
+}
 
 
 @rule("I.C.21.c.4")

@@ -8,7 +8,13 @@ from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.patient import ADULT_YEARS, DAYS_A_YEAR
 from dxlens.nlp.reading import Assertion, Section
 
-_WITH_FINDINGS = {"Z00.00": "Z00.01", "Z00.129": "Z00.121", "Z01.419": "Z01.411", "Z01.00": "Z01.01", "Z01.10": "Z01.118"}
+_WITH_FINDINGS = {
+    "Z00.00": "Z00.01",
+    "Z00.129": "Z00.121",
+    "Z01.419": "Z01.411",
+    "Z01.00": "Z01.01",
+    "Z01.10": "Z01.118",
+}
 _ABNORMAL = Phrases(
     {
         "abnormal {finding|findings}; {new|incidental} finding; {noted|found|heard|detected} on exam": True,
@@ -26,9 +32,13 @@ _VACCINES = Phrases(
         "{b12|b 12|allergy|steroid|cortisone|depo|testosterone} {shot|shot given}": None,
     }
 )
-_GIVEN = re.compile(r"\b(?:given|gave|administered|today|here for|presents? for|encounter for|visit for|updated)\b")
+_GIVEN = re.compile(
+    r"\b(?:given|gave|administered|today|here for|presents? for|encounter for|visit for|updated)\b"
+)
 _REFUSED = re.compile(r"\b(?:declin|refus)")
-_NOT_TODAY = re.compile(r"\b(?:ago|last|up to date|utd|current|will|due|recommend\w*|defer\w*|not|no|(?:19|20)\d\d)\b")
+_NOT_TODAY = re.compile(
+    r"\b(?:ago|last|up to date|utd|current|will|due|recommend\w*|defer\w*|not|no|(?:19|20)\d\d)\b"
+)
 
 _AFTERCARE = Phrases(
     {
@@ -64,8 +74,14 @@ def settle_routine_examinations(encounter: Encounter) -> None:
     if not exams:
         return
     age = encounter.patient.age
-    found = [m.mention for m in encounter.find(_ABNORMAL) if m.mention.assertion is Assertion.PRESENT]
-    found = [each for each in found if not re.search(r"normal|no ", each.note.text[each.end : each.end + 12])]
+    found = [
+        m.mention for m in encounter.find(_ABNORMAL) if m.mention.assertion is Assertion.PRESENT
+    ]
+    found = [
+        each
+        for each in found
+        if not re.search(r"normal|no ", each.note.text[each.end : each.end + 12])
+    ]
     for exam in exams:
         code, why = exam.code, "The code follows the patient's age."
         if age is not None and code in group("Z00.0 Z00.12"):
@@ -77,7 +93,9 @@ def settle_routine_examinations(encounter: Encounter) -> None:
             code, why = _WITH_FINDINGS[code], "The examination found something abnormal."
         encounter.recode(exam, encounter.profiles[code], why)
     for plain, abnormal in _WITH_FINDINGS.items():
-        for exam in encounter.suggested(group(plain)) if encounter.suggested(group(abnormal)) else ():
+        for exam in (
+            encounter.suggested(group(plain)) if encounter.suggested(group(abnormal)) else ()
+        ):
             encounter.recode(exam, encounter.profiles[abnormal], "It found something abnormal.")
 
 
@@ -97,7 +115,9 @@ def add_vaccination(encounter: Encounter) -> None:
         mention.assertion = Assertion.PRESENT
         derived = encounter.derive(encounter.profiles[code], [], why, evidence=[mention])
         for other in match.sentence.findings if code in group("Z28") else ():
-            if other.code.code in group("Z28") and (stated := encounter.candidates.get(other.code.code)):
+            if other.code.code in group("Z28") and (
+                stated := encounter.candidates.get(other.code.code)
+            ):
                 encounter.recode(stated, derived.profile, why)
 
 
@@ -107,7 +127,11 @@ def add_aftercare(encounter: Encounter) -> None:
     for match in encounter.find(_AFTERCARE):
         mention = match.mention
         in_its_place = mention.section in (Section.NONE, Section.COMPLAINT, Section.SUMMARY)
-        if mention.assertion is not Assertion.PRESENT or not in_its_place or encounter.suggested(group("S T8 Z47 Z48")):
+        if (
+            mention.assertion is not Assertion.PRESENT
+            or not in_its_place
+            or encounter.suggested(group("S T8 Z47 Z48"))
+        ):
             continue
         text = mention.note.text[max(0, mention.start - 150) : mention.end + 150].lower()
         code = next(code for operation, code in _OPERATIONS.items() if re.search(operation, text))
