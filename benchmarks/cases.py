@@ -50,7 +50,11 @@ def claim_checks(case: Case, answer: Prediction) -> list[tuple[str, bool, str]]:
     checks = [("principal", first == case["gold"][0], f"{first} for {case['gold'][0]}")]
     if case["setting"] == "inpatient":
         checks += [
-            ("POA", code.poa == "exempt" or (code.poa == "N") == (code.code in case["not_poa"]), code.code)
+            (
+                "POA",
+                code.poa == "exempt" or (code.poa == "N") == (code.code in case["not_poa"]),
+                code.code,
+            )
             for code in codes
             if code.code in case["gold"]
         ]

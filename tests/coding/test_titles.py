@@ -20,7 +20,11 @@ MOVES = [
     (r"\bmild\b", ("{}, mild.", "{}. It is mild."), r"\b(severe|moderate)\b"),
     (r"(?<!not )\bintractable\b", ("{}, which is intractable.",), r"not intractable"),
     (r"\bmale\b", ("72-year-old man with {}.",), r"\bfemale\b"),
-    (r"with (hemorrhage|bleeding)\b", ("{}, actively bleeding.",), r"without (hemorrhage|bleeding)"),
+    (
+        r"with (hemorrhage|bleeding)\b",
+        ("{}, actively bleeding.",),
+        r"without (hemorrhage|bleeding)",
+    ),
     (r"with foreign body", ("{}, with a foreign body.",), r"without foreign body"),
     (r"with obstruction", ("{}, complicated by obstruction.",), r"without obstruction"),
     (r"subsequent encounter.*", ("Subsequent encounter for {}.",), r"initial encounter"),
@@ -38,8 +42,12 @@ def moved_statements(code_set, seed, a_chapter):
         positions = [at for at in code_set.starting_with(letter) if code_set.billable(at)]
         made = 0
         for position in draw.sample(positions, min(len(positions), 40 * a_chapter)):
-            title = re.sub(r" ?[(\[].*?[)\]]|, initial encounter.*", "", code_set.title(position).lower())
-            moves = [m for m in MOVES if len(re.findall(m[0], title)) == 1 and not re.search(m[2], title)]
+            title = re.sub(
+                r" ?[(\[].*?[)\]]|, initial encounter.*", "", code_set.title(position).lower()
+            )
+            moves = [
+                m for m in MOVES if len(re.findall(m[0], title)) == 1 and not re.search(m[2], title)
+            ]
             if moves and made < a_chapter:
                 word, templates, contradicted = draw.choice(moves)
                 rest = re.sub(r"\s+", " ", re.sub(word, "", title)).replace(" ,", ",").strip(" ,")

@@ -15,8 +15,8 @@ from types import SimpleNamespace
 import psycopg
 import pytest
 import yaml
-from tests.support.postgres import Postgres
 
+from tests.support.postgres import Postgres
 from tests.support.servers import eventually, free_port
 
 ROOT = Path(__file__).parents[2]

@@ -44,12 +44,15 @@ _AGE = re.compile(
 _STATED_AGE = re.compile(r"\bage:? (\d{1,3})\b(?! *(?:months|weeks|days))", re.IGNORECASE)
 _DAY_OF_LIFE = re.compile(r"\b(?:day of life|dol) #?(\d{1,2})\b", re.IGNORECASE)
 _NEWBORN = re.compile(
-    r"(?:(?!\b(?:of|with|mother|delivered|her)\b)[^.]){0,80}?\b(?:newborn|neonate|baby (?:boy|girl)|nicu"
-    r"|(?:infant|baby|boy|girl|male|female|twin [ab]),? (?:\w+ ){0,2}(?:born|delivered)|(?:preterm|term|premature) (?:\w+ )?infant)\b",
+    r"(?:(?!\b(?:of|with|mother|delivered|her)\b)[^.]){0,80}?\b(?:newborn"
+    r"|neonate|baby (?:boy|girl)|nicu"
+    r"|(?:infant|baby|boy|girl|male|female|twin [ab]),? (?:\w+ ){0,2}(?:born|delivered)"
+    r"|(?:preterm|term|premature) (?:\w+ )?infant)\b",
     re.IGNORECASE,
 )
 _THE_BABY = re.compile(
-    r"^\W*(?:Born|Liveborn|Inborn)\b(?! (?:and|in \d))|\b(?:(?:The|This) (?:baby|infant) (?:is|was) (?:an?|born)|[Ee]x-\d\d.week)"
+    r"^\W*(?:Born|Liveborn|Inborn)\b(?! (?:and|in \d))|\b(?:(?:The|This) (?:baby"
+    r"|infant) (?:is|was) (?:an?|born)|[Ee]x-\d\d.week)"
 )
 _SOMEONE_ELSES = re.compile(
     r"(?:\b(?:her|his|their|has an?|with an?|to an?|delivered an?|mother|father|sister|brother)"
@@ -94,7 +97,7 @@ class Patient(NamedTuple):
 def patient_of(request: EncounterRequest, texts: Sequence[str]) -> Patient:
     given = request.patient
     age = _given_age(request)
-    sex = given.sex if given and given.sex in ("female", "male") else None
+    sex: str | None = given.sex if given and given.sex in ("female", "male") else None
     openings = [text[:_OPENING] for text in texts]
     for opening in openings:
         if age is None or sex is None:
@@ -126,13 +129,15 @@ def _introduced(opening: str) -> Patient:
         return Patient(count * _YEARS_IN[(found["unit"] or "y")[0].lower()], sex and sex.lastgroup)
     opens = _OPENS_WITH_SEX.search(opening)
     sex = opens and _SEX.search(opens[0])
-    if found := _DAY_OF_LIFE.search(opening):
-        return Patient(int(found[1]) / DAYS_A_YEAR, sex and sex.lastgroup)
+    if day := _DAY_OF_LIFE.search(opening):
+        return Patient(int(day[1]) / DAYS_A_YEAR, sex and sex.lastgroup)
     if _NEWBORN.match(opening) or _THE_BABY.search(opening):
         return Patient(0.0, None)
-    found = _STATED_AGE.search(opening)
-    own = found and not _SOMEONE_ELSES.search(opening[max(0, found.start() - 20) : found.start()])
-    return Patient(int(found[1]) if found and own else None, sex and sex.lastgroup)
+    stated = _STATED_AGE.search(opening)
+    own = stated and not _SOMEONE_ELSES.search(
+        opening[max(0, stated.start() - 20) : stated.start()]
+    )
+    return Patient(int(stated[1]) if stated and own else None, sex and sex.lastgroup)
 
 
 def _by_pronouns(openings: Sequence[str]) -> str | None:

@@ -92,7 +92,7 @@ class PhraseColumns(NamedTuple):
     def where(self, kept: NDArray[np.bool_]) -> Self:
         lines = self.text.split("\n")
         text = "".join(f"{lines[at]}\n" for at in np.flatnonzero(kept).tolist())
-        return self._make([text, *(np.asarray(column)[kept] for column in self[1:])])
+        return type(self)(text, *(np.asarray(column)[kept] for column in self[1:]))
 
 
 def phrases_of(icd_version: int | None, own: OwnTables) -> PhraseColumns:

@@ -25,7 +25,7 @@ def search(connection: sa.Connection, query: ReviewQuery) -> Matches:
     paging = paging.order_by(*_order(rows, query)).offset(query.offset).limit(query.limit)
     # One statement gives the counts and the page's ids, so that words are looked for only once.
     both = sa.union_all(counting, sa.select(paging.subquery().c.id, sa.literal(0)))
-    found = dict(connection.execute(both).tuples().all())
+    found: dict[str, int] = dict(connection.execute(both).tuples().all())
     counts: dict[str, int] = {status: found.pop(status, 0) for status in STATUSES}
     total = sum(count for status, count in counts.items() if status not in unwanted)
     page = sa.select(*SUMMARY).where(reviews.c.id.in_(found)).order_by(*_order(reviews, query))

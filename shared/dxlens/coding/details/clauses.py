@@ -113,13 +113,22 @@ def _terms(sentence: Sentence, written: list[str]) -> list[tuple[int, int, Term]
     ):
         for at, (first, after, _) in enumerate(terms):
             letters = written[first] if after - first == 1 else ""
-            if stems[first] == "both" and not known.names_a_site(stems[after : after + 3]):
+            if stems[first] == "both" and not _means_both_sides(stems[after:], written[after:]):
                 terms[at] = first, after, Term()
             elif letters in _SIDE_LETTERS and _stands_for_side(sentence, sentence.first + first):
                 terms[at] = first, after, _SIDE_LETTERS[letters]
             elif letters in known.in_capitals:
                 terms[at] = first, after, known.in_capitals[letters]
     return terms
+
+
+def _means_both_sides(stems: list[str], written: list[str]) -> bool:
+    """The "both" before "knees and hips" does. That before "leg and foot" does not."""
+    pairs = zip(written[:3], stems[1:4], strict=False)
+    pairs_up = any(
+        then == "and" and not word.lower().endswith(("s", "feet")) for word, then in pairs
+    )
+    return thesaurus().names_a_site(stems[:3]) and not pairs_up
 
 
 def _stands_for_side(sentence: Sentence, token: int) -> bool:

@@ -9,14 +9,13 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens.coding.details.sentences import NoteText, Sentence
+from dxlens.coding.details.sentences import SIEVE, NoteText, Sentence, pair_key
 from dxlens.coding.notes import Mention
 from dxlens.nlp.tokenizer.flags import SENTENCE
 from dxlens.nlp.tokenizer.tokenizer import tokenize
 from dxlens.terminology.wording_tables import phrases_in
 
 T = TypeVar("T")
-_SIEVE = 0xFFFF
 
 
 class Match(NamedTuple, Generic[T]):
@@ -59,8 +58,8 @@ class Phrases(Generic[T]):
         """The phrases in a note, whatever it asserts of them, in order."""
         values, longest, by_word, by_pair = self._tables
         hashes, flags = text.hashes, text.flags
-        likely = by_word[hashes & _SIEVE]
-        likely[:-1] |= by_pair[_pair_key(hashes[:-1], hashes[1:])]
+        word_keys, pair_keys = text.sieve_keys
+        likely = by_word.take(word_keys) | by_pair.take(pair_keys)
         matches, reached = [], 0
         for first in np.flatnonzero(likely).tolist():
             length = longest.get(hashes.item(first), 0) if first >= reached else 0
@@ -81,13 +80,8 @@ class Phrases(Generic[T]):
         ends = np.cumsum([len(text) + 1 for text, _ in listed])
         bounds, hashes = [0, *tokens.starts.searchsorted(ends).tolist()], tokens.hashes.tolist()
         values = {tuple(hashes[bounds[at] : bounds[at + 1]]): v for at, (_, v) in enumerate(listed)}
-        by_word, by_pair = np.zeros((2, _SIEVE + 1), np.bool_)
-        by_word[[key[0] & _SIEVE for key in values if len(key) == 1]] = True
-        by_pair[[_pair_key(*key[:2]) for key in values if len(key) > 1]] = True
+        by_word, by_pair = np.zeros((2, SIEVE + 1), np.bool_)
+        by_word[[key[0] & SIEVE for key in values if len(key) == 1]] = True
+        by_pair[[pair_key(*key[:2]) for key in values if len(key) > 1]] = True
         longest = {key[0]: len(key) for key in sorted(filter(None, values), key=len)}
         return _Tables(values, longest, by_word, by_pair)
-
-
-def _pair_key(first: Any, second: Any) -> Any:
-    """Of two hashes, or of two arrays of them."""
-    return (first ^ second >> 16) & _SIEVE

@@ -192,7 +192,9 @@ class Scope:
                 own = False
                 linked &= clause.link is Link.WITH
             if own and not is_cause and _is_aside(clause):
-                self.take(clause.words, close=len(clause.words) <= _CLOSE)
+                # "Chronic sinusitis, acute" is both.
+                both = len(clause.words) == 1 and clause.words[0].stem in words("acute chronic")
+                self.take(clause.words, close=len(clause.words) <= _CLOSE, rivals_too=both)
             elif past_its_cause and not clause.findings and _is_aside(clause):
                 self.take(w for w in clause.words if w.stem not in thesaurus().adjectives)
             else:

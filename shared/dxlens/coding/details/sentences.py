@@ -5,9 +5,10 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dxlens.coding.details.clauses import Clause, Word, parse
 from dxlens.coding.notes import ASSERTIONS, SECTIONS, Mention, ScoredNote
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 # Text with no punctuation is cut at this many tokens, which keeps the work linear.
 LONGEST_SENTENCE = 96
+SIEVE = 0xFFFF
 
 _ENDS_SENTENCE = f.SENTENCE | f.ITEM
 _ENDS_ITEM = f.LINE | f.PARAGRAPH | f.BULLET | f.ITEM
@@ -114,8 +116,19 @@ class NoteText:
         return Mention(self.note, self.starts[first], self.ends[after - 1], assertion, section)
 
     @cached_property
+    def sieve_keys(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """For each token, its key and that of the pair that it starts, as `Phrases` sifts them."""
+        pairs = pair_key(self.hashes, np.roll(self.hashes, -1))
+        return (self.hashes & SIEVE).astype(np.intp), pairs.astype(np.intp)
+
+    @cached_property
     def _firsts(self) -> list[int]:
         return [finding.first for finding in self.findings]
+
+
+def pair_key(first: Any, second: Any) -> Any:
+    """Of two hashes, or of two arrays of them."""
+    return (first ^ second >> 16) & SIEVE
 
 
 def _sentence_bounds(flags: np.ndarray) -> list[int]:

@@ -13,7 +13,8 @@ Choice = frozenset[str]
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _SILENT = re.compile(
     r"unspecified (?:whether|as)\b[^,]*|not (?:elsewhere classified|otherwise specified|applicable)"
-    r"|\b(?:other|specified) (?:and|or) unspecified|\b(?:in )?(?:other )?diseases classified elsewhere"
+    r"|\b(?:other|specified) (?:and|or) unspecified"
+    r"|\b(?:in )?(?:other )?diseases classified elsewhere"
     r"|\bstatus unknown|\bof unspecified duration"
 )
 _EITHER_WAY = re.compile(r"(\w+) or unspecified|unspecified or (\w+)")
@@ -68,7 +69,10 @@ def describe_title(title: str) -> Description:
             if word not in known.empty:
                 choices.append(choices.pop() | {word} if either else frozenset([word]))
             either = False
-    return describe(*parts.values(), absent, known.words(" ".join(optional + either_way)))
+    needs, accompanied_by, cause = parts.values()
+    return describe(
+        needs, accompanied_by, cause, absent, known.words(" ".join(optional + either_way))
+    )
 
 
 def _take_out(pattern: re.Pattern[str], title: str, *signs: str) -> tuple[str, list[str]]:

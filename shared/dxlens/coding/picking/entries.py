@@ -135,9 +135,14 @@ def _entry(row: int) -> Entry:
     wording = wording_at(row)
     needs = _read(wording.head) | _read(wording.words)
     accompanied_by, cause = _read(wording.accompanied_by), _read(wording.cause)
-    choices = ([frozenset([word]) for word in part] for part in (needs, accompanied_by, cause))
-    description = describe(*choices, [_read(wording.absent)], _read(wording.optional))
+    absent, optional = [_read(wording.absent)], _read(wording.optional)
+    description = describe(_each(needs), _each(accompanied_by), _each(cause), absent, optional)
     return Entry(wording, needs | accompanied_by | cause, accompanied_by, description)
+
+
+def _each(words: Words) -> list[Words]:
+    """An entry offers no choices: each of its words is needed."""
+    return [frozenset([word]) for word in words]
 
 
 def _read(written: tuple[str, ...]) -> Words:

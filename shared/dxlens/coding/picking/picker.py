@@ -71,7 +71,7 @@ class Picker:
                 and not statement.said & words("ulcer")
             ):
                 continue
-            if (other := listed and self.node(listed)) is None:
+            if (other := self.node(listed) if listed else None) is None:
                 continue
             by_entry = entry.required & (statement.said | statement.accompanying | statement.causes)
             found = [
@@ -83,9 +83,8 @@ class Picker:
         # "Heart failure with hypertension" leads to I11.0, which asks for the heart failure too.
         if picks is not own and asks_for(picks[0].node.code, own[0].node.code):
             picks = [*picks, *own]
-        elif second := manifestation and self.profiles.find(manifestation):
-            if node := self.node(second):
-                picks = [*picks, *pick_within(self.category(node.code), node, statement)]
+        elif manifestation and (node := self.category(manifestation).node_for(manifestation)):
+            picks = [*picks, *pick_within(self.category(node.code), node, statement)]
         episode += episode_of(named.code) + INITIAL
         return [
             Picked(profile, pick.used, pick.covers)

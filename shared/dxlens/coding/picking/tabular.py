@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from os.path import commonprefix
+from itertools import takewhile
 from typing import NamedTuple
 
 from dxlens.coding.code_groups import group
@@ -77,6 +77,10 @@ def _with_local_meanings(category: Category, statement: Statement) -> Statement:
         if meaning.words <= stated:
             said = said - known.with_rivals(meaning.meaning) | known.with_implied(meaning.meaning)
     return statement._replace(said=said)
+
+
+def _shared_characters(code: str, other: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, code, other)))
 
 
 class _Choice:
@@ -199,6 +203,6 @@ class _Choice:
             node is default,
             (node.is_other and not default.is_other) == (self._statement.accompanying >= OTHER),
             -unsaid,
-            len(commonprefix([node.code, default.code])),
+            _shared_characters(node.code, default.code),
             node.vague,
         )

@@ -4,6 +4,7 @@ import re
 
 from dxlens.api.predictions import Flag
 from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.findings import Finding
 from dxlens.coding.profiles import Profile
 from dxlens.nlp.reading import Assertion, Section
 
@@ -30,14 +31,20 @@ _NOT_COUNTED = {
 @rule("III", any_version=True)
 def count_what_resolved_in_the_stay(encounter: Encounter) -> None:
     """A condition that the hospital treated is coded, though it is over by discharge."""
-    for finding in encounter.findings if encounter.inpatient else ():
-        mention = finding.mention
-        if mention.assertion is not Assertion.HISTORICAL or mention.section is Section.BACKGROUND:
-            continue
-        if mention.section is Section.COURSE or mention.note.type in ("discharge", "progress"):
-            told = finding.sentence.text.lower()
-            if _RESOLVED.search(told) and not _LONG_AGO.search(told):
-                mention.assertion = Assertion.PRESENT
+    for candidate in encounter.in_play() if encounter.inpatient else ():
+        for finding in filter(_resolved_in_the_stay, candidate.findings):
+            finding.mention.assertion = Assertion.PRESENT
+            encounter.explain(candidate, "It resolved during the stay, so it was treated in it.")
+
+
+def _resolved_in_the_stay(finding: Finding) -> bool:
+    mention = finding.mention
+    if mention.assertion is not Assertion.HISTORICAL or mention.section is Section.BACKGROUND:
+        return False
+    if mention.section is not Section.COURSE and mention.note.type not in ("discharge", "progress"):
+        return False
+    told = finding.sentence.text.lower()
+    return bool(_RESOLVED.search(told)) and not _LONG_AGO.search(told)
 
 
 @rule(any_version=True)

@@ -46,7 +46,7 @@ def code_secondary_diabetes(encounter: Encounter) -> None:
 
 @rule("I.A.15")
 def link_by_convention(encounter: Encounter) -> None:
-    """Diabetes here and a foot ulcer there are a diabetic foot ulcer, unless it has another cause."""
+    """Diabetes here and a foot ulcer there are a diabetic ulcer, unless it has another cause."""
     conditions = [each for each in encounter.in_play() if _is_stated_condition(each)]
     by_noun: dict[str, list[Candidate]] = defaultdict(list)
     nouns = {each: _nouns(each) for each in conditions}

@@ -1,5 +1,6 @@
 """Infections: chapter 1."""
 
+from dxlens.api.predictions import Step
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import group
 from dxlens.coding.details.phrases import Phrases
@@ -35,6 +36,12 @@ def tell_pneumonia_from_its_organism(encounter: Encounter) -> None:
         if code and finding.mention.text.lower().endswith("pneumonia"):
             finding.named = encounter.profiles[code]
             finding.codes = [finding.named]
+            step = Step(
+                "tell_pneumonia_from_its_organism",
+                "I.B.1",
+                "It is the pneumonia, and not only its organism.",
+            )
+            finding.steps[finding.named] = step
 
 
 @rule("II.H")

@@ -21,7 +21,6 @@ from dxlens.coding.rules.status import circumstances, habits, history, visits
 
 RULES = [
     # From findings to candidates.
-    assertions.count_what_resolved_in_the_stay,
     infections.tell_pneumonia_from_its_organism,
     details.pick_codes,
     sites.look_up_tumours_by_site,
@@ -29,6 +28,7 @@ RULES = [
     gathering.gather_chosen_codes,
     # What the record asserts.
     assertions.withhold_catch_alls,
+    assertions.count_what_resolved_in_the_stay,
     assertions.count_asserted_mentions,
     assertions.withhold_lapsed_suspicions,
     *record.RULES,

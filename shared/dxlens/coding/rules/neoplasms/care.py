@@ -23,11 +23,13 @@ _THERAPIES = Phrases(
 )
 _CAME_FOR = re.compile(
     r"\b(?:(?:here|in|presents?|presenting|admitted|admission|encounter|visit|returns?|seen|comes?)"
-    r"(?: \w+){0,3} for|(?:receiv|start|begin)(?:es|ing|s|ning)? .*\btoday|^\W*(?:cycle|c\d+ ?d\d|fraction))\b"
+    r"(?: \w+){0,3} for|(?:receiv|start|begin)(?:es|ing|s|ning)? .*\btoday"
+    r"|^\W*(?:cycle|c\d+ ?d\d|fraction))\b"
 )
 _A_SESSION = re.compile(r"(?: therapy| treatment| infusion)? (?:visit|encounter|today)\b")
 _NOT_THE_THERAPY = re.compile(
-    r"\b(?:after|following|post|s/p|since|from|due to|prior to|before|consult\w*|discuss\w*|evaluat\w*"
+    r"\b(?:after|following|post|s/p|since|from|due to|prior to|before"
+    r"|consult\w*|discuss\w*|evaluat\w*"
     r"|consider\w*|plan\w*|follow.?up|port|clearance|simulation|completed|last|will|next)\b"
 )
 _IN_THE_CLEAR = Phrases(

@@ -22,22 +22,32 @@ _OPENING = 2_000
 
 _CUES = Phrases(
     {
-        "primigravida; multigravida; primip; {normal|normal first|uncomplicated} pregnancy": PREGNANT,
-        "pregnant; iup; intrauterine pregnancy; antepartum; {in|of|during this} pregnancy": PREGNANT,
+        "primigravida; multigravida; primip; "
+        "{normal|normal first|uncomplicated} pregnancy": PREGNANT,
+        "pregnant; iup; intrauterine pregnancy; antepartum; "
+        "{in|of|during this} pregnancy": PREGNANT,
         "{week|weeks|wk|wks} {|of} {gestation|gestational age|ega|ga}; {|in} labor": PREGNANT,
         "{first|second|third|1st|2nd|3rd} trimester; {twin|singleton|term} pregnancy": PREGNANT,
-        "{prenatal|antenatal|ob|obstetric} {visit|care|check|checkup|appointment|intake}": PRENATAL_VISIT,
-        "pregnancy routine {care|visit}; supervision of {|normal|normal first} pregnancy": PRENATAL_VISIT,
+        "{prenatal|antenatal|ob|obstetric} "
+        "{visit|care|check|checkup|appointment|intake}": PRENATAL_VISIT,
+        "pregnancy routine {care|visit}; "
+        "supervision of {|normal|normal first} pregnancy": PRENATAL_VISIT,
         "{postpartum|post partum} {visit|check|checkup|exam|follow up}": POSTPARTUM_VISIT,
-        "svd; nsvd; vbac; delivered; {vaginal|cesarean|vacuum|forceps|term|preterm} delivery": DELIVERED,
-        "{cesarean|c} section; cesarean; ltcs; delivery of {a|an}; liveborn; live {birth|born}": DELIVERED,
+        "svd; nsvd; vbac; delivered; "
+        "{vaginal|cesarean|vacuum|forceps|term|preterm} delivery": DELIVERED,
+        "{cesarean|c} section; cesarean; ltcs; delivery of {a|an}; "
+        "liveborn; live {birth|born}": DELIVERED,
         "{vaginal|cesarean} birth; stillborn; stillbirth; {vacuum|forceps} assisted": DELIVERED,
-        "postpartum; post partum; puerperium; puerperal; {after|since} {delivery|giving birth}": POSTPARTUM,
-        "{prior|previous|past|last|future|planned|scheduled|elective repeat} {cesarean|c section}": None,
+        "postpartum; post partum; puerperium; puerperal; "
+        "{after|since} {delivery|giving birth}": POSTPARTUM,
+        "{prior|previous|past|last|future|planned|scheduled|elective "
+        "repeat} {cesarean|c section}": None,
         "{prior|previous|past|last} {svd|nsvd|vaginal delivery|cesarean section|pregnancy}": None,
         "{become|becomes|becoming|get|getting|be|was|were|when|while} pregnant": None,
-        "{first|1st} trimester {us|ultrasound|sono|dating}; {manual|heavy|hard|physical} labor": None,
-        "{date|day|mode|route|time} of delivery; {para|p} {1|2|3|4|5} {vaginal delivery|cesarean}": None,
+        "{first|1st} trimester {us|ultrasound|sono|dating}; "
+        "{manual|heavy|hard|physical} labor": None,
+        "{date|day|mode|route|time} of delivery; "
+        "{para|p} {1|2|3|4|5} {vaginal delivery|cesarean}": None,
         "labor {day|intensive}; of labor; {was|were|be|is} delivered {to|through|with|into}": None,
     }
 )
@@ -45,17 +55,19 @@ _WEEKS = re.compile(
     r"(?:(?P<lead>\b(?:at|ega|ga|iup)[: ]+)|(?P<span>\b(?:for|x|in|past|last|next|every|over) ?))?"
     r"(?<![\d./])(?P<weeks>[1-4]?\d)(?:(?P<days>w ?\dd|\+\d|[ -](?:and )?\d/7)(?![\d/])"
     r"|(?:\.\d)?[ -]?(?:weeks?|wks?|w)\b'?)"
-    r"(?P<rest>(?:,? (?:and )?\d days?)?(?: weeks)?(?: of)? (?:gestation|pregnan|ega|ga\b|intrauterine|twin))?"
+    r"(?P<rest>(?:,? (?:and )?\d days?)?(?: weeks)?(?: of)? (?:gestation|pregnan"
+    r"|ega|ga\b|intrauterine|twin))?"
     r"(?P<other>[ -](?:ago|old|of age|after|post|later|prior|history|sized?|of \w+ing))?",
     re.IGNORECASE,
 )
+_DATED = re.compile(r"gestation|pregnan|ega|ga\b|intrauterine|twin|w ?\dd", re.IGNORECASE)
 _GRAVIDA = re.compile(r"\b(?:G|[Gg]ravida )(\d{1,2})(?=,? ?(?:P|[Pp]ara )\d|\b)")
 _AT = re.compile(r"[^.]{0,30}\bat \d")
 _HISTORY = (Section.BACKGROUND, Section.EARLIER)
 
 
 class Weeks(NamedTuple):
-    count: int
+    completed: int
     mention: Mention
 
 
@@ -76,7 +88,7 @@ class Gestation(NamedTuple):
     @property
     def trimester(self) -> str:
         if self.weeks:
-            return TRIMESTERS[sum(self.weeks.count >= first for first in _FIRST_WEEKS) - 1]
+            return TRIMESTERS[sum(self.weeks.completed >= first for first in _FIRST_WEEKS) - 1]
         said = " ".join(match.mention.text.lower() for match in self.cues.get(PREGNANT, ()))
         stated = (name for n, name in enumerate(TRIMESTERS, 1) if name in said or str(n) in said)
         return next(stated, TRIMESTERS[-1] if self.delivered and "term" in said else "")
@@ -123,7 +135,7 @@ def weeks_in(encounter: Encounter, loosely: bool) -> Iterator[Weeks]:
     """Completed weeks of gestation, at admission first. `loosely` lets "at 28 weeks" count."""
     for text in encounter.texts:
         opening = text.note.text[:_OPENING]
-        for found in _WEEKS.finditer(opening) if loosely or "w" in opening else ():
+        for found in _WEEKS.finditer(opening) if loosely or _DATED.search(opening) else ():
             plain = found["days"] and found["days"][0] in "wW"
             if found["other"] or found["span"] or not (plain or found["rest"] or loosely):
                 continue

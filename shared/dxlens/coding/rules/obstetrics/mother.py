@@ -67,7 +67,10 @@ def _add_obstetric_codes(encounter: Encounter, gestation: Gestation) -> None:
         elif heading in group("O91") and words("lactation") <= _said_of(condition):
             heading += "3"
         profile = _at_stage(encounter, encounter.profiles[heading], gestation)
-        why = f"{condition.code} is coded from chapter 15 while the patient is {_stage_in_words(gestation)}."
+        why = (
+            f"{condition.code} is coded from chapter 15 while the patient is "
+            f"{_stage_in_words(gestation)}."
+        )
         if row["also"]:
             encounter.derive(profile, [condition], why, required=True, guideline="I.C.15.c")
         else:
@@ -92,7 +95,7 @@ def _is_near(condition: Candidate, gestation: Gestation) -> bool:
 def _at_stage(encounter: Encounter, profile: Profile, gestation: Gestation) -> Profile:
     """The sibling for childbirth, the puerperium or the trimester, the first that there is."""
     if profile.code in group("O47") and gestation.weeks:
-        profile = encounter.profiles["O47.0" if gestation.weeks.count < TERM_WEEKS else "O47.1"]
+        profile = encounter.profiles["O47.0" if gestation.weeks.completed < TERM_WEEKS else "O47.1"]
     stages, own = words(_STAGES), encounter.picker.node(profile)
     if own is None:
         return profile
@@ -153,7 +156,7 @@ def _add_outcome_of_delivery(encounter: Encounter, gestation: Gestation) -> None
     for each in plain if others else ():
         detail = f"It is only for a delivery with no complication, and {others[0].code} is one."
         encounter.withhold(each, "less_specific", detail, "I.C.15.n.1", by=others[0])
-    preterm = gestation.weeks and gestation.weeks.count < TERM_WEEKS
+    preterm = gestation.weeks and gestation.weeks.completed < TERM_WEEKS
     if not (plain or others or preterm or _COMPLICATED.search(told)):
         code = "O82" if any(_CESAREAN.search(mention.text) for mention in evidence) else "O80"
         why = "The record gives the delivery no complication or indication."

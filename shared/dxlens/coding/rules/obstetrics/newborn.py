@@ -22,7 +22,8 @@ _PRETERM = Phrases(
 _CESAREAN = re.compile(r"ca?esar|c.?section|\bltcs\b|\bc/s\b")
 _BORN_ELSEWHERE = re.compile(r"born (?:at home|en route|in the (?:car|ambulance))|home birth")
 _BORN_EARLIER = re.compile(
-    r"transferred (?:\w+ )?from|outside hospital|readmi|from (?:home|the clinic)|(?:[3-9]|\d\d).day.old|week.old"
+    r"transferred (?:\w+ )?from|outside hospital|readmi|from (?:home|the clinic)"
+    r"|(?:[3-9]|\d\d).day.old|week.old"
 )
 _GRAMS = re.compile(r"(?<![\d.,])(?:(\d,?\d{3}|\d{3}) ?(?:g|gm|grams?)|(\d\.\d+) ?kg)\b")
 _OPENING, _INTRODUCTION = 1_500, 300
@@ -108,12 +109,14 @@ def _add_prematurity(encounter: Encounter) -> None:
     preterm = encounter.suggested(group("P07.2 P07.3"))
     weeks = next(weeks_in(encounter, loosely=True), None)
     weight = _birth_weight(encounter)
-    if preterm and weeks and weeks.count < TERM_WEEKS:
+    if preterm and weeks and weeks.completed < TERM_WEEKS:
         code = (
-            f"P07.3{weeks.count - 27}" if weeks.count >= 28 else f"P07.2{max(weeks.count - 21, 1)}"
+            f"P07.3{weeks.completed - 27}"
+            if weeks.completed >= 28
+            else f"P07.2{max(weeks.completed - 21, 1)}"
         )
         for each in preterm:
-            why = f"The infant was born at {weeks.count} completed weeks."
+            why = f"The infant was born at {weeks.completed} completed weeks."
             encounter.recode(
                 each, encounter.profiles[code], why, evidence=[weeks.mention], guideline="I.C.16.d"
             )

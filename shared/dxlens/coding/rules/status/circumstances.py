@@ -1,4 +1,4 @@
-"""The circumstances that `circumstances.tsv` words: status, social needs and reasons for a visit."""
+"""What `circumstances.tsv` words: status, social needs and reasons for a visit."""
 
 import re
 from functools import cache
@@ -19,7 +19,8 @@ from dxlens.terminology.fixed_tables import read_fixed
 _OF_THIS_VISIT = (Section.NONE, Section.COMPLAINT, Section.SUMMARY, Section.NARRATIVE)
 _ANOTHER_DAY = re.compile(
     r"\b(?:due|overdue|schedul\w*|recommend\w*|last|latest|recent|will|would|should|refer\w*|declin\w*"
-    r"|refus\w*|order\w*|needs?|up to date|utd|next|ago|had|was|were|if|previous\w*|prior|discuss\w*"
+    r"|refus\w*|order\w*|needs?|up to date|utd|next|ago|had|was|were|if"
+    r"|previous\w*|prior|discuss\w*"
     r"|consider\w*|found|showed|revealed|negative|no|not|denies|never)\b"
 )
 _CAME_FOR = re.compile(

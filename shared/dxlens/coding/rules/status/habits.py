@@ -13,7 +13,8 @@ _WEIGHT_DIAGNOSES = group("E40-E46 E66 E88.A F50 R62.7 R63.4 R63.5 R63.6 R64")
 _BMI = Phrases({"bmi; body mass index": True})
 _VALUE = re.compile(r"[^\d.;\n]{0,20}?(\d\d(?:\.\d+)?)(?![\d%]|\w*(?:th|st|nd|rd)\b)")
 _PERCENTILE = re.compile(
-    r"[^;\n]{0,40}?(<|less than |below )?(?:the )?(\d{1,2})(?:\.\d)? ?(?:th|st|nd|rd|%) ?(?:percentile|%?ile)"
+    r"[^;\n]{0,40}?(<|less than |below )?(?:the )?(\d{1,2})(?:\.\d)? ?(?:th|st|nd"
+    r"|rd|%) ?(?:percentile|%?ile)"
 )
 _ADULT_BMI_FROM = 20
 _ADULT_BANDS = ((70, "Z68.45"), (60, "Z68.44"), (50, "Z68.43"), (45, "Z68.42"), (40, "Z68.41"))

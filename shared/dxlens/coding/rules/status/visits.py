@@ -17,8 +17,10 @@ _WITH_FINDINGS = {
 }
 _ABNORMAL = Phrases(
     {
-        "abnormal {finding|findings}; {new|incidental} finding; {noted|found|heard|detected} on exam": True,
-        "exam {revealed|reveals|showed|shows|found|notable for}; newly {found|noted|detected}": True,
+        "abnormal {finding|findings}; {new|incidental} finding; "
+        "{noted|found|heard|detected} on exam": True,
+        "exam {revealed|reveals|showed|shows|found|notable for}; "
+        "newly {found|noted|detected}": True,
     }
 )
 _FIRST_WEEK = 8 / DAYS_A_YEAR
@@ -42,7 +44,8 @@ _NOT_TODAY = re.compile(
 
 _AFTERCARE = Phrases(
     {
-        "aftercare; after care; {postop|post op|postoperative|post operative} {visit|check|follow up|appointment}": True,
+        "aftercare; after care; "
+        "{postop|post op|postoperative|post operative} {visit|check|follow up|appointment}": True,
         "routine {postop|post op|postoperative|post operative}": True,
     }
 )
@@ -55,7 +58,8 @@ _OPERATIONS = {
     r"heart transplant": "Z48.21",
     r"lung transplant": "Z48.24",
     r"for (?:\w+ ){0,2}(?:cancer|carcinoma|tumor|neoplasm|melanoma)": "Z48.3",
-    r"fusion|laminectomy|arthroscop|rotator cuff|acl|ortho|discectomy|meniscectomy|bunion": "Z47.89",
+    r"fusion|laminectomy|arthroscop|rotator cuff|acl|ortho"
+    r"|discectomy|meniscectomy|bunion": "Z47.89",
     r"cabg|bypass graft|valve|endarterectomy|aneurysm|cardiac|coronary": "Z48.812",
     r"cholecystectomy|appendectomy|colectomy|hernia|gastr|bowel|lap chole": "Z48.815",
     r"hysterectomy|prostatectomy|nephrectomy|turp|oophorectomy": "Z48.816",
