@@ -15,12 +15,6 @@ CASES = [
     ("pick_codes", "Kidney disease is chronic, now stage 5.", "N18.5", "N18.5"),
     ("pick_codes", "Sepsis due to group A strep.", "A40.0", "A40.0"),
     ("tell_pneumonia_from_its_organism", "Klebsiella pneumonia.", "J15.0", "J15.0"),
-    (
-        "count_what_resolved_in_the_stay",
-        "Hospital course: Adhesive bowel obstruction resolved without an operation.",
-        "K56.50",
-        "K56.50",
-    ),
     ("add_associated_symptoms", "BPH with urinary retention.", "N40.1 R33.8", "R33.8"),
     ("add_blood_alcohol_level", "Alcohol abuse. BAC 0.21.", "F10.10 Y90.7", "Y90.7"),
     ("look_up_tumours_by_site", "SCC of the right hand.", "C44.622", "C44.622"),
@@ -144,7 +138,14 @@ def test_a_rule_acts_and_says_so(coder, rule, text, earned, bearer):
 def test_each_rule_has_a_case():
     tested_elsewhere = {rule.name for rule in (*injuries.RULES, *record.RULES)}
     untested = {rule.name for rule in RULES} - tested_elsewhere - {case[0] for case in CASES}
-    assert untested == {"gather_stated_codes"}
+    assert untested == {"gather_stated_codes", "count_what_resolved_in_the_stay"}
+
+
+@pytest.mark.parametrize(("kind", "earned"), [("discharge", ["K56.50"]), ("admission", [])])
+def test_what_resolved_is_coded_only_if_it_did_so_in_the_stay(coder, kind, earned):
+    note = {"type": kind, "text": "Adhesive bowel obstruction resolved without an operation."}
+    answer = coder.predict_encounter({"notes": [note], "top_k": 0})
+    assert [code.code for code in answer.codes] == earned
 
 
 def test_the_steps_give_the_words_behind_the_code_and_each_detail(coder):
@@ -162,6 +163,8 @@ def test_the_steps_give_the_words_behind_the_code_and_each_detail(coder):
         ("Hypertension. Heart failure, not due to hypertension.", "I10 I50.9"),
         ("Type 2 diabetes. CKD 3a due to polycystic kidney disease.", "E11.9 N18.31 Q61.3"),
         ("Type 2 diabetes. Her cataract is not diabetic.", "E11.9 H26.9"),
+        ("PMH: RA, gout. PE: lungs clear, 98% RA.", "M06.9 M10.9"),
+        ("Gout. Sat 98% RA, SBP 120. PE, normal.", "M10.9"),
         ("GI bleed with melena.", "K92.1"),
         ("Paronychia of the left great toe.", "L03.032"),
         ("3-day-old with hypoglycemia.", "P70.4"),

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from itertools import islice
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dxlens.api.predictions import Step
+from dxlens.coding.details.abbreviations import listed_abbreviations
 from dxlens.coding.details.clauses import Word
 from dxlens.coding.details.sentences import NoteText, Sentence
 from dxlens.coding.notes import ASSERTIONS, SECTIONS, Mention
@@ -86,7 +89,7 @@ def findings_in(text: NoteText, profiles: Profiles) -> list[Finding]:
     kept = _first_and_last(note.reading.wordings["target"])
     columns = note.reading.wordings[kept], firsts[kept], afters[kept]
     rows = zip(*(column.tolist() for column in columns), strict=True)
-    return [
+    findings = [
         Finding(
             text,
             Mention(note, start, end, ASSERTIONS[assertion], SECTIONS[section]),
@@ -97,6 +100,13 @@ def findings_in(text: NoteText, profiles: Profiles) -> list[Finding]:
         for (position, start, end, assertion, section), first, after in rows
         if position >= 0
     ]
+    if profiles.code_set.icd_version == 10:
+        tokens = [token for each in findings for token in range(each.first, each.after)]
+        findings += [
+            Finding(text, match.mention, profiles[match.value], match.first, match.after)
+            for match in islice(listed_abbreviations(text, tokens), MOST_MENTIONS)
+        ]
+    return sorted(findings, key=attrgetter("first"))
 
 
 def _first_and_last(targets: NDArray[np.int32]) -> NDArray[np.bool_] | slice:

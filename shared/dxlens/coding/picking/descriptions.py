@@ -56,7 +56,7 @@ def describe_title(title: str) -> Description:
     title, lacking = _take_out(_ABSENT, title, "without", "not ", "exc", "other than")
     listed = (part for each in lacking for part in _LISTED.split(each))
     absent = [known.words(part) - known.empty for part in listed]
-    both = "both " in title
+    both = "both " in title or "pain and" in title
 
     parts: dict[Link, list[Choice]] = {Link.AND: [], Link.WITH: [], Link.DUE_TO: []}
     choices, either = parts[Link.AND], False

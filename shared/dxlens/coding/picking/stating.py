@@ -56,8 +56,10 @@ def statements_of(
         if other.finding in scope.causes:
             causes |= its_words
             if other.finding.named.code in group("B95-B97"):
-                said |= its_words - known.empty
-                close |= its_words - known.empty
+                # The title's "pneumoniae" is the organism's name, and no pneumonia.
+                organism = its_words - known.empty - words("pneumonia")
+                said |= organism
+                close |= organism
         # "Bipolar disorder, depressed" is one condition, though it has two phrases.
         nouns = {word.stem for word in other.finding.words} - known.adjectives - known.empty
         listed = titles if other.stated else category.title_words

@@ -41,7 +41,7 @@ def _resolved_in_the_stay(finding: Finding) -> bool:
     mention = finding.mention
     if mention.assertion is not Assertion.HISTORICAL or mention.section is Section.BACKGROUND:
         return False
-    if mention.section is not Section.COURSE and mention.note.type not in ("discharge", "progress"):
+    if mention.note.type not in ("discharge", "progress"):
         return False
     told = finding.sentence.text.lower()
     return bool(_RESOLVED.search(told)) and not _LONG_AGO.search(told)
