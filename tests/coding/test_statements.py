@@ -1,4 +1,4 @@
-"""Short diagnostic statements give exactly their codes. They are model-written and model-labelled."""
+"""Diagnostic statements, model-written and model-labelled, give exactly their codes."""
 
 from pathlib import Path
 
