@@ -7,6 +7,7 @@ from typing import Literal
 from dxlens.api.encounters import EncounterNote, EncounterRequest
 from dxlens.api.facts import Patient, Setting
 from dxlens.errors import InvalidInputError
+from dxlens.io.skipped import Skipped
 
 Split = Literal["train", "dev", "test"]
 IcdVersion = Literal[9, 10]
@@ -55,8 +56,6 @@ class Corpus:
 
     exclusive: each note has exactly one label.
     labels_every_mention: a code is a label even where the note denies it, as in CodiEsp.
-    skipped: how many rows were left out, by reason.
-    first_skipped: where the first row of each reason is.
     test_is_given: the data itself puts notes in the test split.
     """
 
@@ -64,8 +63,7 @@ class Corpus:
     icd_version: IcdVersion | None
     exclusive: bool
     labels_every_mention: bool = False
-    skipped: dict[str, int] = field(default_factory=dict)
-    first_skipped: dict[str, str] = field(default_factory=dict)
+    skipped: Skipped = field(default_factory=Skipped)
     description: str = ""
     test_is_given: bool = False
 
@@ -75,8 +73,7 @@ class Corpus:
         return self.exclusive and not self.icd_version
 
     def skip(self, reason: str, place: str) -> None:
-        self.skipped[reason] = self.skipped.get(reason, 0) + 1
-        self.first_skipped.setdefault(reason, place)
+        self.skipped.add(reason, place)
 
     def part(self, *splits: Split) -> list[Record]:
         return [record for record in self.records if record.split in splits]
@@ -96,10 +93,7 @@ class Corpus:
             f"{self.description}: {len(self.records):,} {noun}s ({sizes['train']:,} train, "
             f"{sizes['dev']:,} dev, {sizes['test']:,} test), {len(self.label_counts()):,} {kind}, "
             f"{'one' if self.exclusive else 'several'} {'a' if noun == 'note' else 'an'} {noun}.",
-            *(
-                f"Skipped {count:,}: {reason} (the first is {self.first_skipped[reason]})."
-                for reason, count in self.skipped.items()
-            ),
+            *self.skipped.lines(),
         ]
 
     def check_trainable(self) -> None:

@@ -36,11 +36,11 @@ def load_corpus(path: Path, options: CorpusOptions | None = None) -> Corpus:
             corpus.skip(raw.problem, raw.place)
 
     corpus.test_is_given = any(raw.split == "test" for raw in kept)
-    corpus.records = assign_splits([raw for raw in kept if not raw.problem], corpus.skip)
+    corpus.records = assign_splits([raw for raw in kept if not raw.problem], corpus.skipped)
     corpus.exclusive = options.one_label or all(len(r.labels) == 1 for r in corpus.records)
     _keep_top_labels(corpus, options.top)
     if not corpus.records:
-        raise InvalidInputError("\n".join([f"{path} has no usable note.", *corpus.summary()[1:]]))
+        raise InvalidInputError("\n".join([f"{path} has no usable note.", *corpus.skipped.lines()]))
     return corpus
 
 

@@ -2,9 +2,10 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import cycle
 
+from dxlens.io.skipped import Skipped
 from dxlens_training.corpora.corpus import Record, Split
 from dxlens_training.corpora.raw import RawRecord
 
@@ -17,9 +18,7 @@ _MOST_HELD_OUT_FIRST: tuple[Split, ...] = ("test", "dev", "train")
 _LEAK = "the split column puts its patient or its text in a held-out split too"
 
 
-def assign_splits(
-    raw_records: Sequence[RawRecord], skip: Callable[[str, str], None]
-) -> list[Record]:
+def assign_splits(raw_records: Sequence[RawRecord], skipped: Skipped) -> list[Record]:
     """Keep the splits that the data names, and assign the rest."""
     groups = _groups(raw_records)
     members = defaultdict(list)
@@ -47,7 +46,7 @@ def assign_splits(
         if raw.split in (None, named[group]):
             records.append(raw.record(group, split_of[group]))
         else:
-            skip(_LEAK, raw.place)
+            skipped.add(_LEAK, raw.place)
     return records
 
 

@@ -10,13 +10,14 @@ from pathlib import Path
 from dxlens.api.documents import DocumentKey, DocumentList
 from dxlens.api.notes import Note, check_note
 from dxlens.api.predictions import NoteError
-from dxlens.cli.bulk.inputs import Input, InputFinder, Skipped
+from dxlens.cli.bulk.inputs import Input, InputFinder
 from dxlens.documents.formats import TYPES_BY_ENDING, document_format, nothing_to_code
 from dxlens.documents.reader_process import ReaderProcess
 from dxlens.errors import DxlensError, InvalidInputError
 from dxlens.io.cases import Case, NoteColumns, cases_of
 from dxlens.io.reader import STDIN, TABLE_FORMATS, format_of, read_bytes, read_rows
 from dxlens.io.rows import Columns
+from dxlens.io.skipped import Skipped
 from dxlens.tabular.answers import (
     CodingOptions,
     Request,

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ from dxlens.errors import InvalidInputError
 from dxlens.io.reader import STDIN, TABLE_FORMATS, format_of, parquet_parts, read_bytes, read_rows
 from dxlens.io.rows import Columns, MissingColumnError
 from dxlens.io.run_folder import recorded_run
+from dxlens.io.skipped import Skipped
 
 _OWN_OUTPUT = "results of dxlens"
 _OWN_PAGE = b'<meta name="generator" content="dxlens">'
@@ -34,24 +34,6 @@ class Input(NamedTuple):
     @property
     def files(self) -> list[Path]:
         return parquet_parts(self.path) if self.path.is_dir() else [self.path]
-
-
-class Skipped:
-    """What a run passed over, by reason."""
-
-    def __init__(self) -> None:
-        self._counts: Counter[str] = Counter()
-        self._first: dict[str, object] = {}
-
-    def add(self, reason: str, place: object) -> None:
-        self._counts[reason] += 1
-        self._first.setdefault(reason, place)
-
-    def lines(self) -> list[str]:
-        return [
-            f"Skipped {count:,}: {reason} (the first is {self._first[reason]})."
-            for reason, count in self._counts.items()
-        ]
 
 
 class InputFinder:

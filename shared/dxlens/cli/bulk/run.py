@@ -13,13 +13,14 @@ from dxlens.api.encounters import EncounterRequest, notes_of
 from dxlens.api.predictions import NoteError
 from dxlens.cli.bulk.cases import CaseReader
 from dxlens.cli.bulk.coding import Answers, BatchCoder, code_cases
-from dxlens.cli.bulk.inputs import Input, Skipped
+from dxlens.cli.bulk.inputs import Input
 from dxlens.cli.bulk.progress import Tally
 from dxlens.cli.bulk.shards import Shard, claim_run, open_results
 from dxlens.coder import Coder
 from dxlens.io import flat
 from dxlens.io.cases import Case
 from dxlens.io.run_folder import recorded_run
+from dxlens.io.skipped import Skipped
 from dxlens.io.writer import write_table
 from dxlens.tabular.answers import CodingOptions, answer_cases
 
