@@ -38,7 +38,7 @@ def seconds_of(*arguments: str | Path) -> float:
 
 @click.command(help=__doc__)
 @click.option("--notes", "count", default=100_000)
-@click.option("--characters", default=600, help="The length of each note.")
+@click.option("--characters", default=150, help="The length of each note.")
 def main(count: int, characters: int) -> None:
     text = "\n\n".join(samples())
     starts = (number * 7919 % (len(text) - characters) for number in range(count))
