@@ -23,6 +23,8 @@ from tests.support.servers import Server
 
 ENCOUNTERS = 12
 CLAIM_CODES = 25
+# Each gateway process starts its document reader on first use, so all must get a call first.
+WARM_UP_CALLERS = 4
 FORMATS = ("PDF", "DOCX", "HL7 v2", "C-CDA")
 STAY, LONG_STAY, AUDIT, CHECK = "5 notes", "50 notes", "Audit", "Claim check"
 COLUMNS = (STAY, LONG_STAY, AUDIT, CHECK, *FORMATS)
@@ -105,7 +107,10 @@ class Operations:
         return {
             **self._each_encounter(method("PredictEncounter", lambda e: EncounterRequest(**e))),
             CHECK: time_endpoint(check, self._claims),
-            **{name: time_endpoint(read, [file]) for name, file in self._files.items()},
+            **{
+                name: time_endpoint(read, [file], WARM_UP_CALLERS)
+                for name, file in self._files.items()
+            },
         }
 
     def _over_http(self) -> Cells:
@@ -115,7 +120,7 @@ class Operations:
         cells[CHECK] = time_endpoint(check, self._claims)
         for name, (data, content_type) in self._files.items():
             upload = Endpoint(partial(over_http, port, "/v1/documents:read", content_type), bytes)
-            cells[name] = time_endpoint(upload, [data])
+            cells[name] = time_endpoint(upload, [data], WARM_UP_CALLERS)
         return cells
 
     def _as_fhir(self, path: str, wrap: Callable[[Json], Json]) -> Cells:

@@ -29,13 +29,13 @@ def time_function(call: Callable[[T], object], inputs: Iterable[T]) -> float:
     return statistics.median(_call_for_a_while(call, turns)) * 1000
 
 
-def time_endpoint(endpoint: Endpoint, inputs: Iterable[Any]) -> float:
+def time_endpoint(endpoint: Endpoint, inputs: Iterable[Any], warm_up_callers: int = 1) -> float:
     """In milliseconds, with one caller who sends ready-made bytes."""
     bodies = list(map(endpoint.encode, inputs))
 
     async def run() -> float:
         async with endpoint.connect() as send:
-            await closed_loop(send, bodies[::-1], 1, SECONDS)
+            await closed_loop(send, bodies[::-1], warm_up_callers, SECONDS)
             return (await closed_loop(send, bodies, 1, SECONDS)).milliseconds(50)
 
     return uvloop.run(run())
