@@ -27,7 +27,7 @@ def table(comparisons: Sequence[Comparison]) -> str:
         "| Measure | dxlens | Peer | Times better | Best peer |\n| --- | ---: | ---: | ---: | --- |"
     )
     rows = (
-        f"| {c.measure} | {figure(c.dxlens)} | {figure(c.peer)} | {c.ratio:.1f} | {c.peer_name} |"
+        f"| {c.measure} | {figure(c.dxlens)} | {figure(c.peer)} | {c.ratio:.2f} | {c.peer_name} |"
         for c in comparisons
     )
     return "\n".join([head, *rows])
@@ -40,11 +40,12 @@ def draw(comparisons: Sequence[Comparison], path: Path) -> None:
     chart = Figure(figsize=(8, 0.8 + 0.33 * len(comparisons)), layout="constrained")
     axes = chart.subplots()
     bars = axes.barh([c.measure for c in comparisons], [c.ratio for c in comparisons], 0.6)
-    axes.bar_label(bars, fmt="%.1f×", padding=3)
+    axes.bar_label(bars, fmt="%.2f×", padding=3)
     axes.axvline(1, color="black", linewidth=1, linestyle="--")
     axes.set_xscale("log")
-    axes.set_xticks([1, 2, 3, 5, 10, 20], ["1×", "2×", "3×", "5×", "10×", "20×"])
-    axes.set_xlim(0.7, 1.4 * max(c.ratio for c in comparisons))
+    ticks, ratios = (0.05, 0.1, 0.2, 0.5, 1, 2, 3, 5, 10, 20), [c.ratio for c in comparisons]
+    axes.set_xticks(ticks, [f"{tick}×" for tick in ticks])
+    axes.set_xlim(0.7 * min(1, *ratios), 1.4 * max(1, *ratios))
     axes.invert_yaxis()
     axes.set_xlabel("Times better than the best stock peer (dashed line), on 10 KB notes")
     axes.spines[["top", "right"]].set_visible(False)
