@@ -34,7 +34,7 @@ class Node:
         self.is_other = bool(_OTHER.search(self._text))
         self.firm = self.outright = _outright(self.title)
         if parent:
-            self.firm |= parent.passed_on
+            self.firm = self.firm if parent.passed_on <= self.firm else self.firm | parent.passed_on
             parent.is_leaf = False
 
     def __repr__(self) -> str:
@@ -62,6 +62,7 @@ class Category:
         self.nodes: dict[str, Node] = {}
         self._add_nodes(code_set)
         self.rows = table.of_category(category)[: None if len(self.nodes) > 1 else 0]
+        self.entries = table.select(self.rows)
         self.presumed = NO_WORDS.union(*(ws for codes, ws in known.presumed if category in codes))
         self.meanings = [each for each in known.local_meanings if category in each.codes]
         titles = [node.title for node in self.nodes.values()]

@@ -1,7 +1,7 @@
 """What a note must say for a code, as read from its title."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from dxlens.coding.details.thesaurus import Link, Words, thesaurus
@@ -34,6 +34,7 @@ class Description(NamedTuple):
     accompanied_by, cause: what may also be said by a finding that comes with it, or causes it.
     absent: what must not be said.
     words: all that it accounts for, optional and implied words too.
+    claims: the first three together. deniable: those of them that a rival word can rule out.
     """
 
     needs: tuple[Choice, ...]
@@ -41,10 +42,14 @@ class Description(NamedTuple):
     cause: tuple[Choice, ...]
     absent: tuple[Words, ...]
     words: Words
+    claims: tuple[Choice, ...]
+    deniable: tuple[Choice, ...]
 
-    @property
-    def claims(self) -> tuple[Choice, ...]:
-        return self.needs + self.accompanied_by + self.cause
+
+@cache
+def only(word: str) -> Choice:
+    """One set for each word, as there are hundreds of thousands of these choices."""
+    return frozenset([word])
 
 
 @lru_cache(maxsize=1 << 15)
@@ -67,7 +72,7 @@ def describe_title(title: str) -> Description:
             choices, either = parts[Link.WITH if term.link is Link.WITH else Link.DUE_TO], False
         for word in term.words:
             if word not in known.empty:
-                choices.append(choices.pop() | {word} if either else frozenset([word]))
+                choices.append(choices.pop() | {word} if either else only(word))
             either = False
     needs, accompanied_by, cause = parts.values()
     return describe(
@@ -89,8 +94,13 @@ def describe(
     absent: list[Words],
     optional: Words,
 ) -> Description:
-    claimed = thesaurus().with_implied(frozenset().union(*needs, *accompanied_by, *cause))
-    lacking = tuple(filter(None, absent))
+    known, claims = thesaurus(), (*needs, *accompanied_by, *cause)
     return Description(
-        tuple(needs), tuple(accompanied_by), tuple(cause), lacking, claimed | optional
+        tuple(needs),
+        tuple(accompanied_by),
+        tuple(cause),
+        tuple(filter(None, absent)),
+        known.with_implied(frozenset().union(*claims)) | optional,
+        claims,
+        tuple(choice for choice in claims if known.rivals.keys() >= choice),
     )

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from dxlens.coding.details import thesaurus as thesaurus_module
 from dxlens.coding.details.thesaurus import Words, thesaurus
-from dxlens.coding.picking.descriptions import Description, describe
+from dxlens.coding.picking.descriptions import Description, describe, only
 from dxlens.coding.picking.statement import Statement
 from dxlens.io.cache import Arrays, cached_arrays
 from dxlens.terminology import official
@@ -37,6 +37,14 @@ class Entry(NamedTuple):
     @property
     def words(self) -> Words:
         return self.description.words
+
+
+class Selection(NamedTuple):
+    """Some entries, with the words that they need end to end, and where each one's begin."""
+
+    rows: Rows
+    required: NDArray[np.int32]
+    offsets: Rows
 
 
 class _Lists:
@@ -72,13 +80,17 @@ class EntryTable:
         self._required, self._covered, self._accompanying, self._headed = (
             _Lists(arrays, name) for name in ("required", "covered", "accompanying", "headed")
         )
-        self.entry = lru_cache(maxsize=1 << 14)(_entry)
+        self.entry = lru_cache(maxsize=1 << 13)(_entry)
+        self.saying = lru_cache(maxsize=1 << 12)(self._saying)
+
+    def span_of(self, category: str) -> range:
+        return official.starting_with(self._codes, category)
 
     def of_category(self, category: str) -> Rows:
-        found = official.starting_with(self._codes, category)
+        found = self.span_of(category)
         return np.arange(found.start, found.stop, dtype=np.int32)
 
-    def saying(self, sense: Words) -> Rows:
+    def _saying(self, sense: Words) -> Rows:
         """The entries that account for all these words, and have one of them in their main term."""
         numbers = [self._numbers.get(word) for word in sense]
         if not numbers or None in numbers:
@@ -102,26 +114,27 @@ class EntryTable:
         found = rows[np.logical_or.reduceat(items == self._numbers[word], offsets)]
         return list(map(self.entry, found.tolist()))
 
-    def fitting(self, rows: Rows, statement: Statement, given: Words) -> list[Entry]:
+    def select(self, rows: Rows) -> Selection:
+        return Selection(rows, *self._required.gather(rows))
+
+    def fitting(self, among: Selection, statement: Statement, given: Words) -> list[Entry]:
         """The entries that a statement supports and does not contradict."""
-        if not len(rows):
+        if not len(among.rows):
             return []
         known = np.zeros(len(self._words), np.bool_)
         stated = given | statement.accompanying | statement.causes
         known[[0, *(self._numbers.get(word, 0) for word in stated)]] = True
-        items, offsets = self._required.gather(rows)
+        said = np.logical_and.reduceat(known.take(among.required), among.offsets)
         return [
             entry
-            for entry in map(
-                self.entry, rows[np.logical_and.reduceat(known[items], offsets)].tolist()
-            )
+            for entry in map(self.entry, among.rows[said].tolist())
             if statement.supports(entry.description, given)
             and not statement.contradicts(entry.description)
         ]
 
     def _words_of(self, lists: _Lists, rows: Rows) -> Words:
-        numbers = np.unique(lists.gather(rows)[0]).tolist()
-        return frozenset(self._words[number] for number in numbers if number)
+        numbers = set(lists.gather(rows)[0].tolist()) - {0} if len(rows) else ()
+        return frozenset(map(self._words.__getitem__, numbers))
 
 
 @cache
@@ -142,9 +155,10 @@ def _entry(row: int) -> Entry:
 
 def _each(words: Words) -> list[Words]:
     """An entry offers no choices: each of its words is needed."""
-    return [frozenset([word]) for word in words]
+    return list(map(only, words))
 
 
+@lru_cache(maxsize=1 << 13)
 def _read(written: tuple[str, ...]) -> Words:
     known = thesaurus()
     return frozenset(word for term in known.terms(written) for word in term.words) - known.empty

@@ -6,7 +6,7 @@ import numpy as np
 
 from dxlens.coding.code_groups import CodeGroup
 from dxlens.coding.details.thesaurus import Words, thesaurus, words
-from dxlens.coding.picking.entries import Entry, Rows, entry_table
+from dxlens.coding.picking.entries import Entry, Selection, entry_table
 from dxlens.coding.picking.statement import Statement
 
 
@@ -21,9 +21,11 @@ class Leads:
         if anywhere:
             senses.add(literal - known.adjectives - known.empty - known.sites)
         rows = np.concatenate([table.saying(sense) for sense in senses])
-        self._rows = np.setdiff1d(rows, table.of_category(category))
+        own = table.span_of(category)
+        rows = np.unique(rows[(rows < own.start) | (rows >= own.stop)])
+        self._entries = table.select(rows)
         self._given = phrase | claims
-        self.words = table.words_in(self._rows)
+        self.words = table.words_in(rows)
         self._vocabulary = known.with_rivals(self.words)
         self._matching = lru_cache(maxsize=64)(self._match)
 
@@ -37,7 +39,7 @@ class Leads:
         if not further:
             return []
         given = statement.said | statement.presuming(self._given)
-        found = entry_table().fitting(self._rows, statement, given)
+        found = entry_table().fitting(self._entries, statement, given)
         found = [entry for entry in found if entry.required & further]
         return sorted(found, key=lambda e: (-len(e.required & further), e.wording.residual))
 
@@ -51,5 +53,5 @@ def look_up(main_term: str, said: Words, codes: CodeGroup) -> Entry | None:
 
 
 @cache
-def _under(main_term: str) -> Rows:
-    return entry_table().saying(thesaurus().words(main_term))
+def _under(main_term: str) -> Selection:
+    return entry_table().select(entry_table().saying(thesaurus().words(main_term)))

@@ -28,7 +28,7 @@ class Statement(NamedTuple):
 
     def within(self, vocabulary: Words) -> Statement:
         """Less the words that decide nothing, so that equal cases share one memoised answer."""
-        return Statement(*(part & vocabulary if part else part for part in self))
+        return Statement(*map(vocabulary.intersection, self))
 
     def rules_out(self, word: str) -> bool:
         """Whether another word on its axis is said: "right" against "left"."""
@@ -57,15 +57,16 @@ class Statement(NamedTuple):
         )
 
     def contradicts(self, description: Description) -> bool:
+        for choice in description.deniable:
+            if all(map(self.rules_out, choice)):
+                return True
+        if not description.absent and not (self.denied and description.accompanied_by):
+            return False
         affirmed = self.said | self.accompanying
-        return (
-            any(lacking <= affirmed for lacking in description.absent)
-            or any(all(map(self.rules_out, choice)) for choice in description.claims)
-            or any(
-                choice <= self.denied and choice.isdisjoint(affirmed)
-                for choice in description.accompanied_by
-                if not choice <= self.phrase
-            )
+        return any(lacking <= affirmed for lacking in description.absent) or any(
+            choice <= self.denied and choice.isdisjoint(affirmed)
+            for choice in description.accompanied_by
+            if not choice <= self.phrase
         )
 
 

@@ -46,7 +46,7 @@ def pick_within(category: Category, start: Node, statement: Statement) -> list[P
     return _pick_all(category, start, statement.within(category.vocabulary))
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 14)
 def _pick_all(category: Category, start: Node, statement: Statement) -> list[Pick]:
     known, statement = thesaurus(), _with_local_meanings(category, statement)
     picks = [_Choice(category, start, statement).best()]
@@ -96,7 +96,7 @@ class _Choice:
         self._either = statement.presuming(NO_WORDS.union(*start.title.claims))
         self._given = statement.said | self._implied | statement.presuming(category.presumed)
         self._entries: dict[Node | None, list[Entry]] = defaultdict(list)
-        for entry in entry_table().fitting(category.rows, statement, self._given | self._either):
+        for entry in entry_table().fitting(category.entries, statement, self._given | self._either):
             self._entries[category.node_for(entry.wording.code)].append(entry)
 
     def best(self) -> Pick:
