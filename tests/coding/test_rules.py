@@ -20,6 +20,12 @@ CASES = [
     ("look_up_tumours_by_site", "SCC of the right hand.", "C44.622", "C44.622"),
     ("look_up_tumours_by_site", "Biopsy of the cecum shows adenocarcinoma.", "C18.0", "C18.0"),
     ("gather_chosen_codes", "She has a headache.", "R51.9", "R51"),
+    (
+        "keep_a_vague_final_diagnosis",
+        "Diagnosis: skin lesion.\n\nProcedure: " + "The area was draped. " * 40,
+        "L98.9",
+        "L98.9",
+    ),
     ("withhold_catch_alls", "He is in pain.", "", "R52"),
     ("count_asserted_mentions", "No pneumonia. Gout.", "M10.9", "J18.9"),
     (
@@ -94,7 +100,7 @@ CASES = [
         "Z60.2",
     ),
     ("add_circumstances", "Screening for thyroid disorder.", "Z13.29", "Z13.29"),
-    ("prefer_the_fuller_circumstance", "Homeless, staying in a shelter.", "Z59.01", "Z59.00"),
+    ("prefer_the_fuller_reading", "Homeless, staying in a shelter.", "Z59.01", "Z59.00"),
     ("look_up_histories", "Family history of epilepsy.", "Z82.0", "Z82.0"),
     ("settle_routine_examinations", "5-day-old here for a newborn check.", "Z00.110", "Z00.110"),
     ("add_vaccination", "Flu shot given today.", "Z23", "Z23"),

@@ -91,6 +91,21 @@ def withhold_lapsed_suspicions(encounter: Encounter) -> None:
             encounter.withhold(candidate, "uncertain", detail)
 
 
+@rule("IV.A")
+def keep_a_vague_final_diagnosis(encounter: Encounter) -> None:
+    """A catch-all is billed after all where it is the only diagnosis that the author gives."""
+    if encounter.brief or any(each.in_summary for each in encounter.in_play()):
+        return
+    for candidate in encounter.candidates.values():
+        is_vague = candidate.withheld and candidate.withheld.reason == "catch_all"
+        final = (m for m in candidate.mentions if m.in_summary and m.assertion is Assertion.PRESENT)
+        if is_vague and candidate.profile.billable and (mention := next(final, None)):
+            encounter.restore(candidate)
+            candidate.evidence = [mention]
+            encounter.explain(candidate, "It is vague, and the record gives no other diagnosis.")
+            return
+
+
 @rule("I.C.21.c.4", any_version=True)
 def offer_history_codes(encounter: Encounter) -> None:
     stated = [

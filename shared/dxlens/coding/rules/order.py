@@ -62,7 +62,7 @@ RULES = [
     infections.tie_organisms_to_infections,
     # Why the patient came, and who the patient is.
     circumstances.add_circumstances,
-    circumstances.prefer_the_fuller_circumstance,
+    circumstances.prefer_the_fuller_reading,
     history.look_up_histories,
     visits.settle_routine_examinations,
     visits.add_vaccination,
@@ -74,4 +74,5 @@ RULES = [
     newborn.code_the_newborn,
     symptoms.withhold_integral_symptoms,
     symptoms.add_chronic_pain,
+    assertions.keep_a_vague_final_diagnosis,
 ]

@@ -37,7 +37,7 @@ from dxlens.terminology.fixed_tables import read_fixed
 _FILLER = r"""(?: (?:her|his|the|a|an|of|with|recent|new|chronic|long.term|prolonged|high.dose
     |daily|oral|iv|intravenous|systemic|home|prescribed|use|taking|starting|treatment|therapy
     |course|dose|first|second|adjuvant|prior|receiving|therapeutic|cycle|\d+|daily|scheduled
-    |properly|administered))*$"""
+    |properly|correctly|appropriately|dosed|administered))*$"""
 # Before the drug. The group "named" is a link that needs no condition: "side effect of".
 _CAUSED_BY = pattern(
     rf"""(?:due to|secondary to|2/2|d/t|from|(?:caused|induced|triggered|worsened) by

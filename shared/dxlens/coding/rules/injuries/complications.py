@@ -47,7 +47,7 @@ _TO_THE_DEVICE = pattern(
     rf"""(?:{_PROBLEM})(?: ?(?:of|due to|secondary to|2/2|from|caused by|related to
     |associated with|at|involving|around|the|her|his|an?|left|right|l|r|total|chronic
     |indwelling|tunneled|internal|upper|arm|forearm|femoral|tibial|acetabular|component|likely
-    |silicone|saline|retained)\b)*$"""
+    |silicone|saline|retained|dialysis|hemodialysis|urethral|urinary)\b)*$"""
 )
 _FROM_THE_DEVICE = pattern(
     rf"""^(?:(?:associated|related|site|exit|is|was|has|been|acute|chronic|cellular|antibody

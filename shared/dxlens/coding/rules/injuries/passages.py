@@ -105,8 +105,9 @@ def replace(encounter: Encounter, candidate: Candidate, by: Candidate) -> None:
 
 
 def sentences_of(encounter: Encounter, candidate: Candidate) -> list[Sentence]:
-    """The sentences of its first few mentions."""
-    mentions = candidate.evidence[:_MOST_MENTIONS]
+    """The sentences of its first few mentions, and of a vaguer code that yielded to it."""
+    vaguer = (each for each in candidate.yielded if each.code[:3] == candidate.code[:3])
+    mentions = [m for each in (candidate, *vaguer) for m in each.evidence][:_MOST_MENTIONS]
     return list(dict.fromkeys(encounter.texts[m.note.number].sentence_of(m) for m in mentions))
 
 

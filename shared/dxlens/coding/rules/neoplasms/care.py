@@ -22,7 +22,7 @@ _THERAPIES = Phrases(
     }
 )
 _CAME_FOR = re.compile(
-    r"\b(?:(?:here|in|presents?|presenting|admitted|admission|encounter|visit|returns?|seen|comes?)"
+    r"\b(?:(?:here|in|presents?|present(?:ed|ing)|came|admitted|admission|encounter|visit|returns?|seen|comes?)"
     r"(?: \w+){0,3} for|(?:receiv|start|begin)(?:es|ing|s|ning)? .*\btoday"
     r"|^\W*(?:cycle|c\d+ ?d\d|fraction))\b"
 )

@@ -124,7 +124,7 @@ def _own_site_words(finding: Finding) -> Words:
 
 
 def _is_a_mass(finding: Finding) -> bool:
-    return any(word.stem in words("mass lesion nodule lump growth") for word in finding.words)
+    return any(word.stem in words("mass lesion nodule lump growth polyp") for word in finding.words)
 
 
 def _code_at(

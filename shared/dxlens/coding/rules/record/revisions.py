@@ -64,7 +64,7 @@ _UNSPECIFIED_INJURY = (
     "Other intra",
 )
 # The bones of a wrist, an elbow or an ankle lie in two regions.
-_SHARED_JOINTS = ("65", "45", "98")
+_SHARED_JOINTS = {"65", "45", "98"}
 _SIDE = re.compile(r"\b(?:left|right)\b")
 # More codes than this are a list of problems, and no one story.
 _MOST_COMPARED = 60
@@ -173,7 +173,9 @@ def _is_same_injury(vague: Candidate, exact: Candidate) -> bool:
         describe_title(each.profile.title).words & thesaurus().sides for each in (vague, exact)
     ]
     regions = vague.code[1] + exact.code[1]
-    same_region = regions[0] == regions[1] or regions in _SHARED_JOINTS
+    same_region = regions[0] == regions[1] or not _SHARED_JOINTS.isdisjoint(
+        (regions, regions[::-1])
+    )
     if vague.code[:CATEGORY_LENGTH] == exact.code[:CATEGORY_LENGTH]:
         same_region = vague.code[4] in (exact.code[4], "9")
     return same_region and (sides[0] == sides[1] or not sides[0])

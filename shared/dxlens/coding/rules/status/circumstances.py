@@ -24,7 +24,7 @@ _ANOTHER_DAY = re.compile(
     r"|consider\w*|found|showed|revealed|negative|no|not|denies|never)\b"
 )
 _CAME_FOR = re.compile(
-    r"\b(?:here|presents?|presenting|encounter|visit|seen|comes?|admitted|today)\b"
+    r"\b(?:here|presents?|presenting|encounter|visit|seen|comes?|admitted|today|this is a)\b|\bfor (?:an? )?$"
 )
 _ALREADY_DONE = re.compile(
     r"\b(?:s/p|status post|history|hx|h/o|prior|previous|post|following|after|since|known|had"
@@ -73,9 +73,9 @@ def add_circumstances(encounter: Encounter) -> None:
 
 
 @rule("I.B.2")
-def prefer_the_fuller_circumstance(encounter: Encounter) -> None:
-    """The lexicon and the table may each have found the same thing, one with its side."""
-    prefer_specific(encounter, encounter.suggested(group("Z")))
+def prefer_the_fuller_reading(encounter: Encounter) -> None:
+    """The lexicon and a rule may each have found the same thing, one with its side."""
+    prefer_specific(encounter, encounter.suggested(group("S Z")))
 
 
 def _holds(match: Match[Circumstance], encounter: Encounter) -> bool:
