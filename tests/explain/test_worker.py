@@ -109,13 +109,14 @@ def test_a_worker_that_hangs_ends_itself_and_frees_the_job(site):
 def test_a_long_job_delivered_many_times_runs_once_and_a_slow_model_loads(site):
     # Celery's forking pool gives up on a child that takes four seconds to load.
     site.add_worker(load_seconds=4.2)
+    slow_pid = site.workers[0].pid
+    assert int(site.outcome(site.submit("asthma")).summary.split()[0]) == slow_pid
     site.add_worker()
     first, second = (site.jobs.submit(a_task(code="slow"), "ann", key) for key in "ab")
     third = site.jobs.submit(a_task(code="slow"), "ann", "c")
     for job in (first, second, third) * 3:
         site.queue.enqueue(job.id, VERSION)
-    workers = {int(site.outcome(job).summary.split()[0]) for job in (first, second, third)}
-    assert workers == {worker.pid for worker in site.workers}
+    assert [site.outcome(job).state for job in (first, second, third)] == ["done"] * 3
     assert site.tries("slow") == 3
 
 
