@@ -202,6 +202,10 @@ class Encounter:
         recoded.findings += candidate.findings
         recoded.mentions += candidate.mentions
         recoded.rests_on += candidate.rests_on
+        for vaguer in candidate.yielded:
+            if vaguer.withheld and vaguer is not recoded:
+                vaguer.withheld = vaguer.withheld._replace(by=recoded)
+                recoded.yielded.append(vaguer)
         recoded.steps += [step for step in candidate.steps if step not in recoded.steps]
         self.explain(recoded, why, guideline)
         detail = f"{profile.code} is its code here. {why}"

@@ -249,6 +249,8 @@ _PURPOSE_OF_ANY_VISIT = group("Z00 Z01.81 Z01.41 Z02 Z34 Z51.0 Z51.1 Z08")
 _SAYS_WHY = {Clue.PRINCIPAL, Clue.ADMITTING, Clue.ADMITTED_FOR, Clue.CAME_FOR, Clue.COMPLAINT}
 # How far a stated purpose may trail the condition that fills the record.
 _MARGIN = 6.0
+# In characters: a purpose that is named this early is what the visit is for.
+_OPENING = 80
 
 
 def purpose_of(encounter: Encounter, weights: dict[Candidate, Weight]) -> Lead | None:
@@ -266,6 +268,7 @@ def purpose_of(encounter: Encounter, weights: dict[Candidate, Weight]) -> Lead |
                 leads = (
                     candidate.code in _PURPOSE_OF_ANY_VISIT
                     or stated
+                    or any(not m.note.number and m.start < _OPENING for m in candidate.evidence)
                     or (encounter.brief and total > best - _MARGIN)
                 )
             if leads or candidate.code in _ALWAYS_THE_PURPOSE:

@@ -7,8 +7,9 @@ from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.details.thesaurus import Link, Words, thesaurus, words
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding
+from dxlens.coding.picking.category import OTHER
 from dxlens.coding.picking.descriptions import describe_title
-from dxlens.coding.picking.statement import Statement
+from dxlens.coding.picking.statement import NO_WORDS, Statement
 from dxlens.coding.profiles import Profile
 from dxlens.coding.rules.assertions import counts
 from dxlens.coding.rules.neoplasms.table import behavior_of, site_for
@@ -103,7 +104,8 @@ def _carcinoma(encounter: Encounter, said: Words, behavior: Behavior) -> Profile
     said = (
         places | said & words("basal squamous cell carcinoma") | describe_title(listed.title).words
     )
-    return encounter.picker.pick(heading, Statement(said=said))[0].profile
+    other_part = OTHER if "other part" in listed.title else NO_WORDS
+    return encounter.picker.pick(heading, Statement(said=said, accompanying=other_part))[0].profile
 
 
 def _behavior(finding: Finding) -> Behavior | None:

@@ -29,6 +29,7 @@ _FIRST_CODED_WEEK, _LAST_CODED_WEEK = 8, 42
 _COMPLICATED = re.compile(
     r"(?<!no )\b(?:tear|lacerat|dystocia|hemorrhag|vacuum|forceps|twin|breech)"
 )
+_SHORTHAND = {"OA": "occiput anterior", "OP": "occiput posterior", "AF": "amniotic fluid"}
 _CESAREAN = re.compile(r"ces|caes|section|ltcs", re.IGNORECASE)
 
 
@@ -38,6 +39,7 @@ def code_the_pregnancy(encounter: Encounter) -> None:
     gestation = gestation_of(encounter)
     if gestation is None or encounter.suggested(_LOSSES):
         return
+    _withhold_obstetric_shorthand(encounter)
     _add_obstetric_codes(encounter, gestation)
     for candidate in encounter.suggested(_OBSTETRIC):
         staged = _at_stage(encounter, candidate.profile, gestation)
@@ -51,6 +53,13 @@ def code_the_pregnancy(encounter: Encounter) -> None:
     for other in encounter.suggested(group("O Z34"))[:1]:
         for state in encounter.suggested(group("Z33.1 Z32.01")):
             encounter.withhold(state, "less_specific", f"{other.code} is more specific.", by=other)
+
+
+def _withhold_obstetric_shorthand(encounter: Encounter) -> None:
+    for candidate in encounter.in_play():
+        written = {mention.text for mention in candidate.evidence}
+        if len(written) == 1 and (meaning := _SHORTHAND.get(written.pop())):
+            encounter.withhold(candidate, "no_anchor", f"In an obstetric note, it means {meaning}.")
 
 
 def _add_obstetric_codes(encounter: Encounter, gestation: Gestation) -> None:

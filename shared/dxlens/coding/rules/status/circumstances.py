@@ -24,7 +24,8 @@ _ANOTHER_DAY = re.compile(
     r"|consider\w*|found|showed|revealed|negative|no|not|denies|never)\b"
 )
 _CAME_FOR = re.compile(
-    r"\b(?:here|presents?|presenting|encounter|visit|seen|comes?|admitted|today|this is a)\b|\bfor (?:an? )?$"
+    r"\b(?:here|presents?|presenting|encounter|visit|seen|comes?|admitted|today"
+    r"|this is a)\b|\bfor (?:an? )?$"
 )
 _ALREADY_DONE = re.compile(
     r"\b(?:s/p|status post|history|hx|h/o|prior|previous|post|following|after|since|known|had"
