@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
 from functools import cache
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -92,7 +92,8 @@ class PhraseColumns(NamedTuple):
     def where(self, kept: NDArray[np.bool_]) -> Self:
         lines = self.text.split("\n")
         text = "".join(f"{lines[at]}\n" for at in np.flatnonzero(kept).tolist())
-        return type(self)(text, *(np.asarray(column)[kept] for column in self[1:]))
+        columns: list[Any] = [np.asarray(column)[kept] for column in self[1:]]
+        return type(self)(text, *columns)
 
 
 def phrases_of(icd_version: int | None, own: OwnTables) -> PhraseColumns:

@@ -8,6 +8,7 @@ from dxlens.coding.candidate import Candidate
 from dxlens.coding.decision.ties import is_tied, parts_of
 from dxlens.coding.decision.titles import is_in_title
 from dxlens.coding.encounter import Encounter
+from dxlens.coding.gravity import GRAVE, gravity
 from dxlens.coding.notes import Mention
 from dxlens.coding.profiles import Kind, Profile
 from dxlens.nlp.reading import Assertion, Section
@@ -16,6 +17,7 @@ SITE_MODELS_CHOOSE = "the site's note models choose it"
 SITE_MODELS_PASS = "the site's note models do not choose it"
 STATEMENT = "in a short statement or list"
 
+_GRAVE = "a grave condition"
 _TITLE = "names an assessed problem"
 # From the place that gives a condition the most weight to the one that gives it the least.
 _PLACES = {
@@ -82,6 +84,7 @@ class Attributes(NamedTuple):
     chapter: str | None
     chronic: str
     vague: str
+    grave: str | None
     origin: str
     detail: str | None
     note_type: str | None
@@ -132,6 +135,7 @@ class Describer:
             (
                 *self._of_encounter,
                 *of_code,
+                _GRAVE if gravity(candidate.profile, self._encounter.is_icd10) >= GRAVE else None,
                 "goes with another code by guideline" if is_companion else _origin(candidate),
                 _detail(candidate, None if is_companion else title),
                 self._note_type(mentions),

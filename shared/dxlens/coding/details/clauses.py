@@ -20,6 +20,7 @@ _ENDS_CLAUSE = f.COMMA | f.COLON | f.DASH | f.OPEN | f.CLOSE
 # A word with such an ending is no noun, as in "abscess drained" and "bleeding briskly".
 _NO_NOUN = ("ed", "ing", "ly", "ED", "ING", "LY")
 _SIDE_LETTERS = {"L": Term(("left",)), "R": Term(("right",))}
+_DURATIONS = frozenset(["days", "weeks", "months", "years", "wks", "mos", "yrs"])
 _NOT = ("not",)
 
 
@@ -62,7 +63,7 @@ def parse(sentence: Sentence) -> list[Clause]:
     clauses, without = [clause], False
     waiting: list[Word] = []  # The words that have met no noun yet.
     for first, after, (stems, implied, link) in _terms(sentence, written):
-        no_noun = written[after - 1].endswith(_NO_NOUN, 2)
+        no_noun = written[after - 1].endswith(_NO_NOUN, 2) or _is_a_duration(written, first)
         first, after = start + first, start + after
         while finding and finding.after <= first:
             finding = next(upcoming, None)
@@ -120,6 +121,11 @@ def _terms(sentence: Sentence, written: list[str]) -> list[tuple[int, int, Term]
             elif letters in known.in_capitals:
                 terms[at] = first, after, known.in_capitals[letters]
     return terms
+
+
+def _is_a_duration(written: list[str], at: int) -> bool:
+    """In "remission 14 months", the months are not what "remission" describes."""
+    return written[at].isdigit() and "".join(written[at + 1 : at + 2]) in _DURATIONS
 
 
 def _means_both_sides(stems: list[str], written: list[str]) -> bool:

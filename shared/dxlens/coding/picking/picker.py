@@ -17,8 +17,6 @@ from dxlens.coding.profiles import Kind, Profile, Profiles
 from dxlens.terminology.notes import notes_of
 
 _ENTRIES_TRIED = 4
-# The Index leads from a bleed to these under "with ulcer", which its subterms leave out.
-_ONLY_IF_NAMED = "K25-K28"
 # Their notes ask for the infection, and give no code for it.
 _WITH_INFECTION = "J44.0 J47.0"
 
@@ -65,11 +63,7 @@ class Picker:
         entries = self.leads(named, statement.phrase).matching(for_index) if for_index else []
         for entry in entries[:_ENTRIES_TRIED]:
             listed = self.profiles.find(entry.wording.code)
-            if (
-                listed
-                and listed.code in group(_ONLY_IF_NAMED)
-                and not statement.said & words("ulcer")
-            ):
+            if listed and _is_unsaid(listed, statement):
                 continue
             if (other := self.node(listed) if listed else None) is None:
                 continue
@@ -142,6 +136,13 @@ class Picker:
         if sided[0].node is sided[1].node:
             return [pick]
         return [Pick(each.node, pick.used | both, pick.covers | each.covers) for each in sided]
+
+
+def _is_unsaid(listed: Profile, statement: Statement) -> bool:
+    """The Index's entries for these leave out a word that the code needs."""
+    if listed.code in group("K25-K28"):
+        return not statement.said & words("ulcer")
+    return listed.code in group("E13") and bool(statement.said & words("type 1 type 2"))
 
 
 def _is_better(found: Pick, best: Pick, statement: Statement) -> bool:

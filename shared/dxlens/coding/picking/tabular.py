@@ -139,7 +139,9 @@ class _Choice:
                     and statement.supports(node.title, given, self._either)
                 )
             )
-            if supported and not statement.contradicts(node.title):
+            # The Table of Neoplasms lists a few plain sites under its overlapping lesions.
+            unsaid = node not in granted and node.outright & words("overlapping") - given
+            if supported and not unsaid and not statement.contradicts(node.title):
                 covers = covers.union(*(entry.words for entry in entries))
                 if node.is_leaf:
                     yield node, covers | node.title.words | node.firm

@@ -41,6 +41,9 @@ def has_another_cause(condition: Candidate, presumed: Candidate) -> bool:
         if any(_any_among(scope.causes, each) for each in blamed):
             continue
         stated = [cause for cause in scope.causes if cause.first > scope.finding.first]
+        # An organism is what infects it, and leaves room for what made it prone.
+        if stated and all(cause.named.code in group("B95-B97") for cause in stated):
+            continue
         if condition.code in group("I50"):
             if _any_among(stated, _CAUSES_OF_HEART_FAILURE):
                 return True

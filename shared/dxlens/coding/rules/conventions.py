@@ -117,6 +117,16 @@ def _link(encounter: Encounter, host: Candidate, parts: dict[Candidate, Words]) 
     own = stated_of(host)
     statement = own | Statement(accompanying=NO_WORDS.union(*parts.values()))
     picks = encounter.picker.pick(host.profile, statement)
+    if host.code in DIABETES:
+        # "Other specified complication" is reached only by a condition on its own.
+        plain = encounter.profiles[host.code[:CATEGORY_LENGTH]].default
+        alone = (Statement(accompanying=words) for words in parts.values())
+        picks += [
+            picked
+            for each in alone
+            for picked in encounter.picker.pick(plain, each)
+            if picked.profile.code.endswith(".69")
+        ]
     for picked in picks:
         gained = picked.used - own.said
         linked = [part for part, words in parts.items() if gained & _nouns(part) & words]

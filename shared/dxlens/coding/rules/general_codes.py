@@ -1,7 +1,14 @@
 """A general code gives way to one that says more."""
 
+from functools import reduce
+from operator import or_
+
 from dxlens.coding.candidate import Candidate
+from dxlens.coding.details.thesaurus import words
 from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.picking.descriptions import describe_title
+from dxlens.coding.picking.episodes import INITIAL
+from dxlens.coding.picking.statement import Statement
 
 
 @rule("I.B.2", any_version=True)
@@ -15,6 +22,25 @@ def prefer_specific(encounter: Encounter, candidates: list[Candidate]) -> None:
             if other is not candidate and _refines(other, candidate):
                 give_way(encounter, candidate, other)
                 break
+
+
+@rule("I.B.2")
+def settle_headings(encounter: Encounter) -> None:
+    """A heading cannot be billed. It becomes a code under it that needs no more words, if any."""
+    for heading in encounter.in_play():
+        if heading.profile.billable is not False or heading.profile.billed_notes:
+            continue
+        statements = [each.statement for each in heading.findings if each.statement]
+        said = Statement(said=describe_title(heading.profile.title).words | words("injury initial"))
+        said = reduce(or_, statements, said)
+        nodes = encounter.picker.category(heading.code).nodes.values()
+        under = (n.code for n in nodes if n.is_leaf and n.code.startswith(heading.code))
+        profiles = (encounter.picker.in_episode(code, INITIAL) for code in under)
+        fits = next((p for p in profiles if p and not encounter.picker.unstated(said, p)), None)
+        if fits:
+            encounter.recode(heading, fits, "It is the one billable code that needs no more words.")
+        elif not heading.profile.replacements:
+            encounter.withhold(heading, "catch_all", "Too vague to bill: it is only a heading.")
 
 
 def give_way(encounter: Encounter, general: Candidate, specific: Candidate) -> None:

@@ -29,6 +29,7 @@ RULES = [
     # What the record asserts.
     assertions.withhold_catch_alls,
     assertions.count_what_resolved_in_the_stay,
+    care.count_the_history_of_a_current_cancer,
     assertions.count_asserted_mentions,
     assertions.withhold_lapsed_suspicions,
     *record.RULES,
@@ -51,8 +52,11 @@ RULES = [
     care.add_receptor_status,
     care.code_complications_of_cancer,
     stroke.code_late_effects_of_stroke,
+    stroke.add_stroke_scale,
     *injuries.RULES,
     # Codes for two conditions together, and codes that come in pairs.
+    # The kidney disease inside "diabetic CKD" must be there before hypertension can link to it.
+    companions.add_required_companions,
     conventions.link_by_convention,
     combinations.offer_combination_codes,
     companions.code_dementia_as_a_manifestation,
@@ -70,9 +74,12 @@ RULES = [
     habits.code_one_pattern_of_use,
     habits.add_blood_alcohol_level,
     habits.code_body_mass_index,
+    # Once before chapters 15 and 16 replace a diagnosis, and once for their own codes.
+    symptoms.withhold_integral_symptoms,
     mother.code_the_pregnancy,
     newborn.code_the_newborn,
     symptoms.withhold_integral_symptoms,
     symptoms.add_chronic_pain,
+    general_codes.settle_headings,
     assertions.keep_a_vague_final_diagnosis,
 ]

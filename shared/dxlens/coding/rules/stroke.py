@@ -1,7 +1,10 @@
 """What a past stroke has left behind: category I69."""
 
+import re
+
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import group
+from dxlens.coding.details.phrases import Phrases
 from dxlens.coding.details.thesaurus import words
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding
@@ -32,6 +35,9 @@ _DEFICITS = {
 }
 _WEAKNESS = group("R53.1 M62.81")
 _IN_THE_PAST = ("residual", "sequela", "old", "prior", "since")
+_SCALE = Phrases({"nihss; nih stroke scale": True})
+_SCORE = re.compile(r"(?: score| was| is| of|[ :=])+(\d\d?)\b")
+_WORST_SCORE = 42
 
 
 @rule("I.C.9.d")
@@ -105,3 +111,20 @@ def _recode_deficit(encounter: Encounter, deficit: Candidate, heading: str) -> N
         encounter.derive(late, [deficit], why, required=True)
     else:
         encounter.recode(deficit, late, why)
+
+
+@rule("I.C.18.i")
+def add_stroke_scale(encounter: Encounter) -> None:
+    """The first NIH stroke scale score is coded beside an acute infarction."""
+    strokes = encounter.suggested(group("I63"))
+    for match in encounter.find(_SCALE) if strokes else ():
+        mention = match.mention
+        if (found := _SCORE.match(mention.note.text, mention.end)) and int(
+            found[1]
+        ) <= _WORST_SCORE:
+            why = f"It gives the severity of {strokes[0].code}."
+            profile = encounter.profiles[f"R29.7{int(found[1]):02}"]
+            encounter.require(
+                encounter.derive(profile, [], why, evidence=[mention]), strokes[0], why
+            )
+            return

@@ -4,9 +4,9 @@ from dxlens.coding.candidate import Candidate
 from dxlens.coding.claims.edit_table import is_external_cause
 from dxlens.coding.code_groups import group
 from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.gravity import gravity
 from dxlens.coding.profiles import Kind
 from dxlens.coding.sequencing.precedence import codes_before, is_poisoning
-from dxlens.coding.sequencing.weighing import gravity
 
 # After what happened come the place, the activity and the patient's status (I.C.20).
 _EXTERNAL_ORDER = ("Y92", "Y93", "Y99")

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CodeGroup, group
 from dxlens.coding.encounter import Encounter
+from dxlens.coding.gravity import gravity
 from dxlens.coding.profiles import Kind
 from dxlens.coding.rules.causes import is_due_to, scopes_of
 from dxlens.coding.sequencing.clues import Clue
-from dxlens.coding.sequencing.weighing import Weight, gravity
+from dxlens.coding.sequencing.weighing import Weight
 from dxlens.terminology.notes import notes_of
 
 _SEPSIS = "A02.1 A22.7 A26.7 A32.7 A40 A41 A42.7 A54.86 B37.7"

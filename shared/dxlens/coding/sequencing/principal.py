@@ -5,9 +5,10 @@ from dxlens.coding.claims.edit_table import is_external_cause, is_unacceptable_p
 from dxlens.coding.code_groups import group
 from dxlens.coding.decision.decider import INCIDENTAL
 from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.gravity import gravity
 from dxlens.coding.sequencing.clues import Clue
 from dxlens.coding.sequencing.precedence import Lead, codes_before, is_poisoning, purpose_of
-from dxlens.coding.sequencing.weighing import Weight, gravity, weigh
+from dxlens.coding.sequencing.weighing import Weight, weigh
 from dxlens.terminology.notes import notes_of
 
 # These only ever add to another code.

@@ -4,18 +4,17 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, lru_cache
 from typing import NamedTuple
 
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import group
 from dxlens.coding.encounter import Encounter
+from dxlens.coding.gravity import gravity
 from dxlens.coding.notes import Mention, ScoredNote
-from dxlens.coding.profiles import Kind, Profile
+from dxlens.coding.profiles import Kind
 from dxlens.coding.rules.record.passages import discharge_note, passage_of, position
 from dxlens.coding.sequencing.clues import Clue, Listing, NoteClues
 from dxlens.nlp.reading import Assertion, Section
-from dxlens.terminology.fixed_tables import read_fixed
 
 # What a clue is worth to the first condition that it points to: in the note that sums up a
 # stay, in an earlier note of the stay, and in an outpatient's note.
@@ -50,7 +49,6 @@ _IS_QUIET = re.compile(
 )
 # Of this weight or less, a condition is background, and pushes no other down a list.
 _BACKGROUND = -3.0
-_SYMPTOM, _CIRCUMSTANCE, _CHRONIC = -2.5, -3.0, -1.5
 # An outpatient is as likely to come for a lasting or a slight condition as for a grave one.
 _OUTPATIENT_SHARE = 0.25
 # What these are due to is what is treated.
@@ -223,23 +221,3 @@ class _Scales:
 def _stands_alone(symptom: Candidate) -> bool:
     """The author assesses it as a problem of its own."""
     return symptom.suggested and symptom.in_summary
-
-
-@lru_cache(maxsize=1 << 13)
-def gravity(profile: Profile, is_icd10: bool) -> float:
-    """How readily a condition of its kind leads to an admission."""
-    if is_icd10:
-        table = _gravities()
-        for end in range(len(profile.code), 0, -1):
-            if profile.code[:end] in table:
-                return table[profile.code[:end]]
-    if profile.kind is not Kind.DIAGNOSIS:
-        return _SYMPTOM if profile.kind is Kind.SYMPTOM else _CIRCUMSTANCE
-    title = profile.title.lower()
-    return 1.0 if "acute" in title else _CHRONIC if profile.chronic or profile.minor else 0.0
-
-
-@cache
-def _gravities() -> dict[str, float]:
-    rows = read_fixed("admissions.tsv")
-    return {code: float(row["weight"]) for row in rows for code in group(row["codes"]).prefixes}

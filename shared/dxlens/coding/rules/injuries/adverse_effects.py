@@ -59,7 +59,7 @@ _CAUSES = pattern(
 _NOT_ITS_EFFECT = pattern(
     r"""^(?:\w+ )?(?:withdrawal|abuse|misuse|dependen|use disorder|non.?(?:compl|adher)
     |discontinu|cessation|overdos|poison|deficien|allergy|being held|resistan|failure|error
-    |ingestion|holiday)"""
+    |ingestion|holiday|underdos|omission|ration)"""
 )
 _NO_LINK = pattern(
     r"""relie[fv]|benefit|improve|better|switch|chang|transition|wean|refrain|abstain|apart|aside

@@ -11,7 +11,7 @@ INJURIES = group("S T07 T14-T34 T67-T71 T75 T79 M48.4 M48.5 M80 M84.3-M84.7 M97"
 _STATED = pattern(r"subsequent (?:encounter|visit|care)|routine healing")
 _SEQUELA = pattern(r"sequela|late effect")
 _A_RETURN = pattern(
-    r"^\W*(?:here for |seen for )?(?:follow.?up|f/u|recheck) (?:of|for|after|visit)"
+    r"^\W*(?:here for |seen for )?(?:follow.?up|f/u|recheck) (?:\w+ ){0,2}(?:of|for|after|visit)"
 )
 _HEALING = pattern(
     r"""follow(?:ing)?.?up|f/u|re.?check|healing|healed|aftercare|wound check|returns (?:for

@@ -105,9 +105,12 @@ _INTENTS = {
     Effect.SELF_HARM: pattern(
         r"""(?<!non-)intentional|deliberate|on purpose|purposeful|suicid\w+ (?:attempt|gesture
         |intent|over|ingest|note)|(?:attempt\w*|commit) suicide|(?:kill|harm|hurt) (?:her|him
-        |my|them)sel|self.(?:harm|poison)|end (?:her|his|my|their) (?:own )?life|wanting to die"""
+        |my|them)sel|self.(?:harm|poison)|end (?:her|his|my|their) (?:own )?life
+        |(?:want|intend|tri|try|hop)\w* to die"""
     ),
 }
+_LONG_AGO = pattern(r"^[^,;]{0,40}\b(?:in (?:19|20)\d\d|years? ago)\b")
+_NOT_TAKING = pattern(r"\b(?:quit|stop\w*|skip\w*|miss\w*|not)(?: been)?\W*$")
 _ACCIDENT = pattern(r"accident|unintentional|inadvertent|by mistake|to get high|recreational")
 _SOURCES_OF_MONOXIDE = {
     "T58.0": pattern(r"(?:car|vehicle|truck|auto\w*) exhaust|(?:car|vehicle) running|running car"),
@@ -189,7 +192,9 @@ def _named_by_the_lexicon(events: list[Match[str]]) -> list[tuple[Match[str], Dr
 
 
 def _may_be_poisoning(encounter: Encounter, event: Match[str]) -> bool:
-    if not counts(encounter, event.mention):
+    if not counts(encounter, event.mention) or _LONG_AGO.search(after(event)):
+        return False
+    if event.value == _TAKING and _NOT_TAKING.search(before(event)):
         return False
     if event.value != _TAKING:
         return True

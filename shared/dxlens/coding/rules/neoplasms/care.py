@@ -36,6 +36,7 @@ _IN_THE_CLEAR = Phrases(
     {
         "no {evidence|sign} of {|active|residual|recurrent} {disease|recurrence}; NED": True,
         "{no|without} {|local|known} recurrence; {cancer|disease} free; survivor; cured": True,
+        "psa {|is|remains} undetectable; undetectable psa; no disease since": True,
         "{not|never} {recurred|come back|returned}": True,
         "{in|complete} remission; off {|all} {therapy|treatment}; no further treatment": True,
     }
@@ -62,6 +63,19 @@ _WITH_HER2 = {
     (False, True): "Z17.420",
     (False, False): "Z17.421",
 }
+
+
+@rule("I.C.2.m")
+def count_the_history_of_a_current_cancer(encounter: Encounter) -> None:
+    """ "Diagnosed last month" gives the site of the "lung cancer" that the record goes on about."""
+    for current in encounter.suggested(PRIMARY):
+        if not any(mention.assertion is Assertion.PRESENT for mention in current.mentions):
+            continue
+        for exact in encounter.suggested(group(current.code[:3])):
+            told = [each for each in exact.mentions if each.assertion is Assertion.HISTORICAL]
+            if told and current.profile.specificity.is_settled_by(exact.profile.specificity):
+                told[0].assertion = Assertion.PRESENT
+                encounter.explain(exact, "The record speaks of this cancer as current.")
 
 
 @rule("I.C.2.m")

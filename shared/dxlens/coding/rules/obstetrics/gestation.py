@@ -140,5 +140,7 @@ def weeks_in(encounter: Encounter, loosely: bool) -> Iterator[Weeks]:
             if found["other"] or found["span"] or not (plain or found["rest"] or loosely):
                 continue
             mention = text.mention_at(found.start("weeks"), found.end())
-            if mention.assertion is Assertion.PRESENT and mention.section not in _HISTORY:
+            # The denial of "no bleeding, 29 weeks" does not reach the weeks.
+            is_current = mention.assertion in (Assertion.PRESENT, Assertion.NEGATED)
+            if is_current and mention.section not in _HISTORY:
                 yield Weeks(int(found["weeks"]), mention)

@@ -105,7 +105,11 @@ def _denies_only_a_link(denial: Finding) -> bool:
         return True
     described = (each for each in denial.sentence.findings if each.first < denial.first)
     is_adjective = mention.text.lower().endswith(("ic", "ive"))
-    return is_adjective and any(each.mention.assertion is Assertion.PRESENT for each in described)
+    return any(
+        each.mention.assertion is Assertion.PRESENT
+        and (is_adjective or (each.scope and each.scope.cause_words and each.code.code[0] != "R"))
+        for each in described
+    )
 
 
 def _overrules(encounter: Encounter, denial: Mention, candidate: Candidate) -> bool:

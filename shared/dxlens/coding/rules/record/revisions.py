@@ -163,6 +163,9 @@ def _follows(later: Candidate, earlier: Candidate) -> bool:
 def _is_same_injury(vague: Candidate, exact: Candidate) -> bool:
     """The second character of an injury's code is its region, and the third its kind."""
     is_final_word = _follows(exact, vague) or (exact.in_summary and not vague.in_summary)
+    is_final_word |= (
+        exact.assertion is Assertion.PRESENT and vague.profile.specificity.vagueness > 1
+    )
     if not is_final_word or not vague.profile.title.startswith(_UNSPECIFIED_INJURY):
         return False
     if exact.profile.specificity.vagueness > vague.profile.specificity.vagueness:
