@@ -106,6 +106,15 @@ def _terms(sentence: Sentence, written: list[str]) -> list[tuple[int, int, Term]
     known = thesaurus()
     stems = list(map(known.stem, written))
     terms = known.read(stems)
+    if "right" in stems and "left" in stems:
+        # In "on the right, left is clear", the two sides are no pair.
+        flags = sentence.note_text.flags[sentence.first : sentence.after]
+        cuts = [0, *(at for at, flag in enumerate(flags) if at and flag & f.COMMA), len(stems)]
+        terms = [
+            (start + first, start + after, term)
+            for start, end in pairwise(cuts)
+            for first, after, term in known.read(stems[start:end])
+        ]
     if (
         "both" in stems
         or not known.in_capitals.keys().isdisjoint(written)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
-from dxlens.coding.code_groups import CATEGORY_LENGTH
+from dxlens.coding.code_groups import CATEGORY_LENGTH, group
 from dxlens.coding.details.clauses import Clause, Word
 from dxlens.coding.details.sentences import Sentence
 from dxlens.coding.details.thesaurus import Link, Words, thesaurus, words
@@ -27,6 +28,9 @@ _LONGEST_ASIDE = 12
 _SENTENCES_AFTER, _SENTENCES_BEFORE = 2, 1
 # In sentences: how much of the discussion under a problem is read.
 _DISCUSSED = 3
+_CORRECTS = re.compile(
+    r"\b(?:now(?: at| in)?|correction|sorry|i mean|(?:worsened|progressed|advanced|improved) to)$"
+)
 _CAUSES = (Link.DUE_TO, Link.AFTER)
 # Here a short sentence goes on about the diagnosis before it.
 _LISTING = (Section.NONE, Section.SUMMARY, Section.REASONING, Section.COMPLAINT)
@@ -74,6 +78,7 @@ class Scope:
             self._read_own_clause(clauses[place])
             self._read_later_clauses(clauses[place + 1 :])
             self._read_earlier_clauses(clauses[:place], clauses[place])
+            self._take_corrections()
             self._read_next_sentences()
             self._read_the_discussion()
 
@@ -140,7 +145,9 @@ class Scope:
 
     def _is_another_condition(self, other: Finding) -> bool:
         """The two phrases of "embolism and thrombosis of a vein" name one condition."""
-        return self.affirms(other) and not other.is_vague and other.named is not self.finding.named
+        is_a_measure = other.named.code in group("Z68")
+        is_another = not (other.is_vague or is_a_measure) and other.named is not self.finding.named
+        return is_another and self.affirms(other)
 
     def _find(self, stem: str) -> Word | None:
         for known in (self.said, self.denied, self.cause_words):
@@ -214,6 +221,23 @@ class Scope:
                 affirmed = (w for w in clause.words if w.assertion is not Assertion.NEGATED)
                 self.take(affirmed, close=not distance and len(clause.words) <= _CLOSE)
 
+    def _take_corrections(self) -> None:
+        """In "was stage 2, now stage 3" and "right, correction left", the later word stands."""
+        rivals, text, finding = thesaurus().rivals, self.sentence.note_text, self.finding
+        if rivals.keys().isdisjoint(self.said):
+            return
+        later = (each for each in self.sentence.findings if each.first > finding.first)
+        limit = next((each.first for each in later if self._is_another_condition(each)), None)
+        for word in self.sentence.words:
+            if word.first < finding.after or word.stem not in rivals or word.stem in self.said:
+                continue
+            if word.assertion is not Assertion.PRESENT or (limit and word.first >= limit):
+                continue
+            if _CORRECTS.search(" ".join(text.written(max(word.first - 3, 0), word.first)).lower()):
+                self.phrase -= rivals[word.stem]
+                self.said = {s: w for s, w in self.said.items() if s not in rivals[word.stem]}
+                self.take([word], close=True)
+
     def _read_next_sentences(self) -> None:
         """Read on in "Gastric ulcer. No bleeding." and "Depression. It is in full remission."."""
         finding = self.finding
@@ -278,7 +302,10 @@ def _is_anothers(word: Word, finding: Finding, clause: Clause) -> bool:
 def _is_aside(clause: Clause) -> bool:
     """Whether a clause with no condition of its own may describe the one beside it."""
     said = [word for word in clause.words if not word.implied]
-    return len(said) <= _LONGEST_ASIDE and thesaurus().normal.isdisjoint(w.stem for w in said)
+    stems = {word.stem for word in said}
+    # "Last exacerbation 2 years ago" tells of another time.
+    is_past = "ago" in stems and not stems.isdisjoint(thesaurus().course)
+    return len(said) <= _LONGEST_ASIDE and thesaurus().normal.isdisjoint(stems) and not is_past
 
 
 def _is_short(sentence: Sentence) -> bool:

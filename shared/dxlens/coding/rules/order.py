@@ -67,6 +67,7 @@ RULES = [
     # Why the patient came, and who the patient is.
     circumstances.add_circumstances,
     circumstances.prefer_the_fuller_reading,
+    history.code_what_has_ended_as_history,
     history.look_up_histories,
     visits.settle_routine_examinations,
     visits.add_vaccination,

@@ -17,12 +17,12 @@ _HEALING = pattern(
     r"""follow(?:ing)?.?up|f/u|re.?check|healing|healed|aftercare|wound check|returns (?:for
     |today)|(?:suture|staple|cast|splint|stitch\w*) removal|removal of (?:sutures|staples|cast)
     |post.?op\w* visit|(?:weeks?|months?) (?:out|post|after|since|status post|s/p)
-    |dressing change|rehab"""
+    |dressing change|rehab|(?:stitches|sutures|staples) (?:taken )?out(?! in)"""
 )
 # What is planned says nothing about today's visit.
 _PLANNED = pattern(
     r"""(?:follow.?up|f/u|re.?check|return|rtc|removal|wound check
-    |see)\b[^.;]{0,30}?\b(?:in (?:about |a |one |two |three |four |six |\d)|with |as needed|prn
+    |see)\b[^.;]{0,30}?\b(?:in (?:about |a |one |two |three |four |six |\d)|(?<!ing )with |as needed|prn
     |if |next |tomorrow).*|(?:will|should|to|needs?|schedule\w*|recommend\w*|refer\w*|promote
     |allow|expect\w*|for proper)\b[^.;]{0,40}?\b(?:follow|re.?check|return|heal|remov|rehab).*"""
 )

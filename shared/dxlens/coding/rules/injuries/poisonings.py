@@ -96,7 +96,7 @@ _SELDOM_THE_POISON = frozenset(
 _INTENTS = {
     Effect.UNDETERMINED: pattern(
         r"""(?:undetermined|unknown|unclear|uncertain) intent
-        |intent\w* (?:\w+ ){0,3}(?:undetermined|unknown|unclear|determined)|(?:unclear|unknown
+        |intent\w* (?:[\w']+ ){0,3}(?:undetermined|unknown|unclear|determined)|(?:unclear|unknown
         |determine|uncertain) (?:if|whether) (?:\w+ ){0,3}(?:intent|accid|delib)"""
     ),
     Effect.ASSAULT: pattern(

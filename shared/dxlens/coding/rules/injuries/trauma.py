@@ -81,7 +81,10 @@ _DEPTHS = {
     "3": pattern(r"(?:third|3rd).degree|full.thickness"),
 }
 _CORROSIVE = pattern(r"chemical burn|acid|alkali|lye\b|caustic|corrosi")
-_CONSCIOUSNESS = r"(?:loss of consciousness|loc\b|los[et] consciousness|unconscious|knocked out)"
+_CONSCIOUSNESS = (
+    r"(?:loss of consciousness|loc\b|los[et] consciousness|unconscious|knocked out"
+    r"|(?:black|pass)(?:ed)? out|was out(?= for))"
+)
 _KEPT_CONSCIOUSNESS = pattern(
     rf"(?:no|without|w/o|denies|denied|not|n't|negative)\b(?: \w+){{0,3}} {_CONSCIOUSNESS}"
 )

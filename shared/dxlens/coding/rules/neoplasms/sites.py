@@ -78,6 +78,7 @@ def _table_code(encounter: Encounter, finding: Finding) -> Profile | None:
         return code
     if named.code in _WITH_NO_SITE or behavior != behavior_of(named.code):
         return _code_at(encounter, said, behavior, finding)
+    said -= words("polyp")
     if said <= {word.stem for word in finding.words} or not finding.code.specificity.vagueness:
         return None
     code = _code_at(encounter, said, behavior, finding)

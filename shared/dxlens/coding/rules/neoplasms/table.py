@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cache
 
 from dxlens.coding.code_groups import group
-from dxlens.coding.details.thesaurus import Words, thesaurus
+from dxlens.coding.details.thesaurus import Words, thesaurus, words
 from dxlens.terminology.neoplasms import Behavior, Site, sites
 
 _COLUMNS: list[tuple[str, Behavior]] = [
@@ -29,6 +29,10 @@ def site_for(said: Words, given: Words = frozenset()) -> tuple[Site, Words] | No
     `given` are words that a row may use too, such as those of the code that was named.
     """
     known = said | given
+    # The table parts the two words that the thesaurus joins: "Intestine, large, colon, sigmoid".
+    for size in ("large", "small"):
+        if words(f"{size} intestine") <= known:
+            known |= words(size) | words("intestine")
     rows = [row for word in sorted(known) for row in _by_head().get(word, ()) if row[1] <= known]
     # The table sends a mere region, such as "abdomen", to C76. An organ says more.
     return max(

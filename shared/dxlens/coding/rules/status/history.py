@@ -1,5 +1,6 @@
 """Personal and family history codes that the Index gives, and `history.tsv` does not."""
 
+import re
 from functools import lru_cache
 
 from dxlens.coding.code_groups import group
@@ -12,10 +13,35 @@ from dxlens.nlp.reading import Section
 
 # Where an author lists what matters. The rest of a long history does not bear on the visit.
 _STATED = (Section.NONE, Section.COMPLAINT)
+_ENDINGS = (
+    (
+        group("F17.200 F17.210"),
+        re.compile(
+            r"\bquit(?: smoking)? (?:(?:in )?(?:19|20)\d\d|(?:\w+ ){1,2}(?:years?|yrs?) ago)"
+        ),
+        "Z87.891",
+    ),
+    (group("B18.2 B19.20"), re.compile(r"\b(?:cured|svr(?:12)?)\b"), "Z86.19"),
+)
+_NOT_FOR_GOOD = re.compile(
+    r"\b(?:but|not|never|tried|relaps\w+|restart\w*|resum\w+|again|reinfect\w+)\b"
+)
 _HISTORY_CODES = {
     "historical": ("personal", "Z85-Z87 Z91.4 Z91.5"),
     "family": ("family", "Z80-Z84"),
 }
+
+
+@rule("I.C.21.c.4")
+def code_what_has_ended_as_history(encounter: Encounter) -> None:
+    """These are lasting conditions, so only words of their end make them a history."""
+    for codes, ended, history in _ENDINGS:
+        for candidate in encounter.suggested(codes):
+            told = [finding.sentence.text.lower() for finding in candidate.findings]
+            if told and all(ended.search(each) and not _NOT_FOR_GOOD.search(each) for each in told):
+                encounter.recode(
+                    candidate, encounter.profiles[history], "The note says that it has ended."
+                )
 
 
 @rule("I.C.21.c.4")
