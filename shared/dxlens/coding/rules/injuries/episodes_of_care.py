@@ -22,8 +22,9 @@ _HEALING = pattern(
 # What is planned says nothing about today's visit.
 _PLANNED = pattern(
     r"""(?:follow.?up|f/u|re.?check|return|rtc|removal|wound check
-    |see)\b[^.;]{0,30}?\b(?:in (?:about |a |one |two |three |four |six |\d)|(?<!ing )with |as needed|prn
-    |if |next |tomorrow).*|(?:will|should|to|needs?|schedule\w*|recommend\w*|refer\w*|promote
+    |see)\b[^.;]{0,30}?\b(?:in (?:about |a |one |two |three |four |six |\d)|(?<!ing )with\b
+    |as needed|prn|if |next |tomorrow).*
+    |(?:will|should|to|needs?|schedule\w*|recommend\w*|refer\w*|promote
     |allow|expect\w*|for proper)\b[^.;]{0,40}?\b(?:follow|re.?check|return|heal|remov|rehab).*"""
 )
 _ACTIVE = pattern(
