@@ -35,6 +35,7 @@ CASES = [
         "C34.11",
     ),
     ("code_what_has_ended_as_history", "Smoker, quit 10 years ago.", "Z87.891", "Z87.891"),
+    ("deny_infections_that_test_negative", "HIV and hepatitis C screens negative.", "", "B20"),
     ("withhold_catch_alls", "He is in pain.", "", "R52"),
     ("count_asserted_mentions", "No pneumonia. Gout.", "M10.9", "J18.9"),
     (
@@ -153,7 +154,21 @@ def test_a_rule_acts_and_says_so(coder, rule, text, earned, bearer):
 def test_each_rule_has_a_case():
     tested_elsewhere = {rule.name for rule in (*injuries.RULES, *record.RULES)}
     untested = {rule.name for rule in RULES} - tested_elsewhere - {case[0] for case in CASES}
-    assert untested == {"gather_stated_codes", "count_what_resolved_in_the_stay"}
+    assert untested == {
+        "gather_stated_codes",
+        "count_what_resolved_in_the_stay",
+        "withhold_devices_placed_in_the_stay",
+    }
+
+
+@pytest.mark.parametrize(("kind", "has_status"), [("operative", False), ("consult", True)])
+def test_a_device_has_a_status_code_only_if_the_patient_came_with_it(coder, kind, has_status):
+    notes = [
+        {"type": kind, "text": "Primary osteoarthritis of the right hip."},
+        {"type": "progress", "text": "S/p right total hip arthroplasty."},
+    ]
+    answer = coder.predict_encounter({"notes": notes, "top_k": 0})
+    assert ("Z96.641" in [code.code for code in answer.codes]) == has_status
 
 
 @pytest.mark.parametrize(("kind", "earned"), [("discharge", ["K56.50"]), ("admission", [])])
@@ -189,6 +204,8 @@ def test_the_steps_give_the_words_behind_the_code_and_each_detail(coder):
         ("Knee pain right correction left.", "M25.562"),
         ("COPD, last exacerbation 2 years ago.", "J44.9"),
         ("Sigmoid polyp, path tubular adenoma.", "D12.5"),
+        ("Anterior dislocation of the R shoulder, to R/O fracture.", "S43.014A"),
+        ("Hallux valgus of both feet.", "M20.11 M20.12"),
         ("GI bleed with melena.", "K92.1"),
         ("Paronychia of the left great toe.", "L03.032"),
         ("3-day-old with hypoglycemia.", "P70.4"),

@@ -26,7 +26,7 @@ def test_schemathesis_finds_no_failure(single, tmp_path):
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{single.url}/openapi.json"]
     options = ["--checks=all", "--max-examples=5", "--generation-deterministic", "--no-color"]
     # A long poll of a job may take a minute.
-    options.append("--request-timeout=70")
+    options += ["--request-timeout=70", "--max-response-time=70"]
     # Without the review scope, each of those routes only answers 403.
     options.append("--exclude-path-regex=^/v1/reviews")
     (tmp_path / "schemathesis.toml").write_text(CONFIGURATION)

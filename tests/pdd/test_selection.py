@@ -56,6 +56,7 @@ def test_seeds_come_from_titles_and_from_the_wording_of_related_codes():
         "unspecified",
         "hypertension",
         "benign",
+        "serum",
     ]
     vocabulary = Vocabulary.of(terms, ["B19.10", "B19.20"])
     seeds = {

@@ -1,5 +1,7 @@
 """Infections: chapter 1."""
 
+import re
+
 from dxlens.api.predictions import Step
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import group
@@ -24,6 +26,12 @@ _CONFIRMED_ONLY = {
     "J12.82": "I.C.1.g.1.a",
 }
 _PNEUMONIAS = {"B95.3": "J13", "B96.0": "J15.7", "B96.1": "J15.0"}
+_SCREENED_FOR = group("A15 A50-A56 A64 A74.9 B15-B20 B97.4 J09-J11 U07.1 Z21")
+_ALL_NEGATIVE = re.compile(
+    r"(?:(?:,|,? and|/) ?[\w-]+(?: [\w-]+)?){1,4} (?:tests|screens|swabs|serologies|pcrs|naats)"
+    r"(?: were| are| all| both)* (?:neg|non-?reactive)",
+    re.IGNORECASE,
+)
 _UROSEPSIS = Phrases({"urosepsis; uroseptic; uro sepsis": True})
 _HIV_ILLNESS = Phrases({"aids; hiv disease; acquired immunodeficiency syndrome": True})
 
@@ -42,6 +50,16 @@ def tell_pneumonia_from_its_organism(encounter: Encounter) -> None:
                 "It is the pneumonia, and not only its organism.",
             )
             finding.steps[finding.named] = step
+
+
+@rule("I.A.19")
+def deny_infections_that_test_negative(encounter: Encounter) -> None:
+    """In "HIV and hepatitis C screens negative", the result is that of each test in the list."""
+    for candidate in encounter.suggested(_SCREENED_FOR):
+        for mention in candidate.mentions:
+            if _ALL_NEGATIVE.match(mention.note.text, mention.end):
+                mention.assertion = Assertion.NEGATED
+                encounter.explain(candidate, "It is in a list of tests that were negative.")
 
 
 @rule("II.H")

@@ -28,6 +28,7 @@ RULES = [
     gathering.gather_chosen_codes,
     # What the record asserts.
     assertions.withhold_catch_alls,
+    infections.deny_infections_that_test_negative,
     assertions.count_what_resolved_in_the_stay,
     care.count_the_history_of_a_current_cancer,
     assertions.count_asserted_mentions,
@@ -67,6 +68,7 @@ RULES = [
     # Why the patient came, and who the patient is.
     circumstances.add_circumstances,
     circumstances.prefer_the_fuller_reading,
+    circumstances.withhold_devices_placed_in_the_stay,
     history.code_what_has_ended_as_history,
     history.look_up_histories,
     visits.settle_routine_examinations,

@@ -34,6 +34,8 @@ _BEFORE_A_PLACE = "in near outside"
 _NO_TOWNS = """january february march april may june july august september october november december
 mother father sister brother"""
 _ANSWERS = {"n": "no", "y": "yes"}
+_SIDES = {"l": "left", "r": "right"}
+_BEFORE_A_SIDE = "of the in on to his her"
 _MASK = 0xFFFF
 
 
@@ -56,7 +58,7 @@ def expand_shorthand(tokens: Tokens) -> Tokens:
 
 @cache
 def _spellings() -> dict[int, str]:
-    return {hashes_of(word)[0]: word for word in (*_SYMPTOMS, *_STATES, *_ANSWERS)}
+    return {hashes_of(word)[0]: word for word in (*_SYMPTOMS, *_STATES, *_ANSWERS, *_SIDES)}
 
 
 @cache
@@ -71,6 +73,8 @@ def _meaning(tokens: Tokens, at: int) -> str | None:
     word = _spellings().get(tokens.hashes.item(at))
     if word is None:
         return None
+    if word in _SIDES:
+        return _SIDES[word] if _is_a_side(tokens, at) else None
     if word in _STATES:
         return _STATES[word] if _is_in_address(tokens, at) else None
     if word in _SYMPTOMS and _is_symptom(tokens, at, word):
@@ -85,6 +89,13 @@ def _flags(tokens: Tokens, at: int) -> int:
 
 def _is_among(tokens: Tokens, at: int, words: str) -> bool:
     return 0 <= at < len(tokens.hashes) and tokens.hashes.item(at) in set_of(words)
+
+
+def _is_a_side(tokens: Tokens, at: int) -> bool:
+    """The R of "dislocation of the R shoulder" is. That of "to R/O" and "of L-4" is not."""
+    joined = f.SLASH | f.DASH | f.NUMBER | f.AMPERSAND | f.STOP
+    alone = _flags(tokens, at) & f.CAPITALS and not _flags(tokens, at + 1) & joined
+    return bool(alone) and _is_among(tokens, at - 1, _BEFORE_A_SIDE)
 
 
 def _is_symptom(tokens: Tokens, at: int, word: str) -> bool:

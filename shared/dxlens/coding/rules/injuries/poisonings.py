@@ -111,6 +111,7 @@ _INTENTS = {
 }
 _LONG_AGO = pattern(r"^[^,;]{0,40}\b(?:in (?:19|20)\d\d|years? ago)\b")
 _NOT_TAKING = pattern(r"\b(?:quit|stop\w*|skip\w*|miss\w*|not)(?: been)?\W*$")
+_LESS = pattern(r"\W*(?:only )?(?:half(?! (?:a|the) bottle)|less|fewer)\b")
 _ACCIDENT = pattern(r"accident|unintentional|inadvertent|by mistake|to get high|recreational")
 _SOURCES_OF_MONOXIDE = {
     "T58.0": pattern(r"(?:car|vehicle|truck|auto\w*) exhaust|(?:car|vehicle) running|running car"),
@@ -194,7 +195,8 @@ def _named_by_the_lexicon(events: list[Match[str]]) -> list[tuple[Match[str], Dr
 def _may_be_poisoning(encounter: Encounter, event: Match[str]) -> bool:
     if not counts(encounter, event.mention) or _LONG_AGO.search(after(event)):
         return False
-    if event.value == _TAKING and _NOT_TAKING.search(before(event)):
+    takes_less = _NOT_TAKING.search(before(event)) or _LESS.match(after(event))
+    if event.value == _TAKING and takes_less:
         return False
     if event.value != _TAKING:
         return True

@@ -85,6 +85,7 @@ _CONSCIOUSNESS = (
     r"(?:loss of consciousness|loc\b|los[et] consciousness|unconscious|knocked out"
     r"|(?:black|pass)(?:ed)? out|was out(?= for))"
 )
+_FIRST_ACCOUNT = 1_000
 _KEPT_CONSCIOUSNESS = pattern(
     rf"(?:no|without|w/o|denies|denied|not|n't|negative)\b(?: \w+){{0,3}} {_CONSCIOUSNESS}"
 )
@@ -190,6 +191,9 @@ def code_loss_of_consciousness(encounter: Encounter) -> None:
     for injury in encounter.suggested(group("S06.0-S06.6 S06.9")):
         near = [n for each in sentences_of(encounter, injury) for n in around(each, 2, 2)]
         character = _consciousness(". ".join(map(whole, dict.fromkeys(near))))
+        # In a stay, the first note tells of the fall, and a later one names the injury.
+        if not character and len(encounter.notes) > 1:
+            character = _consciousness(encounter.notes[0].text[:_FIRST_ACCOUNT].lower())
         profile = encounter.profiles.find(injury.code[:6] + character + injury.code[7:])
         if character and profile and profile.billable:
             why = "The note says whether consciousness was lost, and for how long."

@@ -29,6 +29,8 @@ def site_for(said: Words, given: Words = frozenset()) -> tuple[Site, Words] | No
     `given` are words that a row may use too, such as those of the code that was named.
     """
     known = said | given
+    if words("node") <= known:
+        known |= words("lymph gland")
     # The table parts the two words that the thesaurus joins: "Intestine, large, colon, sigmoid".
     for size in ("large", "small"):
         if words(f"{size} intestine") <= known:

@@ -25,7 +25,7 @@ _CUES = Phrases(
         "primigravida; multigravida; primip; "
         "{normal|normal first|uncomplicated} pregnancy": PREGNANT,
         "pregnant; iup; intrauterine pregnancy; antepartum; "
-        "{in|of|during this} pregnancy": PREGNANT,
+        "{in|of|during this|complicating} pregnancy": PREGNANT,
         "{week|weeks|wk|wks} {|of} {gestation|gestational age|ega|ga}; {|in} labor": PREGNANT,
         "{first|second|third|1st|2nd|3rd} trimester; {twin|singleton|term} pregnancy": PREGNANT,
         "{prenatal|antenatal|ob|obstetric} "

@@ -73,6 +73,16 @@ def add_circumstances(encounter: Encounter) -> None:
             encounter.derive(profile, [], why, required=is_reason, evidence=[mention])
 
 
+@rule("I.C.21.c.3")
+def withhold_devices_placed_in_the_stay(encounter: Encounter) -> None:
+    """A status code is for what the patient came with. The procedure's code tells of the rest."""
+    operation = next((note for note in encounter.notes if note.type == "operative"), None)
+    for device in encounter.suggested(group("Z95 Z96")) if operation else ():
+        is_old = any(each.section is Section.BACKGROUND for each in device.evidence)
+        if operation and not is_old and device.evidence[0].note.number >= operation.number:
+            encounter.withhold(device, "incidental", "It was put in during this encounter.")
+
+
 @rule("I.B.2")
 def prefer_the_fuller_reading(encounter: Encounter) -> None:
     """The lexicon and a rule may each have found the same thing, one with its side."""
