@@ -122,6 +122,7 @@ def _left_without_cause(
         for candidate in encounter.candidates.values()
         if (withheld := candidate.withheld)
         and withheld.reason in ("integral_symptom", "less_specific")
+        and (candidate.profile.billable is not False or candidate.profile.billed_notes)
         and withheld.by is not None
         and withheld.by in weighed
         and withheld.by not in billed

@@ -19,7 +19,7 @@ from dxlens.nlp.reading import Assertion, Section
 _WITHDRAWAL = group("F10.13 F10.23 F10.93 F11.13 F11.23 F11.93 F13.13 F13.23")
 _ARISES_IN_HOSPITAL = group(
     "A04.7 D62 D69.5 D75.82 E16.0 E16.2 E83.39 E83.42 E86 E87 F05 G89.18 G92 G97 I46 I47"
-    " I80 I95 I97"
+    " G21.1 G24.02 G25.7 I80 I95 I97"
     " J95 J98.11 K56.0 K56.7 K59.0 K91 L27 L76 M96 N14 N17 N99 P59 R11 R33 R41.0 R50.82 T80 T81 T88"
 )
 # These may well be what the admission was for, so they must be named days later.
@@ -132,7 +132,8 @@ class Timeline:
                 return Indicator(onset.value, _STATED[onset])
         if any(each.note in self._opening for each in mentions):
             return Indicator("Y", "The notes of the admission name it, so it was present then.")
-        lasting = candidate.code in _ALWAYS_BEFORE or (candidate.profile.chronic and not flare)
+        chronic = candidate.profile.chronic and candidate.code not in _ARISES_IN_HOSPITAL
+        lasting = candidate.code in _ALWAYS_BEFORE or (chronic and not flare)
         if lasting and candidate.code not in _LASTS_ONCE_BEGUN:
             return Indicator("Y", "It is a lasting condition, so it was present on admission.")
         if onsets and onsets[0] is Onset.BEFORE:
