@@ -206,6 +206,8 @@ def test_the_steps_give_the_words_behind_the_code_and_each_detail(coder):
         ("Sigmoid polyp, path tubular adenoma.", "D12.5"),
         ("Anterior dislocation of the R shoulder, to R/O fracture.", "S43.014A"),
         ("Hallux valgus of both feet.", "M20.11 M20.12"),
+        ("Cataract, nuclear sclerotic, right eye.", "H25.11"),
+        ("Basal cell carcinoma, right cheek.", "C44.319"),
         ("GI bleed with melena.", "K92.1"),
         ("Paronychia of the left great toe.", "L03.032"),
         ("3-day-old with hypoglycemia.", "P70.4"),

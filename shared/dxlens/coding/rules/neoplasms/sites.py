@@ -7,9 +7,8 @@ from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.details.thesaurus import Link, Words, thesaurus, words
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding
-from dxlens.coding.picking.category import OTHER
 from dxlens.coding.picking.descriptions import describe_title
-from dxlens.coding.picking.statement import NO_WORDS, Statement
+from dxlens.coding.picking.statement import Statement
 from dxlens.coding.profiles import Profile
 from dxlens.coding.rules.assertions import counts
 from dxlens.coding.rules.neoplasms.table import behavior_of, site_for
@@ -95,6 +94,8 @@ def _table_code(encounter: Encounter, finding: Finding) -> Profile | None:
 def _carcinoma(encounter: Encounter, said: Words, behavior: Behavior) -> Profile | None:
     """A basal or squamous cell carcinoma is of the skin, unless the note names an organ."""
     places = said - words("basal squamous cell carcinoma situ")
+    if places & words("cheek chin forehead temple"):
+        places -= words("face head")
     organ, skin = site_for(places), site_for(places | words("skin"))
     if organ and organ[0].primary not in _MAY_BE_OF_SKIN:
         return _code_at(encounter, places, behavior)
@@ -105,8 +106,10 @@ def _carcinoma(encounter: Encounter, said: Words, behavior: Behavior) -> Profile
     said = (
         places | said & words("basal squamous cell carcinoma") | describe_title(listed.title).words
     )
-    other_part = OTHER if "other part" in listed.title else NO_WORDS
-    return encounter.picker.pick(heading, Statement(said=said, accompanying=other_part))[0].profile
+    picked = encounter.picker.pick(heading, Statement(said=said))[0].profile
+    # No word of a note says "other parts of face", so the table's last digit stands.
+    is_other_part = "other part" in listed.title and len(picked.code) == len(listed.code)
+    return encounter.profiles[picked.code[:-1] + listed.code[-1]] if is_other_part else picked
 
 
 def _behavior(finding: Finding) -> Behavior | None:

@@ -40,6 +40,8 @@ def code_the_pregnancy(encounter: Encounter) -> None:
     if gestation is None or encounter.suggested(_LOSSES):
         return
     _withhold_obstetric_shorthand(encounter)
+    for candidate in encounter.suggested(group("P Z38")) if encounter.patient.age else ():
+        encounter.withhold(candidate, "family", "It belongs on the baby's record.", "I.C.16.a.1")
     _add_obstetric_codes(encounter, gestation)
     for candidate in encounter.suggested(_OBSTETRIC):
         staged = _at_stage(encounter, candidate.profile, gestation)
