@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from dxlens.api.encounters import EncounterRequest
 from dxlens.api.predictions import Flag, Query, Step
 from dxlens.coding.candidate import Candidate, Withholding
-from dxlens.coding.code_groups import CATEGORY_LENGTH, CodeGroup
+from dxlens.coding.code_groups import CodeGroup
 from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.details.sentences import NoteText
+from dxlens.coding.details.thesaurus import Words
 from dxlens.coding.findings import Finding, findings_in
 from dxlens.coding.notes import Mention, ScoredNote
 from dxlens.coding.patient import Patient, patient_of
@@ -53,6 +54,7 @@ class Encounter:
         self.notes = notes
         self.picker = picker
         self.profiles = picker.profiles
+        self.is_icd10 = self.profiles.code_set.icd_version == 10
         self.texts = [NoteText(note) for note in notes]
         self.inpatient = request.setting == "inpatient"
         self.brief = sum(len(note.text) for note in notes) < BRIEF_CHARACTERS
@@ -63,19 +65,23 @@ class Encounter:
         self.queries: list[Query] = []
         self.flags: list[Flag] = []
         self._by_category: dict[str, list[Candidate]] = {}
+        self._categories: set[str] = set()
+        self._found: dict[Phrases[Any], list[Match[Any]]] = {}
         self._rule = Rule("", "", lambda _: None)
 
     @cached_property
     def patient(self) -> Patient:
         return patient_of(self.request, [note.text for note in self.notes])
 
-    @property
-    def is_icd10(self) -> bool:
-        return self.profiles.code_set.icd_version == 10
+    @cached_property
+    def patient_words(self) -> Words:
+        return self.patient.words
 
     def find(self, phrases: Phrases[T]) -> list[Match[T]]:
         """A rule's own phrases in all the notes, whatever is asserted of them."""
-        return [match for text in self.texts for match in phrases.find(text)]
+        if phrases not in self._found:
+            self._found[phrases] = [match for text in self.texts for match in phrases.find(text)]
+        return self._found[phrases]
 
     def apply(self, rules: Iterable[Rule]) -> None:
         for self._rule in rules:
@@ -87,7 +93,8 @@ class Encounter:
         found = self.candidates.get(profile.code)
         if found is None:
             found = self.candidates[profile.code] = Candidate(profile)
-            self._by_category.setdefault(profile.code[:CATEGORY_LENGTH], []).append(found)
+            self._by_category.setdefault(profile.category, []).append(found)
+            self._categories.add(profile.category)
         return found
 
     def in_play(self) -> list[Candidate]:
@@ -96,19 +103,17 @@ class Encounter:
 
     def among(self, codes: CodeGroup) -> list[Candidate]:
         """The candidates in a group of codes, withheld ones too, in the order of their codes."""
-        by_category = self._by_category
-        if codes.categories.isdisjoint(by_category):
-            return []
-        found = [
-            candidate
-            for category in by_category.keys() & codes.categories
-            for candidate in by_category[category]
-            if candidate.code.startswith(codes.prefixes)
-        ]
-        return sorted(found, key=_CODE)
+        found = []
+        for category in self._categories & codes.categories:
+            for candidate in self._by_category[category]:
+                if candidate.code.startswith(codes.prefixes):
+                    found.append(candidate)
+        return sorted(found, key=_CODE) if len(found) > 1 else found
 
     def suggested(self, codes: CodeGroup) -> list[Candidate]:
-        return [candidate for candidate in self.among(codes) if candidate.suggested]
+        if self._categories.isdisjoint(codes.categories):
+            return []
+        return [each for each in self.among(codes) if each.suggested]
 
     def models_choose(self, profile: Profile) -> bool:
         label = profile.label

@@ -31,6 +31,7 @@ class Finding:
     scope, statement: what is said of it. A denied or hypothetical finding has neither.
     steps: for each code, the details that led to it.
     includes: the findings beside it that its code also accounts for.
+    is_vague: it is a word such as "bleeding" or "pain", mostly a detail of another condition.
     """
 
     __slots__ = (
@@ -38,6 +39,7 @@ class Finding:
         "codes",
         "first",
         "includes",
+        "is_vague",
         "mention",
         "named",
         "note_text",
@@ -52,7 +54,7 @@ class Finding:
     ) -> None:
         self.note_text, self.mention, self.named = note_text, mention, named
         self.first, self.after = first, after
-        self.codes = [named.default]
+        self.codes, self.is_vague = [named.default], named.is_vague
         self.words: list[Word] = []
         self.scope: Scope | None = None
         self.statement: Statement | None = None
@@ -69,12 +71,6 @@ class Finding:
     @property
     def sentence(self) -> Sentence:
         return self.note_text.sentence_at(self.first)
-
-    @property
-    def is_vague(self) -> bool:
-        """A word such as "bleeding" or "pain", which is mostly a detail of another condition."""
-        default = self.named.default
-        return default.vague_about is not None or default.billable is False
 
     def says(self, text: str) -> bool:
         return self.scope is not None and self.scope.says(text)
@@ -101,10 +97,9 @@ def findings_in(text: NoteText, profiles: Profiles) -> list[Finding]:
         if position >= 0
     ]
     if profiles.code_set.icd_version == 10:
-        tokens = [token for each in findings for token in range(each.first, each.after)]
         findings += [
             Finding(text, match.mention, profiles[match.value], match.first, match.after)
-            for match in islice(listed_abbreviations(text, tokens), MOST_MENTIONS)
+            for match in islice(listed_abbreviations(text, findings), MOST_MENTIONS)
         ]
     return sorted(findings, key=attrgetter("first"))
 

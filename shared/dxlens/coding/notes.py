@@ -12,6 +12,9 @@ from dxlens.models.pdd.model import PddScore
 from dxlens.nlp.reading import Assertion, Reading, Section
 
 ASSERTIONS, SECTIONS = tuple(Assertion), tuple(Section)
+# For loops over words. Python 3.11 takes ten times as long to find a member in its enum.
+PRESENT, UNCERTAIN, HISTORICAL, HYPOTHETICAL, NEGATED, FAMILY = ASSERTIONS
+_SUMMING_UP = frozenset({Section.SUMMARY, Section.REASONING})
 
 
 @dataclass(slots=True, eq=False)
@@ -49,4 +52,4 @@ class Mention(msgspec.Struct, eq=False, gc=False):
     @property
     def in_summary(self) -> bool:
         """In the assessment, the problem list or the final diagnoses."""
-        return self.section is Section.SUMMARY or self.section is Section.REASONING
+        return self.section in _SUMMING_UP

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from enum import IntEnum
 from functools import cache, cached_property
 from itertools import chain
 
 from dxlens.api.predictions import Flag
-from dxlens.coding.code_groups import CodeGroup
+from dxlens.coding.code_groups import CATEGORY_LENGTH, CodeGroup
 from dxlens.coding.picking.episodes import SEQUELA, episode_of
 from dxlens.coding.rules.rulebook import CHRONIC, ITSELF, OVER, Prefixes, Rulebook, entries_for
 from dxlens.coding.specificity import Specificity
@@ -18,6 +19,7 @@ from dxlens.terminology.code_set import CodeSet
 # With this many billed notes, the models know better than the wording when a code is billed.
 TRUSTED_SUPPORT = 20
 
+_NO_SITE = re.compile(r"unspecified (?:site|joint|body|part|limb|bone)|(?:site|region) unspecified")
 _group = cache(CodeGroup)
 
 
@@ -67,6 +69,7 @@ class Profile:
         self._profiles, self._code_set, self._rules = profiles, code_set, profiles.rulebook
         self.position = position
         self.code = code_set.code(position)
+        self.category, self.episode = self.code[:CATEGORY_LENGTH], episode_of(self.code)
         self.title = code_set.title(position)
         self.billable = code_set.billable(position) if code_set.system else None
         self.label = profiles.label_numbers.get(self.code)
@@ -113,9 +116,18 @@ class Profile:
         return None if self.billed_notes else self._entry(self._rules.catch_all)
 
     @cached_property
+    def is_vague(self) -> bool:
+        """With nothing more said, it comes to a catch-all or a heading."""
+        return self.default.vague_about is not None or self.default.billable is False
+
+    @cached_property
+    def lacks_a_site(self) -> bool:
+        return bool(_NO_SITE.search(self.title.lower()))
+
+    @cached_property
     def chronic(self) -> bool:
         """It lasts, so a mention in the past counts. The late effect of an injury does too."""
-        if episode_of(self.code) == SEQUELA:
+        if self.episode == SEQUELA:
             return True
         past = self._entry(self._rules.past)
         return past == CHRONIC if past else self._code_set.chronic(self.position)

@@ -52,6 +52,15 @@ def kernel(function: Function) -> Function:
 
     It is compiled on its first call, or loaded from the cache. A kernel cannot call a kernel.
     """
+    return _compiled_on_first_call(function, nogil=True)
+
+
+def brief_kernel(function: Function) -> Function:
+    """For a kernel that takes microseconds. It keeps the GIL, which is slow to win back."""
+    return _compiled_on_first_call(function, nogil=False)
+
+
+def _compiled_on_first_call(function: Function, **options: bool) -> Function:
     compiled = None
 
     @wraps(function)
@@ -60,27 +69,29 @@ def kernel(function: Function) -> Function:
         if compiled is None:
             with _first_call:
                 if compiled is None:
-                    compiled, result = _compile_and_call(function, arguments)
+                    compiled, result = _compile_and_call(function, arguments, options)
                     return result
         return compiled(*arguments)
 
     return call  # type: ignore[return-value]
 
 
-def _compile_and_call(function: Any, arguments: tuple[Any, ...]) -> tuple[Any, Any]:
+def _compile_and_call(
+    function: Any, arguments: tuple[Any, ...], options: dict[str, bool]
+) -> tuple[Any, Any]:
     # Numba watches only the kernel's own file, and would keep the old code of an edited helper.
     # But it names a cache file after the function.
     function.__qualname__ = f"{function.__name__}_{fingerprint(function)}"
     with _without_garbage_collection(), event.install_listener("numba:compile", _Notice()):
         try:
-            compiled = numba.njit(cache=True, nogil=True)(function)
+            compiled = numba.njit(cache=True, **options)(function)
             try:
                 return compiled, compiled(*arguments)
             except (EOFError, pickle.UnpicklingError):
                 compiled.recompile()  # This empties the damaged cache.
                 return compiled, compiled(*arguments)
         except (RuntimeError, OSError):  # No folder can hold a cache, or the disk is full.
-            compiled = numba.njit(nogil=True)(function)
+            compiled = numba.njit(**options)(function)
             return compiled, compiled(*arguments)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import datetime
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -121,32 +121,39 @@ class CodeSet:
         """The positions of a category or subcategory, such as "E11" or "I50.2"."""
         return starting_with(self._codes, prefix)
 
+    def listed_under(self, prefix: str) -> Iterator[tuple[int, str]]:
+        """The position and the code of each listed code or heading that starts with a prefix."""
+        found = self.starting_with(prefix)
+        positions = self._listed[found.start : found.stop].nonzero()[0] + found.start
+        codes = map(bytes.decode, self._codes[positions].tolist())
+        return zip(positions.tolist(), codes, strict=True)
+
     def code(self, position: int) -> str:
-        return self._codes[position].decode()
+        return self._codes.item(position).decode()
 
     def title(self, position: int) -> str:
         return self._titles[position] or self.code(position)
 
     def billable(self, position: int) -> bool:
-        return bool(self._billable[position])
+        return self._billable.item(position)
 
     def listed(self, position: int) -> bool:
         """Whether this release has the code or heading. It lacks retired ones and later ones."""
-        return bool(self._listed[position])
+        return self._listed.item(position)
 
     def chronic(self, position: int) -> bool:
-        return bool(self._chronic[position])
+        return self._chronic.item(position)
 
     def poa_exempt(self, position: int) -> bool:
         """Whether the code is exempt from present-on-admission reporting."""
-        return bool(self._poa_exempt[position])
+        return self._poa_exempt.item(position)
 
     def default(self, position: int) -> int:
         """The billable code for a heading, a retired code (R51.9 for R51) or a later one.
 
         It is the same position if that is billable, or if each subdivision says something more.
         """
-        return int(self.defaults[position])
+        return self.defaults.item(position)
 
     def label_for(self, position: int) -> int:
         """The position of the label that stands for a code, or -1.
@@ -154,7 +161,7 @@ class CodeSet:
         A label stands for its subdivisions, so R51.9 counts toward a model of the retired R51.
         It also stands for a heading that means it by default, as E11 means E11.9.
         """
-        return int(self.label_positions[position])
+        return self.label_positions.item(position)
 
     def replacements(self, position: int) -> list[str]:
         """The billable codes that took the place of a retired code."""
@@ -236,8 +243,8 @@ class _Strings:
 
     def __init__(self, arrays: Arrays, name: str, release: int, rows: NDArray[np.int64]) -> None:
         self._text = arrays[f"{name}_text"]
-        self._bounds = np.cumsum(arrays[f"{name}_lengths"])
-        self._items = np.cumsum(arrays[f"{name}_item_steps"][release])[rows]
+        self._bounds = np.cumsum(arrays[f"{name}_lengths"], dtype=np.int32)
+        self._items = np.cumsum(arrays[f"{name}_item_steps"][release], dtype=np.int32)[rows]
 
     @staticmethod
     def pack(name: str, releases: Sequence[Sequence[str]]) -> Arrays:
@@ -252,5 +259,5 @@ class _Strings:
         }
 
     def __getitem__(self, position: int) -> str:
-        item = self._items[position]
-        return str(self._text.data[self._bounds[item] : self._bounds[item + 1]], "utf-8")
+        item, bounds = self._items.item(position), self._bounds
+        return str(self._text[bounds.item(item) : bounds.item(item + 1)], "utf-8")

@@ -92,7 +92,8 @@ class Records(Generic[T]):
         return self._decoder.decode(self._text[self._bounds[row] : self._bounds[row + 1]])
 
     def __iter__(self) -> Iterator[T]:
-        return map(self.__getitem__, range(len(self._keys)))
+        bounds, text = self._bounds.tolist(), self._text
+        return map(self._decoder.decode, map(text.__getitem__, map(slice, bounds, bounds[1:])))
 
     def get(self, key: str) -> T | None:
         row = position_in(self._keys, key)

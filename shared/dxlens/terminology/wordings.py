@@ -1,6 +1,5 @@
 """Which words name which ICD-10-CM code, by the two indexes and the inclusion terms."""
 
-from collections.abc import Iterator
 from enum import IntEnum
 from functools import cache
 from typing import Any
@@ -48,9 +47,9 @@ class Wording(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, 
     manifestation: str = ""
 
 
-def all_wordings() -> Iterator[Wording]:
-    """In order of their codes."""
-    return iter(_records())
+def all_wordings() -> list[Wording]:
+    """In order of their codes. Unlike the others, this keeps nothing in memory."""
+    return list(Records(official.arrays("wordings"), Wording))
 
 
 def wordings_of(prefix: str) -> list[Wording]:

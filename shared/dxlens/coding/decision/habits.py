@@ -1,8 +1,6 @@
 """Codes that a site's billing taught, held against what the note says."""
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
-from operator import or_
 
 from dxlens.api.predictions import Flag
 from dxlens.coding.candidate import Candidate
@@ -10,7 +8,7 @@ from dxlens.coding.code_groups import CATEGORY_LENGTH
 from dxlens.coding.decision.site import Replacement
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.findings import Finding
-from dxlens.coding.picking.statement import Statement
+from dxlens.coding.picking.statement import Statement, joined
 from dxlens.coding.profiles import Profile
 from dxlens.nlp.reading import Assertion
 
@@ -86,14 +84,14 @@ def _is_contradicted(encounter: Encounter, profile: Profile, findings: Sequence[
     )
 
 
-def _statements(findings: Sequence[Finding]) -> set[Statement]:
-    return {finding.statement for finding in findings if finding.statement}
+def _statements(findings: Sequence[Finding]) -> list[Statement]:
+    return [finding.statement for finding in findings if finding.statement]
 
 
 def _unstated(encounter: Encounter, profile: Profile, findings: Sequence[Finding]) -> list[str]:
     """The words of the code's title that none of the findings supports."""
     statements = _statements(findings)
-    return encounter.picker.unstated(reduce(or_, statements), profile) if statements else []
+    return encounter.picker.unstated(joined(statements), profile) if statements else []
 
 
 def _flag(encounter: Encounter, learned: Candidate, findings: Sequence[Finding]) -> None:

@@ -1,11 +1,17 @@
 """Abbreviations that are mostly something else, and a diagnosis only as an entry of a list."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.details.sentences import NoteText
 from dxlens.nlp.reading import Section
 from dxlens.nlp.tokenizer import flags as f
+
+if TYPE_CHECKING:
+    from dxlens.coding.findings import Finding
 
 _ABBREVIATIONS = Phrases(
     {
@@ -24,15 +30,20 @@ _LISTS_OF_DIAGNOSES = (Section.NONE, Section.BACKGROUND, Section.SUMMARY)
 _NEIGHBOUR = 3
 
 
-def listed_abbreviations(text: NoteText, named: Sequence[int]) -> Iterator[Match[str]]:
-    """named: the tokens of the note's other diagnoses. "PMH: RA, gout" has one, "98% RA" none."""
-    tokens = set(named)
-    for match in _ABBREVIATIONS.find(text):
-        at, mention = match.first, match.mention
-        if at in tokens or not mention.text.isupper() or mention.section not in _LISTS_OF_DIAGNOSES:
-            continue
+def listed_abbreviations(text: NoteText, named: Sequence[Finding]) -> Iterator[Match[str]]:
+    """named: the note's other diagnoses. "PMH: RA, gout" has one, and "98% RA" has none."""
+    entries = [
+        match
+        for match in _ABBREVIATIONS.find(text)
+        if match.mention.text.isupper()
+        and match.mention.section in _LISTS_OF_DIAGNOSES
+        and _is_an_entry(text, match.first)
+    ]
+    tokens = {at for each in named for at in range(each.first, each.after)} if entries else set()
+    for match in entries:
+        at = match.first
         among_diagnoses = not tokens.isdisjoint(range(at - _NEIGHBOUR, at + _NEIGHBOUR + 1))
-        if _is_an_entry(text, at) and (among_diagnoses or mention.section is Section.SUMMARY):
+        if at not in tokens and (among_diagnoses or match.mention.section is Section.SUMMARY):
             yield match
 
 

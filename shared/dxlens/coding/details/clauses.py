@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from dxlens.coding.details.thesaurus import Link, Term, thesaurus
-from dxlens.coding.notes import ASSERTIONS
+from dxlens.coding.details.thesaurus import AND, WITH, WITHOUT, Link, Term, thesaurus
+from dxlens.coding.notes import ASSERTIONS, NEGATED, PRESENT
 from dxlens.nlp.reading import Assertion
 from dxlens.nlp.tokenizer import flags as f
 
@@ -59,82 +60,88 @@ def parse(sentence: Sentence) -> list[Clause]:
     written = text.written(start, sentence.after)
     upcoming = iter(sentence.findings)
     finding = next(upcoming, None)
-    clause = Clause(Link.AND)
-    clauses, without = [clause], False
+    clause = Clause(AND)
+    clauses, without, after = [clause], False, start
     waiting: list[Word] = []  # The words that have met no noun yet.
-    for first, after, (stems, implied, link) in _terms(sentence, written):
-        no_noun = written[after - 1].endswith(_NO_NOUN, 2) or _is_a_duration(written, first)
-        first, after = start + first, start + after
+    for term in _terms(sentence, written):
+        first, stems, link = after, term.words, term.link
+        after += term.length
         while finding and finding.after <= first:
             finding = next(upcoming, None)
         inside = finding if finding and finding.first < after else None
-        goes_on = inside is not None and inside.first < first
         punctuated = flags[first] & _ENDS_CLAUSE
         if link or punctuated:
+            goes_on = inside is not None and inside.first < first
             if not goes_on:
                 clause = _next_clause(clause, None if inside else link)
                 clauses.append(clause)
             # A phrase may hold its own denial, as "migraine without aura, intractable" does.
             still_listing = goes_on and adjectives.isdisjoint(stems)
-            if link not in (None, Link.AND) or (punctuated and not still_listing):
-                without = link is Link.WITHOUT
-        if punctuated or not stems or (no_noun and not inside):
+            if (link and link is not AND) or (punctuated and not still_listing):
+                without = link is WITHOUT
+        if waiting and (
+            punctuated or not stems or not (inside or _may_be_noun(written, first - start, term))
+        ):
             waiting = []
         if not stems:
             continue
         if inside:
             without = without or stems == _NOT
-            assertion = Assertion.NEGATED if without and goes_on else inside.mention.assertion
+            assertion = NEGATED if without and inside.first < first else inside.mention.assertion
+            owner = inside.words
+            if inside not in clause.findings:
+                clause.findings.append(inside)
         else:
-            assertion = Assertion.NEGATED if without else ASSERTIONS[assertions[first]]
-        if stems[0] not in adjectives:
+            owner, assertion = clause.words, NEGATED if without else ASSERTIONS[assertions[first]]
+        if waiting and stems[0] not in adjectives:
             for word in waiting:
                 word.noun = stems[0]
             waiting = []
-        owner = inside.words if inside else clause.words
-        for place, stem in enumerate(stems + implied):
-            word = Word(stem, first, after, assertion, place >= len(stems))
-            owner.append(word)
+        for stem in stems:
+            owner.append(word := Word(stem, first, after, assertion))
             waiting.append(word)
-        if inside and inside not in clause.findings:
-            clause.findings.append(inside)
+        for stem in term.implied:
+            owner.append(word := Word(stem, first, after, assertion, True))
+            waiting.append(word)
     return _limit_denials([each for each in clauses if each.words or each.findings])
 
 
-def _terms(sentence: Sentence, written: list[str]) -> list[tuple[int, int, Term]]:
+def _terms(sentence: Sentence, written: list[str]) -> list[Term]:
     """The thesaurus's terms, but for the few that hang on their capitals or their neighbours."""
     known = thesaurus()
     stems = list(map(known.stem, written))
-    terms = known.read(stems)
     if "right" in stems and "left" in stems:
         # In "on the right, left is clear", the two sides are no pair.
         flags = sentence.note_text.flags[sentence.first : sentence.after]
         cuts = [0, *(at for at, flag in enumerate(flags) if at and flag & f.COMMA), len(stems)]
-        terms = [
-            (start + first, start + after, term)
-            for start, end in pairwise(cuts)
-            for first, after, term in known.read(stems[start:end])
-        ]
-    if (
-        "both" in stems
-        or not known.in_capitals.keys().isdisjoint(written)
-        or "L" in written
-        or "R" in written
-    ):
-        for at, (first, after, _) in enumerate(terms):
-            letters = written[first] if after - first == 1 else ""
-            if stems[first] == "both" and not _means_both_sides(stems[after:], written[after:]):
-                terms[at] = first, after, Term()
-            elif letters in _SIDE_LETTERS and _stands_for_side(sentence, sentence.first + first):
-                terms[at] = first, after, _SIDE_LETTERS[letters]
-            elif letters in known.in_capitals:
-                terms[at] = first, after, known.in_capitals[letters]
+        terms = [term for start, end in pairwise(cuts) for term in known.read(stems[start:end])]
+    else:
+        terms = known.read(stems)
+    if "both" not in stems and _by_capitals().isdisjoint(written):
+        return terms
+    after = 0
+    for at, term in enumerate(terms):
+        first, after = after, after + term.length
+        letters = written[first] if term.length == 1 else ""
+        if stems[first] == "both" and not _means_both_sides(stems[after:], written[after:]):
+            terms[at] = Term(length=term.length)
+        elif letters in _SIDE_LETTERS and _stands_for_side(sentence, sentence.first + first):
+            terms[at] = _SIDE_LETTERS[letters]
+        elif letters in known.in_capitals:
+            terms[at] = known.in_capitals[letters]
     return terms
 
 
-def _is_a_duration(written: list[str], at: int) -> bool:
-    """In "remission 14 months", the months are not what "remission" describes."""
-    return written[at].isdigit() and "".join(written[at + 1 : at + 2]) in _DURATIONS
+@cache
+def _by_capitals() -> frozenset[str]:
+    return frozenset(_SIDE_LETTERS).union(thesaurus().in_capitals)
+
+
+def _may_be_noun(written: list[str], first: int, term: Term) -> bool:
+    if written[first + term.length - 1].endswith(_NO_NOUN, 2):
+        return False
+    # In "remission 14 months", the months are not what "remission" describes.
+    return not (written[first].isdigit() and "".join(written[first + 1 : first + 2]) in _DURATIONS)
 
 
 def _means_both_sides(stems: list[str], written: list[str]) -> bool:
@@ -155,20 +162,19 @@ def _stands_for_side(sentence: Sentence, token: int) -> bool:
 
 
 def _next_clause(previous: Clause, link: Link | None) -> Clause:
-    if link not in (None, Link.AND):
+    if link and link is not AND:
         return Clause(link, opens_link=True)
     if not (previous.words or previous.findings):
         return Clause(previous.link, previous.opens_link)
     # "With A, B and C" is one list. The assertion kernel decides how far a "without" reaches.
-    return Clause(Link.WITH if previous.link is Link.WITH else link or Link.AND)
+    return Clause(WITH if previous.link is WITH else AND)
 
 
 def _limit_denials(clauses: list[Clause]) -> list[Clause]:
     """In "without bleeding, severe", the "without" does not reach the adjective."""
-    adjectives = thesaurus().adjectives
     for before, clause in pairwise(clauses):
-        follows_denial = before.link is Link.WITHOUT and not (clause.findings or clause.opens_link)
-        if follows_denial and all(word.stem in adjectives for word in clause.words):
+        follows_denial = before.link is WITHOUT and not (clause.findings or clause.opens_link)
+        if follows_denial and all(word.stem in thesaurus().adjectives for word in clause.words):
             for word in clause.words:
-                word.assertion = Assertion.PRESENT
+                word.assertion = PRESENT
     return clauses

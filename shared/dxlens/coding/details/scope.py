@@ -4,15 +4,26 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
-from itertools import takewhile
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+import msgspec
 
 from dxlens.coding.code_groups import CATEGORY_LENGTH, group
 from dxlens.coding.details.clauses import Clause, Word
 from dxlens.coding.details.sentences import Sentence
-from dxlens.coding.details.thesaurus import Link, Words, thesaurus, words
-from dxlens.coding.notes import Mention
+from dxlens.coding.details.thesaurus import (
+    AFTER,
+    BUT,
+    DUE_TO,
+    NO_WORDS,
+    NOT_DUE_TO,
+    WITH,
+    Words,
+    thesaurus,
+    words,
+)
+from dxlens.coding.notes import HISTORICAL, NEGATED, PRESENT, UNCERTAIN, Mention
 from dxlens.nlp.reading import Assertion, Section
 from dxlens.nlp.tokenizer.flags import COLON
 
@@ -31,12 +42,14 @@ _DISCUSSED = 3
 _CORRECTS = re.compile(
     r"\b(?:now(?: at| in)?|correction|sorry|i mean|(?:worsened|progressed|advanced|improved) to)$"
 )
-_CAUSES = (Link.DUE_TO, Link.AFTER)
+_MAY_CORRECT = re.compile("now|correction|sorry|mean|worsened|progressed|advanced|improved")
+_CAUSES = (DUE_TO, AFTER)
 # Here a short sentence goes on about the diagnosis before it.
-_LISTING = (Section.NONE, Section.SUMMARY, Section.REASONING, Section.COMPLAINT)
+_LISTING = frozenset({Section.NONE, Section.SUMMARY, Section.REASONING, Section.COMPLAINT})
+_MEASURES = group("Z68")
 
 
-class Relation(NamedTuple):
+class Relation(msgspec.Struct):
     """Another finding of the sentence. stated: the note links the two, and not only lists them."""
 
     finding: Finding
@@ -56,31 +69,31 @@ class Scope:
 
     def __init__(self, finding: Finding, inpatient: bool) -> None:
         self.finding = finding
-        self.sentence = finding.sentence
-        self._counted = {Assertion.PRESENT, Assertion.HISTORICAL, finding.mention.assertion}
-        if inpatient:
-            self._counted.add(Assertion.UNCERTAIN)
+        self.sentence = sentence = finding.sentence
+        self._counted = _counted(finding.mention.assertion, inpatient)
         self.close: set[str] = set()
         self.denied: dict[str, Word] = {}
         self.cause_words: dict[str, Word] = {}
         self.causes: list[Finding] = []
         self.not_causes: list[Finding] = []
         self.others: list[Relation] = []
-        clauses = self.sentence.clauses
+        clauses = sentence.clauses
         self.said: dict[str, Word] = {}
         self.take(finding.words, rivals_too=True)
         self.is_a_cause = False
         self.attributes: set[str] = set()
-        self.in_clause: Words = frozenset()
+        self.in_clause = NO_WORDS
         self.phrase: Words = frozenset(self.said)
-        place = next((at for at, each in enumerate(clauses) if finding in each.findings), None)
-        if place is not None:
-            self._read_own_clause(clauses[place])
-            self._read_later_clauses(clauses[place + 1 :])
-            self._read_earlier_clauses(clauses[:place], clauses[place])
-            self._take_corrections()
-            self._read_next_sentences()
-            self._read_the_discussion()
+        for place, clause in enumerate(clauses):
+            if finding in clause.findings:
+                self._read_own_clause(clause)
+                self._read_later_clauses(clauses[place + 1 :])
+                self._read_earlier_clauses(clauses[:place], clause)
+                self._take_corrections()
+                if finding.mention.section in _LISTING:
+                    self._read_next_sentences()
+                    self._read_the_discussion()
+                break
 
     def says(self, text: str) -> bool:
         """Whether all these words are said of it."""
@@ -124,30 +137,41 @@ class Scope:
     def affirms(self, finding: Finding) -> bool:
         """Whether another finding is asserted firmly enough to bear on this one."""
         asserted = finding.mention.assertion
-        if asserted is Assertion.HISTORICAL and self.finding.mention.assertion is not asserted:
+        if asserted is HISTORICAL and self.finding.mention.assertion is not asserted:
             return finding.code.chronic
         return asserted in self._counted
 
     def take(self, said: Iterable[Word], close: bool = False, rivals_too: bool = False) -> None:
         """Add words, less those that a nearer word rules out: a second side, a second stage."""
-        rivals = {} if rivals_too else thesaurus().rivals
-        nearer = self.said.keys()
+        rivals, nearer, counted = thesaurus().rivals, self.said, self._counted
         for word in said:
             stem = word.stem
-            if word.assertion is Assertion.NEGATED:
+            if word.assertion is NEGATED:
                 self.denied.setdefault(stem, word)
-            elif word.assertion in self._counted and stem not in self.said:
-                if stem in rivals and not nearer.isdisjoint(rivals[stem]):
+            elif word.assertion in counted and stem not in nearer:
+                if stem in rivals and not rivals_too and not rivals[stem].isdisjoint(nearer):
                     continue
-                self.said[stem] = word
+                nearer[stem] = word
                 if close:
                     self.close.add(stem)
 
+    def _take_denials(self, said: list[Word]) -> None:
+        for word in said:
+            if word.assertion is NEGATED:
+                self.denied.setdefault(word.stem, word)
+
     def _is_another_condition(self, other: Finding) -> bool:
         """The two phrases of "embolism and thrombosis of a vein" name one condition."""
-        is_a_measure = other.named.code in group("Z68")
-        is_another = not (other.is_vague or is_a_measure) and other.named is not self.finding.named
-        return is_another and self.affirms(other)
+        if other.is_vague or other.named is self.finding.named or other.named.code in _MEASURES:
+            return False
+        return self.affirms(other)
+
+    def _next_condition(self) -> Finding | None:
+        """The first other condition that follows it in its sentence."""
+        for other in self.sentence.findings:
+            if other.first > self.finding.first and self._is_another_condition(other):
+                return other
+        return None
 
     def _find(self, stem: str) -> Word | None:
         for known in (self.said, self.denied, self.cause_words):
@@ -158,46 +182,56 @@ class Scope:
         return next(said, None) or self.nearby.get(stem)
 
     def _read_own_clause(self, clause: Clause) -> None:
-        finding = self.finding
-        first, after = finding.first - _CLOSE, finding.after + _CLOSE
-        own = [word for word in clause.words if not _is_anothers(word, finding, clause)]
-        self.take((word for word in own if first <= word.first < after), close=True)
-        self.take(word for word in own if first - _FAR <= word.first < after + _FAR)
+        finding, own = self.finding, clause.words
+        is_shared = len(clause.findings) > 1
+        if own:
+            self._take_words_beside(_not_anothers(clause, finding) if is_shared else own)
         self.in_clause = frozenset(self.said)
-        reached = finding.first
-        for word in reversed(own):
-            if word.first < finding.first and word.after >= reached > finding.first - _CLOSE:
-                reached = word.first
-                self.attributes.add(word.stem)
-        for other in clause.findings:
+        for other in clause.findings if is_shared else ():
             if other is not finding:
                 # The first of two findings side by side is the cause, as in "Klebsiella
                 # pneumonia". After "of" or "in", it is the second.
                 gap = max(other.first - finding.after, finding.first - other.after)
                 self._relate(other, gap < _CLOSE, as_cause=gap == (other.first > finding.first))
 
+    def _take_words_beside(self, own: list[Word]) -> None:
+        opening = reached = self.finding.first
+        first, after = opening - _CLOSE, self.finding.after + _CLOSE
+        close, far = [], []
+        for word in own:
+            if first <= word.first < after:
+                close.append(word)
+            elif first - _FAR <= word.first < after + _FAR:
+                far.append(word)
+        self.take(close, close=True)
+        self.take(far)
+        for word in reversed(own):
+            if word.first < opening and word.after >= reached > first:
+                reached = word.first
+                self.attributes.add(word.stem)
+
     def _read_later_clauses(self, clauses: list[Clause]) -> None:
         """Clauses are its own until one brings in another condition."""
         own = linked = True
         past_its_cause = False
         for clause in clauses:
-            if clause.link is Link.BUT or (clause.opens_link and not own):
-                linked = clause.link is Link.WITH and linked
-            if clause.link is Link.NOT_DUE_TO:
+            link = clause.link
+            if link is BUT or (clause.opens_link and not own):
+                linked = link is WITH and linked
+            if link is NOT_DUE_TO:
                 self.not_causes += clause.findings if linked else ()
                 own = False
                 continue
-            is_cause = linked and clause.link in _CAUSES
+            is_cause = linked and link in _CAUSES
             if is_cause:
                 affirmed = (word for word in clause.words if word.assertion in self._counted)
                 self.cause_words |= {word.stem: word for word in affirmed}
             for other in clause.findings:
-                stated = linked and (is_cause or clause.link is Link.WITH)
-                self._relate(other, stated, is_cause)
-            if any(map(self._is_another_condition, clause.findings)):
+                self._relate(other, linked and (is_cause or link is WITH), is_cause)
+            if clause.findings and any(map(self._is_another_condition, clause.findings)):
                 past_its_cause = is_cause and own
                 own = False
-                linked &= clause.link is Link.WITH
+                linked &= link is WITH
             if own and not is_cause and _is_aside(clause):
                 # "Chronic sinusitis, acute" is both.
                 both = len(clause.words) == 1 and clause.words[0].stem in words("acute chronic")
@@ -205,33 +239,36 @@ class Scope:
             elif past_its_cause and not clause.findings and _is_aside(clause):
                 self.take(w for w in clause.words if w.stem not in thesaurus().adjectives)
             else:
-                self.take(word for word in clause.words if word.assertion is Assertion.NEGATED)
+                self._take_denials(clause.words)
 
     def _read_earlier_clauses(self, clauses: list[Clause], own: Clause) -> None:
-        opening = not any(clause.findings for clause in clauses)
-        effects = next((each for each in reversed(clauses) if each.findings), None)
-        for distance, clause in enumerate(reversed(clauses)):
-            if own.link is Link.NOT_DUE_TO:
-                break
+        if not clauses or own.link is NOT_DUE_TO:
+            return
+        with_findings = [clause for clause in reversed(clauses) if clause.findings]
+        # Its link is to the nearest of them.
+        linked = own.link is DUE_TO or own.link is WITH
+        self.is_a_cause = own.link is DUE_TO and bool(with_findings)
+        for clause in with_findings:
             for other in clause.findings:
-                linked = clause is effects and own.link in (Link.DUE_TO, Link.WITH)
                 self._relate(other, linked, as_cause=False)
-                self.is_a_cause |= linked and own.link is Link.DUE_TO
-            if opening and _is_aside(clause):
-                affirmed = (w for w in clause.words if w.assertion is not Assertion.NEGATED)
+            linked = False
+        for distance, clause in enumerate(() if with_findings else reversed(clauses)):
+            if _is_aside(clause):
+                affirmed = [w for w in clause.words if w.assertion is not NEGATED]
                 self.take(affirmed, close=not distance and len(clause.words) <= _CLOSE)
 
     def _take_corrections(self) -> None:
         """In "was stage 2, now stage 3" and "right, correction left", the later word stands."""
-        rivals, text, finding = thesaurus().rivals, self.sentence.note_text, self.finding
-        if rivals.keys().isdisjoint(self.said):
+        known, text, finding = thesaurus(), self.sentence.note_text, self.finding
+        if known.on_an_axis.isdisjoint(self.said):
             return
-        later = (each for each in self.sentence.findings if each.first > finding.first)
-        limit = next((each.first for each in later if self._is_another_condition(each)), None)
+        if not _MAY_CORRECT.search(self.sentence.text.lower()):
+            return
+        rivals, limit = known.rivals, self._next_condition()
         for word in self.sentence.words:
             if word.first < finding.after or word.stem not in rivals or word.stem in self.said:
                 continue
-            if word.assertion is not Assertion.PRESENT or (limit and word.first >= limit):
+            if word.assertion is not PRESENT or (limit and word.first >= limit.first):
                 continue
             if _CORRECTS.search(" ".join(text.written(max(word.first - 3, 0), word.first)).lower()):
                 self.phrase -= rivals[word.stem]
@@ -240,17 +277,16 @@ class Scope:
 
     def _read_next_sentences(self) -> None:
         """Read on in "Gastric ulcer. No bleeding." and "Depression. It is in full remission."."""
-        finding = self.finding
-        if finding.mention.section not in _LISTING:
-            return
-        following = (each for each in self.sentence.findings if each.first > finding.first)
-        last = not any(map(self._is_another_condition, following))
-        for later in takewhile(_is_short, self.sentences_after()):
+        for later in self.sentences_after():
+            if not _is_short(later):
+                break
             if any(self.affirms(each) and not each.is_vague for each in later.findings):
                 break
             for clause in filter(_is_aside, later.clauses):
-                own = [w for w in clause.words if last or w.assertion is Assertion.NEGATED]
-                self.take(own, close=len(later.words) == 1)
+                if self._next_condition():
+                    self._take_denials(clause.words)
+                else:
+                    self.take(clause.words, close=len(later.words) == 1)
                 for other in clause.findings:
                     self._relate(other, stated=False, as_cause=False)
 
@@ -261,9 +297,9 @@ class Scope:
         text, number, course = self.sentence.note_text, self.sentence.number, thesaurus().course
         category = self.finding.named.code[:CATEGORY_LENGTH]
         for later in map(text.sentence, range(number + 1, number + 1 + _DISCUSSED)):
-            if later is None or any(f.mention.section is Section.SUMMARY for f in later.findings):
+            if later is None or text.section_at(later.first) not in _LISTING:
                 break
-            if text.mention(later.first, later.after).section not in _LISTING:
+            if any(f.mention.section is Section.SUMMARY for f in later.findings):
                 break
             for clause in later.clauses:
                 others = (f for f in clause.findings if f.named.code[:CATEGORY_LENGTH] != category)
@@ -272,14 +308,12 @@ class Scope:
                     for each in others
                 ):
                     said = [*clause.words, *(w for each in clause.findings for w in each.words)]
-                    self.take(
-                        w for w in said if w.stem in course and w.assertion is Assertion.PRESENT
-                    )
+                    self.take([w for w in said if w.stem in course and w.assertion is PRESENT])
 
     def _relate(self, other: Finding, stated: bool, as_cause: bool) -> None:
         if not stated and abs(other.first - self.finding.first) > _LONGEST_ASIDE + _FAR:
             return
-        if other.mention.assertion is Assertion.NEGATED:
+        if other.mention.assertion is NEGATED:
             self.denied |= {word.stem: word for word in other.words if not word.implied}
         elif self.affirms(other):
             self.others.append(Relation(other, stated))
@@ -287,28 +321,38 @@ class Scope:
                 self.causes.append(other)
 
 
-def _is_anothers(word: Word, finding: Finding, clause: Clause) -> bool:
+@cache
+def _counted(own: Assertion, inpatient: bool) -> frozenset[Assertion]:
+    """The assertions of the words that may describe a finding."""
+    return frozenset({PRESENT, HISTORICAL, own, UNCERTAIN if inpatient else own})
+
+
+def _not_anothers(clause: Clause, finding: Finding) -> list[Word]:
+    adjectives = thesaurus().adjectives
+    return [
+        w for w in clause.words if not (w.stem in adjectives and _is_anothers(w, finding, clause))
+    ]
+
+
+def _is_anothers(adjective: Word, finding: Finding, clause: Clause) -> bool:
     """An adjective or a side belongs to the next finding of its clause, or else to the last."""
-    if len(clause.findings) == 1 or word.stem not in thesaurus().adjectives:
-        return False
-    following = (each for each in clause.findings if each.first > word.first and not each.is_vague)
+    following = (f for f in clause.findings if f.first > adjective.first and not f.is_vague)
     owner = next(following, None)
     if owner is None or owner is finding:
         return False
     # In "left leg MRSA abscess", both take it.
-    return not word.first < finding.first or word.stem not in thesaurus().sides
+    return not adjective.first < finding.first or adjective.stem not in thesaurus().sides
 
 
 def _is_aside(clause: Clause) -> bool:
     """Whether a clause with no condition of its own may describe the one beside it."""
-    said = [word for word in clause.words if not word.implied]
-    stems = {word.stem for word in said}
+    known, stems = thesaurus(), [word.stem for word in clause.words if not word.implied]
     # "Last exacerbation 2 years ago" tells of another time.
-    is_past = "ago" in stems and not stems.isdisjoint(thesaurus().course)
-    return len(said) <= _LONGEST_ASIDE and thesaurus().normal.isdisjoint(stems) and not is_past
+    is_past = "ago" in stems and not known.course.isdisjoint(stems)
+    return len(stems) <= _LONGEST_ASIDE and known.normal.isdisjoint(stems) and not is_past
 
 
 def _is_short(sentence: Sentence) -> bool:
     """One with a colon has a label, and so a subject, of its own."""
     flags = sentence.note_text.flags[sentence.first + 1 : sentence.after + 1]
-    return len(flags) <= _LONGEST_ASIDE and not any(flag & COLON for flag in flags)
+    return len(flags) <= _LONGEST_ASIDE and not any(map(COLON.__and__, flags))

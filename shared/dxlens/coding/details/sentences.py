@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from functools import cached_property
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dxlens.coding.details.clauses import Clause, Word, parse
 from dxlens.coding.notes import ASSERTIONS, SECTIONS, Mention, ScoredNote
+from dxlens.nlp.reading import Section
 from dxlens.nlp.tokenizer import flags as f
 
 if TYPE_CHECKING:
@@ -19,8 +18,8 @@ if TYPE_CHECKING:
 
 # Text with no punctuation is cut at this many tokens, which keeps the work linear.
 LONGEST_SENTENCE = 96
-SIEVE = 0xFFFF
 
+_FIRST = attrgetter("first")
 _ENDS_SENTENCE = f.SENTENCE | f.ITEM
 _ENDS_ITEM = f.LINE | f.PARAGRAPH | f.BULLET | f.ITEM
 
@@ -58,9 +57,10 @@ class Sentence:
     def words(self) -> list[Word]:
         """All its words, those of its findings too, in order."""
         if self._words is None:
-            said = [word for clause in self.clauses for word in clause.words]
-            said += [word for finding in self.findings for word in finding.words]
-            self._words = sorted(said, key=attrgetter("first"))
+            said: list[Word] = []
+            for owner in (*self.clauses, *self.findings):
+                said += owner.words  # type: ignore[attr-defined]
+            self._words = sorted(said, key=_FIRST)
         return self._words
 
 
@@ -74,23 +74,19 @@ class NoteText:
         self.starts: list[int] = tokens["start"].tolist()
         self.ends: list[int] = tokens["end"].tolist()
         self.flags: list[int] = tokens["flags"].tolist()
-        self.assertions: list[int] = tokens["assertion"].tolist()
-        self.hashes = np.ascontiguousarray(tokens["hash"])
-        self._sections = tokens["section"]
+        self.assertions = tokens["assertion"].astype(np.uint8).tobytes()
+        self._sections = tokens["section"].astype(np.uint8).tobytes()
         self._bounds = _sentence_bounds(tokens["flags"])
-        self._sentences: dict[int, Sentence] = {}
+        self._sentences: list[Sentence | None] = [None] * (len(self._bounds) - 1)
 
     def sentence(self, number: int) -> Sentence | None:
-        if not 0 <= number < len(self._bounds) - 1:
+        if not 0 <= number < len(self._sentences):
             return None
-        if number not in self._sentences:
-            self._sentences[number] = Sentence(self, number, *self._bounds[number : number + 2])
-        return self._sentences[number]
+        return self._sentences[number] or self._new_sentence(number)
 
     def sentence_at(self, token: int) -> Sentence:
-        sentence = self.sentence(bisect_right(self._bounds, token) - 1)
-        assert sentence is not None
-        return sentence
+        number = bisect_right(self._bounds, token) - 1
+        return self._sentences[number] or self._new_sentence(number)
 
     def sentence_of(self, mention: Mention) -> Sentence:
         return self.sentence_at(bisect_right(self.ends, mention.start))
@@ -101,38 +97,29 @@ class NoteText:
         return self.mention(first, max(bisect_left(self.starts, end), first + 1))
 
     def written(self, first: int, after: int) -> list[str]:
-        text = self.note.text
-        bounds = zip(self.starts[first:after], self.ends[first:after], strict=True)
-        return [text[start:end] for start, end in bounds]
+        text, starts, ends = self.note.text, self.starts, self.ends
+        return [text[starts[at] : ends[at]] for at in range(first, min(after, len(starts)))]
 
     def findings_between(self, first: int, after: int) -> list[Finding]:
-        low = bisect_left(self._firsts, first)
-        return self.findings[low : bisect_left(self._firsts, after, low)]
+        low = bisect_left(self.findings, first, key=_FIRST)
+        return self.findings[low : bisect_left(self.findings, after, low, key=_FIRST)]
+
+    def section_at(self, token: int) -> Section:
+        return SECTIONS[self._sections[token]]
 
     def mention(self, first: int, after: int) -> Mention:
         """The words from one token up to another, asserted as the first is."""
-        assertion = ASSERTIONS[self.assertions[first]]
-        section = SECTIONS[self._sections.item(first)]
+        assertion, section = ASSERTIONS[self.assertions[first]], SECTIONS[self._sections[first]]
         return Mention(self.note, self.starts[first], self.ends[after - 1], assertion, section)
 
-    @cached_property
-    def sieve_keys(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """For each token, its key and that of the pair that it starts, as `Phrases` sifts them."""
-        pairs = pair_key(self.hashes, np.roll(self.hashes, -1))
-        return (self.hashes & SIEVE).astype(np.intp), pairs.astype(np.intp)
-
-    @cached_property
-    def _firsts(self) -> list[int]:
-        return [finding.first for finding in self.findings]
-
-
-def pair_key(first: Any, second: Any) -> Any:
-    """Of two hashes, or of two arrays of them."""
-    return (first ^ second >> 16) & SIEVE
+    def _new_sentence(self, number: int) -> Sentence:
+        sentence = Sentence(self, number, self._bounds[number], self._bounds[number + 1])
+        self._sentences[number] = sentence
+        return sentence
 
 
 def _sentence_bounds(flags: np.ndarray) -> list[int]:
-    ends = [*(np.flatnonzero(flags[1:] & _ENDS_SENTENCE) + 1).tolist(), len(flags)]
+    ends = [*((flags[1:] & _ENDS_SENTENCE).nonzero()[0] + 1).tolist(), len(flags)]
     bounds = [0]
     for end in ends if len(flags) else ():
         if end - bounds[-1] > LONGEST_SENTENCE:

@@ -7,13 +7,15 @@ ICD's words, on top of the lexicon's `equivalents.tsv`.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import compress, count, pairwise
 from typing import NamedTuple
 
+import msgspec
 import Stemmer
+from msgspec.structs import replace
 
 from dxlens.coding.code_groups import CodeGroup, group
 from dxlens.terminology.fixed_tables import read_fixed
@@ -22,6 +24,7 @@ from dxlens.terminology.wording_tables import phrases_in
 from dxlens.terminology.words import words_of
 
 Words = frozenset[str]
+NO_WORDS: Words = frozenset()
 
 _NON = "non"
 # A stemmer would make "peritonitis" the same as "peritoneal".
@@ -40,15 +43,17 @@ class Link(Enum):
     BUT = "but"
 
 
-_LINKS = {link.value: link for link in Link} | {"or": Link.AND, "before": Link.BUT}
+AND, WITH, WITHOUT, DUE_TO, NOT_DUE_TO, AFTER, BUT = Link
+_LINKS = {link.value: link for link in Link} | {"or": AND, "before": BUT}
 
 
-class Term(NamedTuple):
-    """What one or more written words come to. `implied` are the words that they also state."""
+class Term(msgspec.Struct, frozen=True, gc=False):
+    """What `length` written words come to. `implied` are the words that they also state."""
 
     words: tuple[str, ...] = ()
     implied: tuple[str, ...] = ()
     link: Link | None = None
+    length: int = 1
 
 
 class LocalMeaning(NamedTuple):
@@ -64,7 +69,8 @@ class Thesaurus:
 
     adjectives: everyday words, which describe a condition only where they describe nothing else.
     course: the words for a type, a stage or a turn for the worse, which hold across sentences.
-    rivals: for a word such as "left", the words that rule it out.
+    no_nouns: the adjectives and the empty words.
+    rivals: for a word such as "left", the words that rule it out. on_an_axis: all such words.
     """
 
     def __init__(self, rows: list[dict[str, str]]) -> None:
@@ -81,6 +87,7 @@ class Thesaurus:
         self._terms: dict[tuple[str, ...], Term] = {}
         self._longest: dict[tuple[str, ...], int] = {}
         self._implied: dict[str, tuple[str, ...]] = {}
+        self._implying = NO_WORDS
         self.in_capitals: dict[str, Term] = {}
         self._single = lru_cache(maxsize=1 << 16)(self._term_of_stem)
         self._add_equivalents(
@@ -98,7 +105,9 @@ class Thesaurus:
             for word in axis:
                 self.rivals[word] |= axis - {word}
         self.rivals = dict(self.rivals)
-        self.adjectives = self._words_in(by_role["adjective"]).union(self.rivals)
+        self.on_an_axis = frozenset(self.rivals)
+        self.adjectives = self._words_in(by_role["adjective"]) | self.on_an_axis
+        self.no_nouns = self.adjectives | self.empty
         self.presumed = [(group(r["codes"]), self._words_in([r])) for r in by_role["presumed"]]
         self.local_meanings = [
             LocalMeaning(group(row["codes"]), self.words(phrase), self.words(row["meaning"]))
@@ -106,50 +115,59 @@ class Thesaurus:
             for phrase in (phrases_in(row["words"]) if row["codes"] else ())
         ]
 
-    def read(self, stems: Sequence[str]) -> list[tuple[int, int, Term]]:
-        """Each term, with its first stem and the one after its last. The longest term wins."""
-        size = len(stems)
-        found = list(zip(range(size), range(1, size + 1), map(self._single, stems), strict=True))
-        pairs = enumerate(pairwise(stems))
-        openings = [at for at, pair in pairs if pair in self._longest or pair[0] == _NON]
+    def read(self, stems: Sequence[str]) -> list[Term]:
+        """The terms that these stems make, in order. The longest term wins."""
+        terms = list(map(self._single, stems))
+        openings = [*compress(count(), map(self._longest.__contains__, pairwise(stems)))]
+        if _NON in stems:
+            openings = sorted({*openings, *(at for at, s in enumerate(stems[:-1]) if s == _NON)})
         reached = merged = 0
         for at in openings:
             if at >= reached and (longer := self._longer_term(stems, at)):
-                reached = longer[1]
-                found[at - merged : reached - merged] = [longer]
-                merged += reached - at - 1
-        return found
+                reached = at + longer.length
+                terms[at - merged : reached - merged] = [longer]
+                merged += longer.length - 1
+        return terms
 
-    def _longer_term(self, stems: Sequence[str], at: int) -> tuple[int, int, Term] | None:
+    def _longer_term(self, stems: Sequence[str], at: int) -> Term | None:
         longest = self._longest.get((stems[at], stems[at + 1]), 0)
         for after in range(min(len(stems), at + longest), at + 1, -1):
             if term := self._terms.get(tuple(stems[at:after])):
-                return at, after, term
-        return (at, at + 2, self._single(_NON + stems[at + 1])) if stems[at] == _NON else None
+                return term
+        return replace(self._single(_NON + stems[at + 1]), length=2) if stems[at] == _NON else None
 
     def terms(self, written: Iterable[str]) -> list[Term]:
-        return [term for _, _, term in self.read(list(map(self.stem, written)))]
+        return self.read(list(map(self.stem, written)))
 
     def words(self, text: str) -> Words:
-        return frozenset(self._ordered_words(text))
+        return self.words_in(words_of(text))
+
+    def words_in(self, written: Iterable[str]) -> Words:
+        return frozenset([word for term in self.terms(written) for word in term.words])
 
     def names_a_site(self, stems: Sequence[str]) -> bool:
         """Whether these start with a body part or a side, as after the "both" of "both knees"."""
-        said = (word for _, _, term in self.read(stems) for word in term.words)
+        said = (word for term in self.read(stems) for word in term.words)
         first = next((word for word in said if word not in self.adjectives), None)
         return first in self.sites or first == "side"
 
+    def implied_by(self, words: Words) -> Words:
+        """A heel is part of a foot."""
+        return NO_WORDS.union(*map(self._implied.__getitem__, words & self._implying))
+
     def with_implied(self, words: Iterable[str]) -> Words:
-        """These words, and all that they imply: a heel is part of a foot."""
-        return _extended(frozenset(words), self._implied)
+        said = frozenset(words)
+        return said if said.isdisjoint(self._implying) else said | self.implied_by(said)
 
     def with_rivals(self, words: Words) -> Words:
-        return _extended(words, self.rivals)
+        return words.union(*map(self.rivals.__getitem__, words & self.on_an_axis))
 
     def opposites(self, said: Iterable[str], denied: Iterable[str]) -> tuple[Words, Words]:
         """ "Not displaced" says "nondisplaced", and that denies "displaced": both further sets."""
-        negatives = (word.removeprefix(_NON) for word in said if word.startswith(_NON))
-        return frozenset(_NON + word for word in denied), frozenset(negatives)
+        negatives = NO_WORDS
+        if _NON in "".join(said):
+            negatives = frozenset(w.removeprefix(_NON) for w in said if w.startswith(_NON))
+        return frozenset(map(_NON.__add__, denied)), negatives
 
     def _stem(self, written: str) -> str:
         word = "".join(words_of(written))
@@ -162,7 +180,7 @@ class Thesaurus:
 
     def _term_of_stem(self, stem: str) -> Term:
         term = self._terms.get((stem,)) or Term((stem,))
-        return term._replace(implied=self._implied_by(term.words))
+        return replace(term, implied=self._implied_by(term.words))
 
     def _implied_by(self, words: Iterable[str]) -> tuple[str, ...]:
         return tuple(each for word in words for each in self._implied.get(word, ()))
@@ -178,7 +196,7 @@ class Thesaurus:
         if phrase.isupper() and len(stems) == 1:
             self.in_capitals[phrase] = term
             return
-        self._terms[stems] = term
+        self._terms[stems] = replace(term, length=len(stems))
         if len(stems) > 1:
             self._longest[stems[:2]] = max(len(stems), self._longest.get(stems[:2], 0))
         self._single.cache_clear()
@@ -190,7 +208,7 @@ class Thesaurus:
                 if row["role"] == "filler":
                     self._define(phrase, Term())
                 elif row["role"] == "link":
-                    self._define(phrase, Term(link=_LINKS.get(row["meaning"], Link.AND)))
+                    self._define(phrase, Term(link=_LINKS.get(row["meaning"], AND)))
                 elif row["meaning"]:
                     meanings[phrase] = row["meaning"]
         # A meaning may be put in words that have equivalents themselves, so read them twice.
@@ -214,16 +232,12 @@ class Thesaurus:
             while further := {each for one in implied for each in direct.get(one, ())} - implied:
                 implied |= further
             self._implied[word] = tuple(sorted(implied - {word}))
+        self._implying = frozenset(self._implied)
         for phrase, term in expressions:
             self._define(phrase, term)
         for terms in (self._terms, self.in_capitals):
             for key, term in terms.items():
-                terms[key] = term._replace(implied=self._implied_by(term.words))  # type: ignore[index]
-
-
-def _extended(words: Words, more: Mapping[str, Iterable[str]]) -> Words:
-    found = more.keys() & words
-    return words.union(*map(more.__getitem__, found)) if found else words
+                terms[key] = replace(term, implied=self._implied_by(term.words))  # type: ignore[index]
 
 
 def _listed(rows: list[dict[str, str]]) -> list[str]:

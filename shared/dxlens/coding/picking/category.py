@@ -3,50 +3,65 @@
 from __future__ import annotations
 
 import re
-from functools import cache, cached_property
+from functools import cache
 
 from dxlens.coding.code_groups import CATEGORY_LENGTH
-from dxlens.coding.details.thesaurus import Words, thesaurus, words
-from dxlens.coding.picking.descriptions import Description, describe_title
+from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus, words
+from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.entries import Entry, entry_table
 from dxlens.coding.picking.episodes import without_episode
-from dxlens.coding.picking.statement import NO_WORDS
 from dxlens.terminology.code_set import CodeSet
 
 # Among the accompanying words, this marks a complication of a named kind that has no code.
 OTHER = frozenset(["other"])
 _PARTS = re.compile(r",| of ")
-_OTHER = re.compile(r"\bother\b(?! and unspecified)")
+_OTHER = re.compile(r"\b[Oo]ther\b(?! and unspecified)")
 
 
 class Node:
     """A code or a heading, short of any seventh character for the episode of care.
 
+    below: all its subdivisions, and theirs, in order.
     outright: the words that its title claims, and not as one of several choices.
     firm: those, and the ones that its headings pass on.
+    passed_on: those that hold for every subdivision of a heading.
     """
 
-    def __init__(self, code: str, title: str, parent: Node | None) -> None:
-        self.code, self.parent, self._text = code, parent, title.lower()
+    __slots__ = (
+        "below",
+        "category",
+        "code",
+        "default",
+        "firm",
+        "is_leaf",
+        "is_other",
+        "outright",
+        "parent",
+        "passed_on",
+        "title",
+        "vague",
+    )
+
+    def __init__(self, category: Category, code: str, title: str, is_leaf: bool) -> None:
+        self.category, self.code, self.is_leaf, self.default = category, code, is_leaf, self
+        self.parent = parent = category.node_for(code)
         self.title = describe_title(title)
-        self.default, self.is_leaf = self, True
-        self.vague = "unspecified" in self._text
-        self.is_other = bool(_OTHER.search(self._text))
-        self.firm = self.outright = _outright(self.title)
-        if parent:
-            self.firm = self.firm if parent.passed_on <= self.firm else self.firm | parent.passed_on
-            parent.is_leaf = False
+        self.vague = "nspecified" in title
+        self.is_other = "ther" in title and bool(_OTHER.search(title))
+        self.below: tuple[Node, ...] = ()
+        self.outright = self.title.claims.outright
+        inherited = parent.passed_on if parent else NO_WORDS
+        self.firm = self.outright if inherited <= self.outright else self.outright | inherited
+        self.passed_on: Words = NO_WORDS if is_leaf else self._plain_words(title) | inherited
 
     def __repr__(self) -> str:
         return f"<{self.code}>"
 
-    @cached_property
-    def passed_on(self) -> Words:
+    def _plain_words(self, title: str) -> Words:
         """Of "Dislocation and sprain of knee", only the knee holds for every subdivision."""
-        parts = _PARTS.split(self._text)
+        parts = _PARTS.split(title.lower())
         plain = [part for part in parts if " and " not in part and " or " not in part]
-        own = self.outright if plain == parts else _outright(describe_title(",".join(plain)))
-        return own | self.parent.passed_on if self.parent else own
+        return self.outright if plain == parts else describe_title(",".join(plain)).claims.outright
 
 
 class Category:
@@ -62,7 +77,6 @@ class Category:
         self.nodes: dict[str, Node] = {}
         self._add_nodes(code_set)
         self.rows = table.of_category(category)[: None if len(self.nodes) > 1 else 0]
-        self.entries = table.select(self.rows)
         self.presumed = NO_WORDS.union(*(ws for codes, ws in known.presumed if category in codes))
         self.meanings = [each for each in known.local_meanings if category in each.codes]
         titles = [node.title for node in self.nodes.values()]
@@ -74,11 +88,13 @@ class Category:
         )
         self.vocabulary = known.with_rivals(self.words) | OTHER
         self.accompanying = table.accompanying_in(self.rows)
+        self.has_sides = not self.words.isdisjoint(known.sides)
         self.entries_with = cache(self._entries_with)
 
     def node_for(self, code: str) -> Node | None:
         """The code's own node, or that of its nearest heading."""
-        code = without_episode(code)
+        if code not in self.nodes:
+            code = without_episode(code)
         while code not in self.nodes and len(code) > CATEGORY_LENGTH:
             code = code[:-1]
         return self.nodes.get(code)
@@ -87,19 +103,25 @@ class Category:
         return entry_table().accompanied_by(self.rows, word)
 
     def _add_nodes(self, code_set: CodeSet) -> None:
-        defaults = {}
-        for position in code_set.starting_with(self.code):
-            code = code_set.code(position)
-            if without_episode(code) == code and code_set.listed(position):
-                self.nodes[code] = Node(code, code_set.title(position), self.node_for(code))
-                defaults[code] = code_set.code(code_set.default(position))
-        for code, default in defaults.items():
-            self.nodes[code].default = self.node_for(default) or self.nodes[code]
+        listed = [
+            (code, position)
+            for position, code in code_set.listed_under(self.code)
+            if without_episode(code) == code
+        ]
+        below: dict[Node, list[Node]] = {}
+        for at, (code, position) in enumerate(listed, 1):
+            is_leaf = at == len(listed) or not listed[at][0].startswith(code)
+            node = Node(self, code, code_set.title(position), is_leaf)
+            self.nodes[code], heading = node, node.parent
+            while heading:
+                below.setdefault(heading, []).append(node)
+                heading = heading.parent
+        for node, (_, position) in zip(self.nodes.values(), listed, strict=True):
+            node.below = tuple(below.get(node, ()))
+            if (default := code_set.default(position)) != position:
+                node.default = self.node_for(code_set.code(default)) or node
         # "Otitis media, bilateral" leaves out the ear that its siblings name.
+        both = words("bilateral")
         for node in self.nodes.values():
-            if node.parent and words("bilateral") <= node.title.words:
+            if node.parent and both <= node.title.words:
                 node.firm |= node.parent.default.firm & thesaurus().sites
-
-
-def _outright(title: Description) -> Words:
-    return NO_WORDS.union(*(choice for choice in title.claims if len(choice) == 1))

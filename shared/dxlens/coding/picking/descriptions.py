@@ -1,14 +1,14 @@
 """What a note must say for a code, as read from its title."""
 
+from __future__ import annotations
+
 import re
-from functools import cache, lru_cache
-from typing import NamedTuple
+from functools import lru_cache
 
-from dxlens.coding.details.thesaurus import Link, Words, thesaurus
+import msgspec
+
+from dxlens.coding.details.thesaurus import AND, NO_WORDS, WITH, Words, thesaurus
 from dxlens.terminology.words import words_of
-
-# One of these words is enough. In ICD, "and" means "and/or".
-Choice = frozenset[str]
 
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _SILENT = re.compile(
@@ -28,28 +28,71 @@ _ABSENT = re.compile(
 _LISTED = re.compile(r",| or | and ")
 
 
-class Description(NamedTuple):
+class Claims(msgspec.Struct, frozen=True, gc=False):
+    """outright: the words that must all be said. words: those and the words of the choices.
+
+    choices: one word of each is enough. In ICD, "and" means "and/or".
+    """
+
+    outright: Words
+    choices: tuple[Words, ...]
+    words: Words
+
+    @staticmethod
+    def of(outright: Words, choices: tuple[Words, ...] = ()) -> Claims:
+        if not choices:
+            return Claims(outright, (), outright) if outright else NO_CLAIMS
+        return Claims(outright, choices, outright.union(*choices))
+
+    def __or__(self, other: Claims) -> Claims:
+        if other is NO_CLAIMS or self is NO_CLAIMS:
+            return self if other is NO_CLAIMS else other
+        return Claims.of(self.outright | other.outright, self.choices + other.choices)
+
+    def are_met(self, said: Words, or_chosen: Words = NO_WORDS) -> bool:
+        """or_chosen: words that count only toward a choice."""
+        if not self.outright <= said:
+            return False
+        for choice in self.choices:
+            if choice.isdisjoint(said) and choice.isdisjoint(or_chosen):
+                return False
+        return True
+
+    def unmet(self, said: Words) -> Words:
+        return (self.outright - said).union(*filter(said.isdisjoint, self.choices))
+
+    def any_within(self, words: Words) -> bool:
+        """Whether these words take in a whole claim."""
+        return not self.outright.isdisjoint(words) or any(map(words.issuperset, self.choices))
+
+
+NO_CLAIMS = Claims(NO_WORDS, (), NO_WORDS)
+
+
+class Description(msgspec.Struct, frozen=True, gc=False):
     """needs: what must be said of the condition itself.
 
     accompanied_by, cause: what may also be said by a finding that comes with it, or causes it.
+    claims: those three together.
     absent: what must not be said.
     words: all that it accounts for, optional and implied words too.
-    claims: the first three together. deniable: those of them that a rival word can rule out.
     """
 
-    needs: tuple[Choice, ...]
-    accompanied_by: tuple[Choice, ...]
-    cause: tuple[Choice, ...]
+    needs: Claims
+    accompanied_by: Claims
+    cause: Claims
+    claims: Claims
     absent: tuple[Words, ...]
     words: Words
-    claims: tuple[Choice, ...]
-    deniable: tuple[Choice, ...]
 
 
-@cache
-def only(word: str) -> Choice:
-    """One set for each word, as there are hundreds of thousands of these choices."""
-    return frozenset([word])
+def describe(
+    needs: Claims, accompanied_by: Claims, cause: Claims, absent: list[Words], optional: Words
+) -> Description:
+    claims = needs | accompanied_by | cause
+    words = thesaurus().with_implied(claims.words)
+    words = words if optional <= words else words | optional
+    return Description(needs, accompanied_by, cause, claims, tuple(filter(None, absent)), words)
 
 
 @lru_cache(maxsize=1 << 15)
@@ -59,48 +102,47 @@ def describe_title(title: str) -> Description:
     title, _ = _take_out(_SILENT, title, "unspecified", "not ", "elsewhere", "unknown")
     title, either_way = _take_out(_EITHER_WAY, title, "or unspecified", "unspecified or")
     title, lacking = _take_out(_ABSENT, title, "without", "not ", "exc", "other than")
-    listed = (part for each in lacking for part in _LISTED.split(each))
-    absent = [known.words(part) - known.empty for part in listed]
-    both = "both " in title or "pain and" in title
-
-    parts: dict[Link, list[Choice]] = {Link.AND: [], Link.WITH: [], Link.DUE_TO: []}
-    choices, either = parts[Link.AND], False
-    for term in known.terms(words_of(title.replace("both ", ""))):
-        if term.link is Link.AND:
-            either = bool(choices) and not both
-        elif term.link:
-            choices, either = parts[Link.WITH if term.link is Link.WITH else Link.DUE_TO], False
-        for word in term.words:
-            if word not in known.empty:
-                choices.append(choices.pop() | {word} if either else only(word))
-            either = False
-    needs, accompanied_by, cause = parts.values()
+    absent = [known.words(part) - known.empty for each in lacking for part in _LISTED.split(each)]
+    optional += either_way
     return describe(
-        needs, accompanied_by, cause, absent, known.words(" ".join(optional + either_way))
+        *map(_claims, _parts(title)),
+        absent,
+        known.words(" ".join(optional)) if optional else NO_WORDS,
     )
 
 
 def _take_out(pattern: re.Pattern[str], title: str, *signs: str) -> tuple[str, list[str]]:
     """The title without the pattern's matches, and their groups. Few titles have any of `signs`."""
-    if not any(map(title.__contains__, signs)):
-        return title, []
-    return pattern.sub(" ", title), ["".join(each) for each in pattern.findall(title)]
+    for sign in signs:
+        if sign in title and (found := pattern.findall(title)):
+            return pattern.sub(" ", title), list(map("".join, found))
+    return title, []
 
 
-def describe(
-    needs: list[Choice],
-    accompanied_by: list[Choice],
-    cause: list[Choice],
-    absent: list[Words],
-    optional: Words,
-) -> Description:
-    known, claims = thesaurus(), (*needs, *accompanied_by, *cause)
-    return Description(
-        tuple(needs),
-        tuple(accompanied_by),
-        tuple(cause),
-        tuple(filter(None, absent)),
-        known.with_implied(frozenset().union(*claims)) | optional,
-        claims,
-        tuple(choice for choice in claims if known.rivals.keys() >= choice),
-    )
+_Part = list[list[str]]
+
+
+def _parts(title: str) -> tuple[_Part, _Part, _Part]:
+    """The title's own words, those after "with" and those after "due to", each with its "or"s."""
+    known, both = thesaurus(), "both " in title or "pain and" in title
+    parts: tuple[_Part, _Part, _Part] = [], [], []
+    part, either, empty = parts[0], False, known.empty
+    for term in known.terms(words_of(title.replace("both ", ""))):
+        if term.link is None:
+            for word in term.words:
+                if word not in empty:
+                    part.append([*part.pop(), word] if either else [word])
+                either = False
+        elif term.link is AND:
+            either = bool(part) and not both
+        else:
+            part, either = parts[1 if term.link is WITH else 2], False
+    return parts
+
+
+def _claims(part: _Part) -> Claims:
+    if not part:
+        return NO_CLAIMS
+    choices = [frozenset(each) for each in part if len(each) > 1 and len(set(each)) > 1]
+    outright = {each[0] for each in part if len(each) == 1 or len(set(each)) == 1}
+    return Claims.of(frozenset(outright), tuple(choices))

@@ -4,38 +4,39 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cache
+from operator import attrgetter
 
 from dxlens.api.predictions import Step
-from dxlens.coding.code_groups import CATEGORY_LENGTH
 from dxlens.coding.details.clauses import Word
 from dxlens.coding.details.scope import Scope
 from dxlens.coding.details.sides import SidesOfSites
-from dxlens.coding.details.thesaurus import Words, thesaurus, words
+from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus, words
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding
+from dxlens.coding.notes import NEGATED, PRESENT
 from dxlens.coding.picking.descriptions import describe_title
-from dxlens.coding.picking.episodes import episode_for, episode_of
+from dxlens.coding.picking.episodes import episode_for
 from dxlens.coding.picking.picker import Picked, Picker
 from dxlens.coding.picking.redirects import redirect_for
-from dxlens.coding.picking.statement import NO_WORDS, Statement
-from dxlens.coding.picking.stating import NO_SITE, needs_a_site, statements_of
+from dxlens.coding.picking.statement import Statement
+from dxlens.coding.picking.stating import needs_a_site, statements_of
 from dxlens.coding.profiles import Profile
 from dxlens.nlp.reading import Assertion, Section
 
 _NOT_DIAGNOSED = (Assertion.NEGATED, Assertion.HYPOTHETICAL)
 _QUOTED = 6
+_EPISODE, _IMPLIED = attrgetter("profile.episode"), attrgetter("profile.implied")
 
 
 @rule("I.B.2")
 def pick_codes(encounter: Encounter) -> None:
     """Code each finding to the highest specificity that its details allow."""
     sides = cache(SidesOfSites)
-    for finding in encounter.findings:
-        if finding.mention.assertion not in _NOT_DIAGNOSED:
-            finding.scope = Scope(finding, encounter.inpatient)
-    for finding in encounter.findings:
-        if (scope := finding.scope) is None:
-            continue
+    diagnosed = [f for f in encounter.findings if f.mention.assertion not in _NOT_DIAGNOSED]
+    scopes = [Scope(finding, encounter.inpatient) for finding in diagnosed]
+    for scope in scopes:
+        scope.finding.scope = scope
+    for finding, scope in zip(diagnosed, scopes, strict=True):
         if needs_a_site(finding.named):
             _look_back_for_a_site(scope)
         picked = pick_for(encounter, finding, scope)
@@ -44,7 +45,9 @@ def pick_codes(encounter: Encounter) -> None:
             if side:
                 scope.said[side.stem] = Word(side.stem, side.first, side.after, side.assertion)
                 picked = pick_for(encounter, finding, scope)
-        _record(finding, scope, picked + _implied(encounter.picker, finding, picked))
+        # Mostly the details change nothing, and the finding has its code already.
+        if len(picked) > 1 or picked[0].profile is not finding.code or _implies(finding, picked):
+            _record(finding, scope, picked + _implied(encounter.picker, finding, picked))
 
 
 def pick_for(encounter: Encounter, finding: Finding, scope: Scope) -> list[Picked]:
@@ -53,33 +56,31 @@ def pick_for(encounter: Encounter, finding: Finding, scope: Scope) -> list[Picke
     finding.statement = statement
     if redirect := redirect_for(named.default.code, statement, for_index.accompanying):
         phrase = statement.phrase & describe_title(picker.profiles[redirect.to].title).words
-        picked = picker.pick(picker.profiles[redirect.to], statement._replace(phrase=phrase))
-        return [each._replace(used=each.used | redirect.words) for each in picked]
+        picked = picker.pick(picker.profiles[redirect.to], statement.named_by(phrase))
+        return _also_using(picked, redirect.words)
     picked = picker.pick(named, statement, for_index)
-    if any(episode_of(each.profile.code) for each in picked):
+    if any(map(_EPISODE, picked)):
         episode, cues = episode_for(statement.said | statement.causes, scope.nearby)
         if episode:
-            picked = picker.pick(named, statement, for_index, episode)
-            return [each._replace(used=each.used | cues) for each in picked]
+            return _also_using(picker.pick(named, statement, for_index, episode), cues)
     return picked
+
+
+def _also_using(picked: list[Picked], used: Words) -> list[Picked]:
+    return [Picked(each.profile, each.used | used, each.covers) for each in picked]
+
+
+def _implies(finding: Finding, picked: list[Picked]) -> bool:
+    return bool(finding.named.implied) or any(map(_IMPLIED, picked))
 
 
 def _implied(picker: Picker, finding: Finding, picked: list[Picked]) -> list[Picked]:
     """The codes that its phrase or its codes also state, each with its own details."""
-    stating = dict.fromkeys((finding.named, *(each.profile for each in picked)))
-    if not any(profile.implied for profile in stating):
+    if not _implies(finding, picked):
         return []
-    beside = {
-        other.named.code[:CATEGORY_LENGTH]
-        for other in finding.sentence.findings
-        if other is not finding
-    }
-    implied = [
-        code
-        for profile in stating
-        for code in profile.implied
-        if code.code[:CATEGORY_LENGTH] not in beside
-    ]
+    stating = dict.fromkeys((finding.named, *(each.profile for each in picked)))
+    beside = {other.named.category for other in finding.sentence.findings if other is not finding}
+    implied = [code for each in stating for code in each.implied if code.category not in beside]
     own = finding.statement or Statement()
     statement = Statement(said=own.said | own.accompanying, denied=own.denied)
     return [picker.pick(code, statement)[0] for code in implied]
@@ -88,7 +89,7 @@ def _implied(picker: Picker, finding: Finding, picked: list[Picked]) -> list[Pic
 def _look_back_for_a_site(scope: Scope) -> None:
     """Take the knee of "Her left knee hurts. X-rays show osteoarthritis."."""
     known = thesaurus()
-    lacks_site = scope.finding.is_vague or NO_SITE.search(scope.finding.code.title.lower())
+    lacks_site = scope.finding.is_vague or scope.finding.code.lacks_a_site
     if not lacks_site or not known.sites.isdisjoint(scope.said):
         return
     if scope.finding.mention.section is Section.SYSTEMS or scope.finding.code.minor:
@@ -96,7 +97,7 @@ def _look_back_for_a_site(scope: Scope) -> None:
     for sentence in (scope.sentence, *scope.sentences_before()):
         named = (each for each in sentence.findings if each is not scope.finding)
         if all(each.code.minor or each.is_vague or each in scope.causes for each in named):
-            said = [w for w in sentence.words if w.assertion is Assertion.PRESENT]
+            said = [w for w in sentence.words if w.assertion is PRESENT]
             if len({w.first for w in said if w.stem in known.sites}) == 1:
                 scope.take(w for w in said if w.stem in known.sites or w.stem in known.sides)
                 return
@@ -105,10 +106,7 @@ def _look_back_for_a_site(scope: Scope) -> None:
 def _sites_without_a_side(picker: Picker, picked: Picked, scope: Scope) -> Words:
     """The sites of a code that has siblings for each side, when no side is said of it."""
     known, node = thesaurus(), picker.node(picked.profile)
-    if node is None or not node.vague or not known.sides.isdisjoint(scope.said):
-        return NO_WORDS
-    category = picker.category(node.code)
-    if category.words.isdisjoint(known.sides):
+    if not (node and node.vague and node.category.has_sides and known.sides.isdisjoint(scope.said)):
         return NO_WORDS
     literal = {stem for stem, word in scope.said.items() if not word.implied}
     return known.sites & (node.firm | literal)
@@ -117,7 +115,7 @@ def _sites_without_a_side(picker: Picker, picked: Picked, scope: Scope) -> Words
 def _side_beside(scope: Scope, sites: Words) -> Word | None:
     """The one side of its sentence, as in "fracture of the left tibia and fibula"."""
     known = thesaurus()
-    said = [word for word in scope.sentence.words if word.assertion is not Assertion.NEGATED]
+    said = [word for word in scope.sentence.words if word.assertion is not NEGATED]
     sides = {word.stem: word for word in said if word.stem in known.sides}
     if len(sides) != 1:
         return None

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from functools import cache, lru_cache
-from typing import NamedTuple
+
+import msgspec
 
 from dxlens.coding.code_groups import CATEGORY_LENGTH, group
-from dxlens.coding.details.thesaurus import Words, thesaurus, words
+from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus, words
 from dxlens.coding.picking.category import Category, Node
 from dxlens.coding.picking.descriptions import describe_title
-from dxlens.coding.picking.episodes import INITIAL, episode_of, with_episode
+from dxlens.coding.picking.entries import Entry
+from dxlens.coding.picking.episodes import INITIAL, with_episode
 from dxlens.coding.picking.index import Leads
-from dxlens.coding.picking.statement import NO_WORDS, Statement
+from dxlens.coding.picking.statement import Statement
 from dxlens.coding.picking.tabular import Pick, pick_within
 from dxlens.coding.profiles import Kind, Profile, Profiles
 from dxlens.terminology.notes import notes_of
@@ -21,7 +23,7 @@ _ENTRIES_TRIED = 4
 _WITH_INFECTION = "J44.0 J47.0"
 
 
-class Picked(NamedTuple):
+class Picked(msgspec.Struct, frozen=True):
     """used: the statement's words that led to it. covers: all that it accounts for."""
 
     profile: Profile
@@ -34,12 +36,15 @@ class Picker:
 
     def __init__(self, profiles: Profiles) -> None:
         self.profiles = profiles
-        self._category = cache(lambda code: Category(profiles.code_set, code))
-        self.leads = lru_cache(maxsize=1 << 14)(self._leads)
+        self._categories: dict[str, Category] = {}
+        self.leads = lru_cache(maxsize=1 << 13)(self._leads)
         self.node = cache(self._node)
 
     def category(self, code: str) -> Category:
-        return self._category(code[:CATEGORY_LENGTH])
+        code = code[:CATEGORY_LENGTH]
+        if code not in self._categories:
+            self._categories.setdefault(code, Category(self.profiles.code_set, code))
+        return self._categories[code]
 
     def pick(
         self,
@@ -54,36 +59,18 @@ class Picker:
         episode: the seventh characters that would fit, the best first.
         """
         start = self.node(named)
-        if named.kind is Kind.CIRCUMSTANCE:
-            for_index = None
         if start is None:
             return [Picked(named.default, NO_WORDS, NO_WORDS)]
-        picks, manifestation = pick_within(self.category(start.code), start, statement), ""
-        own = picks
-        entries = self.leads(named, statement.phrase).matching(for_index) if for_index else []
-        for entry in entries[:_ENTRIES_TRIED]:
-            listed = self.profiles.find(entry.wording.code)
-            if listed and _is_unsaid(listed, statement):
-                continue
-            if (other := self.node(listed) if listed else None) is None:
-                continue
-            by_entry = entry.required & (statement.said | statement.accompanying | statement.causes)
-            found = [
-                Pick(pick.node, pick.used | by_entry, pick.covers | entry.words)
-                for pick in pick_within(self.category(entry.wording.code), other, statement)
-            ]
-            if _is_better(found[0], picks[0], statement):
-                picks, manifestation = found, entry.wording.manifestation
-        # "Heart failure with hypertension" leads to I11.0, which asks for the heart failure too.
-        if picks is not own and asks_for(picks[0].node.code, own[0].node.code):
-            picks = [*picks, *own]
-        elif manifestation and (node := self.category(manifestation).node_for(manifestation)):
-            picks = [*picks, *pick_within(self.category(node.code), node, statement)]
-        episode += episode_of(named.code) + INITIAL
+        picks = pick_within(start, statement)
+        if for_index and named.kind is not Kind.CIRCUMSTANCE:
+            entries = self.leads(named, statement.phrase).matching(for_index)
+            picks = self._led_to(entries, picks, statement) if entries else picks
+        if words("bilateral") <= statement.said:
+            picks = [each for pick in picks for each in _one_for_each_side(pick, statement)]
+        episode += named.episode + INITIAL
         return [
             Picked(profile, pick.used, pick.covers)
-            for found in picks
-            for pick in self._one_for_each_side(found, statement)
+            for pick in picks
             if (profile := self.in_episode(pick.node.code, episode))
         ] or [Picked(named.default, NO_WORDS, NO_WORDS)]
 
@@ -107,9 +94,7 @@ class Picker:
 
     def unstated(self, statement: Statement, profile: Profile) -> list[str]:
         """The words of a code's title that the statement does not support."""
-        known = statement.said | statement.accompanying | statement.causes
-        choices = describe_title(profile.title).claims
-        lacking = NO_WORDS.union(*(choice for choice in choices if choice.isdisjoint(known)))
+        lacking = describe_title(profile.title).claims.unmet(statement.stated)
         return [word for word in profile.title.split() if thesaurus().words(word) & lacking]
 
     def _node(self, profile: Profile) -> Node | None:
@@ -119,23 +104,44 @@ class Picker:
 
     def _leads(self, named: Profile, phrase: Words) -> Leads:
         start = self.node(named)
-        claims = NO_WORDS.union(*start.title.claims) if start else NO_WORDS
+        claims = start.title.claims.words if start else NO_WORDS
         anywhere = named.code in group("H6-H9 L M") and not named.default.minor
-        return Leads(named.code[:CATEGORY_LENGTH], phrase, claims, anywhere)
+        return Leads(named.category, phrase, claims, anywhere)
 
-    def _one_for_each_side(self, pick: Pick, statement: Statement) -> list[Pick]:
-        """Where ICD has no code for both sides, each side gets its own (I.B.13)."""
-        both = words("bilateral")
-        if not both <= statement.said or both <= pick.covers:
-            return [pick]
-        category, others = self.category(pick.node.code), statement.said - thesaurus().sides
-        sided = [
-            pick_within(category, pick.node, statement._replace(said=others | words(side)))[0]
-            for side in ("right", "left")
-        ]
-        if sided[0].node is sided[1].node:
-            return [pick]
-        return [Pick(each.node, pick.used | both, pick.covers | each.covers) for each in sided]
+    def _led_to(self, entries: list[Entry], own: list[Pick], statement: Statement) -> list[Pick]:
+        """The picks of the entry that accounts for the most, if it beats the phrase's `own`."""
+        picks, manifestation = own, ""
+        for entry in entries[:_ENTRIES_TRIED]:
+            listed = self.profiles.find(entry.code)
+            if not listed or _is_unsaid(listed, statement) or not (other := self.node(listed)):
+                continue
+            by_entry = entry.required & statement.stated
+            found = [
+                Pick(pick.node, pick.used | by_entry, pick.covers | entry.words)
+                for pick in pick_within(other, statement)
+            ]
+            if _is_better(found[0], picks[0], statement):
+                picks, manifestation = found, entry.manifestation
+        # "Heart failure with hypertension" leads to I11.0, which asks for the heart failure too.
+        if picks is not own and asks_for(picks[0].node.code, own[0].node.code):
+            return [*picks, *own]
+        if manifestation and (node := self.category(manifestation).node_for(manifestation)):
+            return [*picks, *pick_within(node, statement)]
+        return picks
+
+
+def _one_for_each_side(pick: Pick, statement: Statement) -> list[Pick]:
+    """Where ICD has no code for both sides, each side gets its own (I.B.13)."""
+    both, others = words("bilateral"), statement.said - thesaurus().sides
+    if both <= pick.covers:
+        return [pick]
+    sided = [
+        pick_within(pick.node, statement.saying(others | words(side)))[0]
+        for side in ("right", "left")
+    ]
+    if sided[0].node is sided[1].node:
+        return [pick]
+    return [Pick(each.node, pick.used | both, pick.covers | each.covers) for each in sided]
 
 
 def _is_unsaid(listed: Profile, statement: Statement) -> bool:
@@ -162,6 +168,7 @@ def _is_better(found: Pick, best: Pick, statement: Statement) -> bool:
     return merits[0] > merits[1] and (found.node.is_leaf or not best.node.is_leaf)
 
 
+@lru_cache(maxsize=1 << 12)
 def asks_for(code: str, other: str) -> bool:
     """Whether the tabular list's notes at `code` call for the other code beside it."""
     if code in group(_WITH_INFECTION) and other in group("J09-J22"):

@@ -20,7 +20,7 @@ class Redirect(NamedTuple):
 def redirect_for(code: str, statement: Statement, linked: Words) -> Redirect | None:
     """The first row of `redirects.tsv` whose words are said of it, or of what is linked to it."""
     for redirect in _redirects(code):
-        if redirect.words <= statement.said | statement.causes | linked:
+        if redirect.words - statement.said - statement.causes <= linked:
             return redirect
     return None
 

@@ -3,76 +3,101 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from dxlens.coding.details.thesaurus import Words, thesaurus
-from dxlens.coding.picking.descriptions import Choice, Description
+from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus
+from dxlens.coding.picking.descriptions import NO_CLAIMS, Description
 
-NO_WORDS: Words = frozenset()
+Parts = tuple[Words, Words, Words, Words, Words]
 
 
-class Statement(NamedTuple):
+class Statement:
     """phrase: the words that named the condition. said: all that is said of it, those too.
 
     accompanying, causes: the words of the conditions that come with it, and that cause it.
     """
 
-    phrase: Words = NO_WORDS
-    said: Words = NO_WORDS
-    accompanying: Words = NO_WORDS
-    causes: Words = NO_WORDS
-    denied: Words = NO_WORDS
+    __slots__ = ("_ruled_out", "accompanying", "causes", "denied", "phrase", "said")
+
+    def __init__(
+        self,
+        phrase: Words = NO_WORDS,
+        said: Words = NO_WORDS,
+        accompanying: Words = NO_WORDS,
+        causes: Words = NO_WORDS,
+        denied: Words = NO_WORDS,
+    ) -> None:
+        self.phrase, self.said, self.denied = phrase, said, denied
+        self.accompanying, self.causes = accompanying, causes
+        self._ruled_out: Words | None = None
 
     def __or__(self, other: Statement) -> Statement:
-        return Statement(*map(frozenset.union, self, other))
+        return Statement(*map(frozenset.union, self.parts, other.parts))
 
-    def within(self, vocabulary: Words) -> Statement:
+    @property
+    def parts(self) -> Parts:
+        return self.phrase, self.said, self.accompanying, self.causes, self.denied
+
+    @property
+    def stated(self) -> Words:
+        """The words of the condition, of what comes with it, and of its causes."""
+        return self.said.union(self.accompanying, self.causes)
+
+    @property
+    def ruled_out(self) -> Words:
+        """The words on an axis that are denied, or whose rival is said: "left" after "right"."""
+        if self._ruled_out is None:
+            known = thesaurus()
+            rivals = map(known.rivals.__getitem__, self.said & known.on_an_axis)
+            against = (self.denied & known.on_an_axis).union(*rivals)
+            self._ruled_out = against.difference(self.said, self.accompanying)
+        return self._ruled_out
+
+    def saying(self, said: Words) -> Statement:
+        return Statement(self.phrase, said, self.accompanying, self.causes, self.denied)
+
+    def named_by(self, phrase: Words) -> Statement:
+        return Statement(phrase, self.said, self.accompanying, self.causes, self.denied)
+
+    def within(self, vocabulary: Words) -> Parts:
         """Less the words that decide nothing, so that equal cases share one memoised answer."""
-        return Statement(*map(vocabulary.intersection, self))
-
-    def rules_out(self, word: str) -> bool:
-        """Whether another word on its axis is said: "right" against "left"."""
-        rivals = thesaurus().rivals.get(word)
-        if not rivals or word in self.said or word in self.accompanying:
-            return False
-        return word in self.denied or not self.said.isdisjoint(rivals)
-
-    def presuming(self, words: Iterable[str]) -> Words:
-        """Those of these words that nothing rules out."""
-        return frozenset(word for word in words if not self.rules_out(word))
+        return (
+            self.phrase & vocabulary,
+            self.said & vocabulary,
+            (self.accompanying and self.accompanying & vocabulary) or NO_WORDS,
+            (self.causes and self.causes & vocabulary) or NO_WORDS,
+            (self.denied and self.denied & vocabulary) or NO_WORDS,
+        )
 
     def supports(self, description: Description, given: Words, either: Words = NO_WORDS) -> bool:
         """given: the words that count as said, such as those that the phrase implies.
 
         either: words that count only where the title offers a choice too.
         """
+        accompanied_by, cause = description.accompanied_by, description.cause
+        if not description.needs.are_met(given, either):
+            return False
+        if accompanied_by is not NO_CLAIMS and not accompanied_by.are_met(
+            given | self.accompanying, either
+        ):
+            return False
+        if cause is NO_CLAIMS:
+            return True
         # A body part that is only named is no cause: the eye, for "cataract due to eye disorders".
-        only_named = description.cause and all(c <= thesaurus().sites for c in description.cause)
-        return (
-            _all_in(description.needs, given, NO_WORDS, either)
-            and _all_in(description.accompanied_by, given, self.accompanying, either)
-            and _all_in(
-                description.cause, self.phrase if only_named else given, self.causes, either
-            )
-        )
+        only_named = cause.words <= thesaurus().sites
+        return cause.are_met((self.phrase if only_named else given) | self.causes, either)
 
     def contradicts(self, description: Description) -> bool:
-        for choice in description.deniable:
-            if all(map(self.rules_out, choice)):
-                return True
-        if not description.absent and not (self.denied and description.accompanied_by):
+        if (ruled_out := self.ruled_out) and description.claims.any_within(ruled_out):
+            return True
+        if not description.absent and not (self.denied and description.accompanied_by.words):
             return False
         affirmed = self.said | self.accompanying
-        return any(lacking <= affirmed for lacking in description.absent) or any(
-            choice <= self.denied and choice.isdisjoint(affirmed)
-            for choice in description.accompanied_by
-            if not choice <= self.phrase
-        )
+        if any(map(affirmed.issuperset, description.absent)):
+            return True
+        return description.accompanied_by.any_within(self.denied - affirmed - self.phrase)
 
 
-def _all_in(choices: tuple[Choice, ...], given: Words, more: Words, either: Words) -> bool:
-    for choice in choices:
-        unsaid = choice.isdisjoint(given) and choice.isdisjoint(more)
-        if unsaid and (len(choice) == 1 or choice.isdisjoint(either)):
-            return False
-    return True
+def joined(statements: Iterable[Statement]) -> Statement:
+    """All that these statements say."""
+    parts = zip(*(each.parts for each in statements), strict=True)
+    return Statement(*(NO_WORDS.union(*part) for part in parts))

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from functools import cache
 
-from dxlens.coding.code_groups import CATEGORY_LENGTH, group
+from dxlens.coding.code_groups import group
 from dxlens.coding.details.clauses import Word
 from dxlens.coding.details.scope import Relation, Scope
-from dxlens.coding.details.thesaurus import Words, thesaurus, words
+from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus, words
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.findings import Finding
-from dxlens.coding.picking.category import OTHER
+from dxlens.coding.notes import FAMILY
+from dxlens.coding.picking.category import OTHER, Category
 from dxlens.coding.picking.picker import Picker
-from dxlens.coding.picking.statement import NO_WORDS, Statement
+from dxlens.coding.picking.statement import Statement
 from dxlens.coding.profiles import Kind, Profile
-from dxlens.nlp.reading import Assertion, Section
+from dxlens.nlp.reading import Section
 
-NO_SITE = re.compile(r"unspecified (?:site|joint|body|part|limb|bone)|(?:site|region) unspecified")
 # These conditions can be anywhere in the body, so any site near them is theirs.
 _ANYWHERE = "L0 L89 L97 L98.4 M R20 R22 R52 S T07 T14 T2 T30"
 _DIAGNOSING = (Section.NONE, Section.SUMMARY, Section.COMPLAINT, Section.REASONING)
@@ -30,24 +29,22 @@ def statements_of(
 
     That part is what stands beside the phrase, or is linked to it in so many words.
     """
-    known, picker = thesaurus(), encounter.picker
-    category = picker.category(finding.named.default.code)
-    titles = category.words
-    leads = picker.leads(finding.named, scope.phrase).words
-    is_own = finding.mention.assertion is not Assertion.FAMILY
-    said, close = _own_words(scope, titles, leads)
+    known, picker, named = thesaurus(), encounter.picker, finding.named
+    category = picker.category(named.default.category)
+    said, close = _own_words(scope, category.words, picker.leads(named, scope.phrase).words)
     # The routine examinations have a rule of their own for age.
-    if is_own and finding.named.code not in group("Z00"):
-        said |= encounter.patient.words
-        close |= encounter.patient.words
+    if finding.mention.assertion is not FAMILY and named.category != "Z00":
+        said |= encounter.patient_words
+        close |= encounter.patient_words
     if scope.is_a_cause:
         said |= words("induced")
-
-    accompanying, linked, causes = set[str](), set[str](), set(scope.cause_words)
-    if causes <= titles - known.sites:
+    causes = frozenset(scope.cause_words)
+    if causes and causes <= category.words and causes.isdisjoint(known.sites):
         said |= causes
+
+    accompanying = linked = NO_WORDS
     for other in scope.others:
-        if not _bears_on_it(other, scope, titles):
+        if not _bears_on_it(other, scope, category.words):
             continue
         its_words = words_of_finding(other.finding, picker)
         accompanying |= its_words
@@ -60,73 +57,77 @@ def statements_of(
                 organism = its_words - known.empty - words("pneumonia")
                 said |= organism
                 close |= organism
-        # "Bipolar disorder, depressed" is one condition, though it has two phrases.
-        nouns = {word.stem for word in other.finding.words} - known.adjectives - known.empty
-        listed = titles if other.stated else category.title_words
-        apart = other.stated or other.finding.named.code[:CATEGORY_LENGTH] != category.code
-        if other.finding.after != finding.first:
-            listed -= known.sites
-        if other.stated if other.finding.is_vague else apart and nouns <= listed:
-            said |= nouns
+        said |= _details_in(other, finding, category)
 
-    sites = close & known.sites
-    if (
-        sites
-        and sites.isdisjoint(category.title_words)
-        and NO_SITE.search(finding.named.default.title.lower())
-    ):
-        said |= words("other site")
+    if named.default.lacks_a_site:
+        sites = close & known.sites
+        if sites and sites.isdisjoint(category.title_words):
+            said |= words("other site")
 
-    denied = frozenset(scope.denied.keys() - said)
+    denied = frozenset(scope.denied).difference(said) if scope.denied else NO_WORDS
     also_said, also_denied = known.opposites(said, denied)
-    whole = Statement(
-        scope.phrase,
-        also_said | said,
-        frozenset(accompanying),
-        frozenset(causes),
-        denied | also_denied,
+    denied |= also_denied
+    return (
+        Statement(scope.phrase, also_said | said, accompanying, causes, denied),
+        Statement(scope.phrase, also_said | close, linked, causes, denied),
     )
-    return whole, whole._replace(said=also_said | close, accompanying=frozenset(linked))
 
 
 def _own_words(scope: Scope, titles: Words, leads: Words) -> tuple[set[str], set[str]]:
     """Its words, and those close to it. The "moderate" of "moderate exercise" is neither."""
+    said, close = set(scope.phrase), set(scope.phrase)
+    if len(scope.said) == len(said) and said.issuperset(scope.said):
+        return said, close
     known, anywhere = thesaurus(), needs_a_site(scope.finding.named)
+    sites, sides = known.sites, known.sides
     # In a narrative, a site that stands further off is mostly that of something else.
     stated = scope.finding.mention.section in _DIAGNOSING
-    said, close = set(scope.phrase), set(scope.phrase)
     for stem, word in scope.said.items():
         noun = word.noun
-        describes_it = (
-            noun is None or noun in titles or noun in leads or noun in said or noun in known.empty
-        )
-        if (
-            anywhere
-            and (stated or stem in scope.close)
-            and (stem in known.sites or stem in known.sides)
-        ):
+        if anywhere and (stem in sites or stem in sides) and (stated or stem in scope.close):
             said.add(stem)
             close.add(stem)
-        elif describes_it or stem in scope.attributes or _is_side_of_it(word, scope, titles):
+        elif (
+            noun is None
+            or noun in titles
+            or noun in leads
+            or noun in said
+            or noun in known.empty
+            or stem in scope.attributes
+            or (stem in sides and _is_side_of_it(word, scope, titles))
+        ):
             said.add(stem)
             if stem in scope.close:
                 close.add(stem)
-    said.update(
-        s for s in known.sides & scope.said.keys() if scope.said[s].noun in said & known.sites
-    )
+    for side in sides:
+        if side in scope.said and scope.said[side].noun in said & sites:
+            said.add(side)
     # A clause that holds nothing but ICD's words is all one diagnosis.
-    if not scope.in_clause.difference(titles, leads, known.empty, known.adjectives, scope.phrase):
+    if (scope.in_clause - titles - leads - known.no_nouns) <= scope.phrase:
         close |= said & scope.in_clause
     return said, close
 
 
+def _details_in(other: Relation, finding: Finding, category: Category) -> Words:
+    """ "Bipolar disorder, depressed" is one condition, though it has two phrases."""
+    known, phrase = thesaurus(), other.finding
+    nouns = frozenset([word.stem for word in phrase.words]) - known.no_nouns
+    if phrase.is_vague:
+        return nouns if other.stated else NO_WORDS
+    if not other.stated and phrase.named.category == category.code:
+        return NO_WORDS
+    is_listed = nouns <= (category.words if other.stated else category.title_words)
+    is_beside = phrase.after == finding.first
+    return nouns if is_listed and (is_beside or nouns.isdisjoint(known.sites)) else NO_WORDS
+
+
 def words_of_finding(finding: Finding, picker: Picker) -> Words:
     """Its phrase, its own adjectives and sites, and what its code's title says outright."""
-    known, node = thesaurus(), picker.node(finding.named)
-    said = set(_said_of(finding))
-    if node and not finding.is_vague and finding.named.kind is not Kind.CIRCUMSTANCE:
-        claimed = (choice for choice in node.title.claims if len(choice) == 1)
-        said.update(NO_WORDS.union(*claimed) - known.adjectives, OTHER if node.is_other else ())
+    known, said = thesaurus(), _said_of(finding)
+    if not finding.is_vague and finding.named.kind is not Kind.CIRCUMSTANCE:
+        node = picker.node(finding.named)
+        if node:
+            said = said.union(node.outright - known.adjectives, OTHER if node.is_other else ())
     return known.with_implied(said)
 
 
@@ -145,7 +146,7 @@ def _bears_on_it(other: Relation, scope: Scope, vocabulary: Words) -> bool:
         return False
     known = thesaurus()
     nouns = {word.stem for word in other.finding.words if not word.implied}
-    foreign = nouns.difference(known.adjectives, known.empty, scope.said, vocabulary)
+    foreign = (nouns - known.no_nouns - vocabulary).difference(scope.said)
     return not foreign and not _has_its_own_cause(other.finding, scope.finding)
 
 
@@ -161,8 +162,6 @@ def _has_its_own_cause(other: Finding, finding: Finding) -> bool:
 def _is_side_of_it(word: Word, scope: Scope, vocabulary: Words) -> bool:
     """A side holds unless it is that of a part of the body that the code knows nothing of."""
     known = thesaurus()
-    if word.stem not in known.sides:
-        return False
     if word.noun not in known.sites:
         return word.stem in scope.close
     return not vocabulary.isdisjoint(known.with_implied([word.noun]))
@@ -171,5 +170,4 @@ def _is_side_of_it(word: Word, scope: Scope, vocabulary: Words) -> bool:
 @cache
 def needs_a_site(named: Profile) -> bool:
     default = named.default
-    vague = default.billable is False or bool(NO_SITE.search(default.title.lower()))
-    return vague or named.code in group(_ANYWHERE)
+    return default.billable is False or default.lacks_a_site or named.code in group(_ANYWHERE)

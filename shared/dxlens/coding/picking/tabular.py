@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection
 from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
+import msgspec
+
 from dxlens.coding.code_groups import group
-from dxlens.coding.details.thesaurus import Words, thesaurus, words
+from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus, words
 from dxlens.coding.picking.category import OTHER, Category, Node
+from dxlens.coding.picking.descriptions import Claims
 from dxlens.coding.picking.entries import Entry, entry_table
-from dxlens.coding.picking.statement import NO_WORDS, Statement
+from dxlens.coding.picking.statement import Statement
 
 # In these categories, each complication has a code of its own.
 _A_CODE_FOR_EACH = group("E08-E13 F10-F19 I69 J44 J96 K50 K51")
@@ -21,7 +23,7 @@ _MOST_COMPLICATIONS = 8
 _TIES = "induced complication"
 
 
-class Pick(NamedTuple):
+class Pick(msgspec.Struct, frozen=True, gc=False):
     """used: the statement's words that it accounts for. covers: all the words that it does."""
 
     node: Node
@@ -41,26 +43,28 @@ class _Merit(NamedTuple):
     is_unspecified: bool
 
 
-def pick_within(category: Category, start: Node, statement: Statement) -> list[Pick]:
+def pick_within(start: Node, statement: Statement) -> list[Pick]:
     """The best code for a condition that `start` names, then one for each further complication."""
-    return _pick_all(category, start, statement.within(category.vocabulary))
+    return _pick_all(start, *statement.within(start.category.vocabulary))
 
 
-@lru_cache(maxsize=1 << 14)
-def _pick_all(category: Category, start: Node, statement: Statement) -> list[Pick]:
-    known, statement = thesaurus(), _with_local_meanings(category, statement)
-    picks = [_Choice(category, start, statement).best()]
+@lru_cache(maxsize=1 << 12)
+def _pick_all(start: Node, *parts: Words) -> list[Pick]:
+    known, category, statement = thesaurus(), start.category, Statement(*parts)
+    if category.meanings:
+        statement = _with_local_meanings(category, statement)
+    picks = [_Choice(start, statement).best()]
     while category.code in _A_CODE_FOR_EACH and len(picks) < _MOST_COMPLICATIONS:
         last = picks[-1]
         heading = last.node
-        while heading.parent and heading.title.accompanied_by:
+        while heading.parent and _complications(heading):
             heading = heading.parent
         coded = known.with_implied(_complications(last.node)) | last.used & statement.accompanying
         coded -= heading.firm | known.sides
         if not coded:
             break
-        statement = Statement(*(part - coded for part in statement))
-        further = _Choice(category, heading, statement).best()
+        statement = Statement(*(part - coded for part in statement.parts))
+        further = _Choice(heading, statement).best()
         if not _complications(further.node) & further.used - heading.firm - known.adjectives:
             break
         picks.append(further)
@@ -68,7 +72,7 @@ def _pick_all(category: Category, start: Node, statement: Statement) -> list[Pic
 
 
 def _complications(node: Node) -> Words:
-    return NO_WORDS.union(*node.title.accompanied_by)
+    return node.title.accompanied_by.words
 
 
 def _with_local_meanings(category: Category, statement: Statement) -> Statement:
@@ -76,11 +80,7 @@ def _with_local_meanings(category: Category, statement: Statement) -> Statement:
     for meaning in category.meanings:
         if meaning.words <= stated:
             said = said - known.with_rivals(meaning.meaning) | known.with_implied(meaning.meaning)
-    return statement._replace(said=said)
-
-
-def _shared_characters(code: str, other: str) -> int:
-    return sum(takewhile(bool, map(str.__eq__, code, other)))
+    return statement.saying(said)
 
 
 class _Choice:
@@ -88,116 +88,114 @@ class _Choice:
 
     implied: what that code says, as far as the statement allows. It counts as said.
     either: the choices that its title offers, such as "embolism and thrombosis".
+    related: the words of the conditions that come with it, and that cause it.
+    granted: the codes that need no support, as the phrase or the Index names them.
+    reached: the codes that are supported and not contradicted, with the words that each covers.
     """
 
-    def __init__(self, category: Category, start: Node, statement: Statement) -> None:
-        self._category, self._start, self._statement = category, start, statement
-        self._implied = statement.presuming(start.firm | start.default.firm)
-        self._either = statement.presuming(NO_WORDS.union(*start.title.claims))
-        self._given = statement.said | self._implied | statement.presuming(category.presumed)
-        self._entries: dict[Node | None, list[Entry]] = defaultdict(list)
-        for entry in entry_table().fitting(category.entries, statement, self._given | self._either):
-            self._entries[category.node_for(entry.wording.code)].append(entry)
+    def __init__(self, start: Node, statement: Statement) -> None:
+        category, ruled_out = start.category, statement.ruled_out
+        self._start, self._statement = start, statement
+        self._implied = (start.firm | start.default.firm) - ruled_out
+        self._either = start.title.claims.words - ruled_out
+        self._related = statement.accompanying | statement.causes
+        given = statement.said | self._implied | category.presumed - ruled_out
+        self._entries: dict[Node | None, list[Entry]] = {}
+        for entry in entry_table().fitting(category.rows, statement, given | self._either):
+            self._entries.setdefault(category.node_for(entry.code), []).append(entry)
+        self._granted = {start, start.default, *self._entries}
+        self._reached: list[tuple[Node, Words]] = []
+        self._reach(category.nodes.values(), given, NO_WORDS)
 
     def best(self) -> Pick:
-        default = self._start.default
+        default, known = self._start.default, thesaurus()
         must_move = not default.is_leaf or self._statement.contradicts(default.title)
-        kept, spent, sides = self._claims_to_keep(), self._spent(), thesaurus().sides
-        sites = thesaurus().sites & self._statement.phrase
+        kept, spent = self._claims_to_keep(), self._spent()
+        sites = known.sites & self._statement.phrase
         eligible = []
-        for node, covers in self._reached():
+        for node, covers in self._reached:
             # A site must be kept by the title itself, and not by some entry on the way there.
-            held = covers - sites | node.title.words | node.firm
-            if any(choice.isdisjoint(held) for choice in kept):
+            if not kept.are_met(covers - sites | node.title.words | node.firm if sites else covers):
                 continue
             pick = Pick(node, self._used(node, covers), covers)
             gained = pick.used - spent
             # "Other" is for a named kind that has no code. A side is no such kind.
-            says_more = gained - sides if node.is_other and not default.is_other else gained
+            says_more = gained - known.sides if node.is_other and not default.is_other else gained
             if says_more or must_move or node is default:
-                eligible.append((self._merit(pick, gained), pick))
-        unsettled = Pick(default, NO_WORDS, default.title.words)
-        return max(eligible, key=lambda each: each[0])[1] if eligible else unsettled
+                eligible.append(pick)
+        if len(eligible) > 1:
+            return max(eligible, key=lambda pick: self._merit(pick, pick.used - spent))
+        return eligible[0] if eligible else Pick(default, NO_WORDS, default.title.words)
 
-    def _reached(self) -> Iterator[tuple[Node, Words]]:
-        """The codes that are supported and not contradicted, with the words that each covers.
-
-        A heading that is reached passes its words down, and the Index reaches its default too.
-        """
-        statement, adjectives = self._statement, thesaurus().adjectives
-        related = statement.accompanying | statement.causes
-        passed: dict[Node | None, tuple[Words, Words]] = {None: (self._given, NO_WORDS)}
-        granted = {self._start, self._start.default}
-        for node in self._category.nodes.values():
-            given, covers = passed[node.parent]
+    def _reach(self, nodes: Collection[Node], given: Words, covers: Words) -> None:
+        """A heading that is reached passes its words down. The Index reaches its default too."""
+        statement, granted, stated = self._statement, self._granted, given | self._related
+        passed = "-"
+        for node in [each for each in nodes if each.outright <= stated or each in granted]:
+            if node.code.startswith(passed) or not self._fits(node, given):
+                continue
             entries = self._entries.get(node, ())
-            supported = (
-                entries
-                or node in granted
-                or (
-                    node.outright - given <= related
-                    and statement.supports(node.title, given, self._either)
-                )
-            )
-            # The Table of Neoplasms lists a few plain sites under its overlapping lesions.
-            unsaid = node not in granted and node.outright & words("overlapping") - given
-            if supported and not unsaid and not statement.contradicts(node.title):
-                covers = covers.union(*(entry.words for entry in entries))
-                if node.is_leaf:
-                    yield node, covers | node.title.words | node.firm
-                elif entries or node.parent:
-                    granted.update([node.default] if entries else ())
-                    given |= statement.presuming(node.firm | node.default.firm & adjectives)
-            if not node.is_leaf:
-                passed[node] = given, covers
+            own = covers.union(*[entry.description.words for entry in entries])
+            if node.is_leaf:
+                self._reached.append((node, own.union(node.title.words, node.firm)))
+            elif entries or node.parent:
+                granted.update([node.default] if entries else ())
+                presumed = node.firm | node.default.firm & thesaurus().adjectives
+                self._reach(node.below, given | presumed - statement.ruled_out, own)
+                passed = node.code
 
-    def _claims_to_keep(self) -> list[Words]:
+    def _fits(self, node: Node, given: Words) -> bool:
+        statement, start = self._statement, self._start
+        if node not in self._granted and not statement.supports(node.title, given, self._either):
+            return False
+        # The Table of Neoplasms lists a few plain sites under its overlapping lesions.
+        if node.outright & words("overlapping") - given and node not in (start, start.default):
+            return False
+        return not statement.contradicts(node.title)
+
+    def _claims_to_keep(self) -> Claims:
         """A presumed word may give way to its rival, and a presumed site to one that is stated."""
-        known, statement = thesaurus(), self._statement
+        known, statement, start = thesaurus(), self._statement, self._start
+        claims, phrase = start.title.claims, statement.phrase
         elsewhere = statement.said & known.sites and statement.said.isdisjoint(
-            self._start.firm & known.sites
+            start.firm & known.sites
         )
-        loose = (
-            known.adjectives | known.sites if self._start.vague or elsewhere else known.adjectives
-        )
-        if (
-            statement.phrase
-            and statement.phrase < self._start.title.words
-            and len(statement.phrase) > 2
-        ):
+        loose = claims.words & known.adjectives
+        if start.vague or elsewhere:
+            loose |= claims.words & known.sites
+        if len(phrase) > 2 and phrase < start.title.words:
             # "Gestational diabetes, controlled" does not say by what, though its code does.
-            loose |= self._start.outright - self._start.firm.intersection(
-                self._start.parent.passed_on if self._start.parent else ()
-            )
-        return [
-            choice
-            for choice in self._start.title.claims
-            if statement.presuming(choice)
-            and not (choice <= loose and choice.isdisjoint(statement.phrase))
-        ]
+            loose |= start.outright - (start.parent.passed_on if start.parent else NO_WORDS)
+        loose, ruled_out = loose - phrase, statement.ruled_out
+        choices = (each for each in claims.choices if not (each <= ruled_out or each <= loose))
+        return Claims.of(claims.outright - ruled_out - loose, tuple(choices))
 
     def _spent(self) -> Words:
         """The words that named a code cannot also argue for its sibling."""
         known, start = thesaurus(), self._start
         if not start.is_leaf:
             return words(_TIES)
-        listed = start.title.words.union(*(each.words for each in self._entries.get(start, ())))
-        return words(_TIES) | self._statement.phrase - known.adjectives - (known.sites - listed)
+        named = self._statement.phrase - known.adjectives
+        if sites := named & known.sites:
+            listed = [each.description.words for each in self._entries.get(start, ())]
+            named -= sites.difference(start.title.words, *listed)
+        return words(_TIES) | named
 
     def _used(self, node: Node, covers: Words) -> Words:
         """The stated words that a code accounts for, and the denials that its title repeats."""
-        statement = self._statement
-        descriptions = (node.title, *(each.description for each in self._entries.get(node, ())))
-        linked = NO_WORDS.union(*(c for d in descriptions for c in d.accompanied_by + d.cause))
-        related = (statement.accompanying | statement.causes) & linked.difference(*node.title.needs)
-        confirmed = (lacking for lacking in node.title.absent if lacking <= statement.denied)
-        return (statement.said & covers).union(related, *confirmed)
+        statement, title = self._statement, node.title
+        used = statement.said & covers
+        if related := self._related - title.needs.words:
+            for each in (title, *[entry.description for entry in self._entries.get(node, ())]):
+                used |= related & each.accompanied_by.words | related & each.cause.words
+        return used.union(*filter(statement.denied.issuperset, title.absent))
 
     def _merit(self, pick: Pick, gained: Words) -> _Merit:
         node, default = pick.node, self._start.default
         claims, known = node.title.claims, pick.used | self._implied
-        unsaid = sum(choice.isdisjoint(known) for choice in claims)
-        unsaid += sum(len(choice - pick.used) for choice in claims if len(choice) > 1)
+        unsaid = len(claims.outright - known)
+        for choice in claims.choices:
+            unsaid += choice.isdisjoint(known) + len(choice - pick.used)
         return _Merit(
             # A side counts twice, as its code often lacks the organ that its siblings name.
             len(gained) + len(gained & thesaurus().sides),
@@ -205,6 +203,6 @@ class _Choice:
             node is default,
             (node.is_other and not default.is_other) == (self._statement.accompanying >= OTHER),
             -unsaid,
-            _shared_characters(node.code, default.code),
+            sum(takewhile(bool, map(str.__eq__, node.code, default.code))),
             node.vague,
         )

@@ -6,11 +6,11 @@ from functools import cache
 from dxlens.api.predictions import Flag
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CATEGORY_LENGTH, group
-from dxlens.coding.details.thesaurus import Words, thesaurus
+from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding
 from dxlens.coding.picking.entries import Entry
-from dxlens.coding.picking.statement import NO_WORDS, Statement
+from dxlens.coding.picking.statement import Statement
 from dxlens.coding.picking.stating import words_of_finding
 from dxlens.coding.profiles import Kind, Profile
 from dxlens.coding.rules.causes import DIABETES, has_another_cause, is_diagnosed, is_due_to
@@ -94,7 +94,7 @@ def _nouns(candidate: Candidate) -> Words:
     known = thesaurus()
     finding = _first_stated(candidate)
     said = {word.stem for word in finding.words if not word.implied and word.stem.isalpha()}
-    nouns = frozenset(said).difference(known.adjectives, known.empty)
+    nouns = frozenset(said) - known.no_nouns
     return nouns - known.sites or nouns
 
 
@@ -105,7 +105,7 @@ def _words_if_listed(part: Candidate, nouns: Words, said: Words, entries: list[E
         return NO_WORDS
     sites = {word.stem for word in finding.words if not word.implied} & thesaurus().sites
     for entry in entries:
-        listed = entry.accompanied_by
+        listed = entry.description.accompanied_by.words
         # A bare "hemorrhage" or "abscess" means one at the host's own site, and no other.
         elsewhere = sites and listed.isdisjoint(thesaurus().sites) and len(listed) == 1
         if listed <= said and nouns <= entry.words and not (elsewhere and part.code[0] != "H"):

@@ -1,14 +1,11 @@
 """A general code gives way to one that says more."""
 
-from functools import reduce
-from operator import or_
-
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.details.thesaurus import words
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.episodes import INITIAL
-from dxlens.coding.picking.statement import Statement
+from dxlens.coding.picking.statement import Statement, joined
 
 
 @rule("I.B.2", any_version=True)
@@ -32,7 +29,7 @@ def settle_headings(encounter: Encounter) -> None:
             continue
         statements = [each.statement for each in heading.findings if each.statement]
         said = Statement(said=describe_title(heading.profile.title).words | words("injury initial"))
-        said = reduce(or_, statements, said)
+        said = joined([said, *statements])
         nodes = encounter.picker.category(heading.code).nodes.values()
         under = (n.code for n in nodes if n.is_leaf and n.code.startswith(heading.code))
         profiles = (encounter.picker.in_episode(code, INITIAL) for code in under)

@@ -5,12 +5,12 @@ from itertools import combinations
 
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CATEGORY_LENGTH
-from dxlens.coding.details.thesaurus import Words, thesaurus
+from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.episodes import episode_of
 from dxlens.coding.picking.picker import asks_for
-from dxlens.coding.picking.statement import NO_WORDS, Statement
+from dxlens.coding.picking.statement import Statement
 from dxlens.coding.profiles import Profile
 from dxlens.coding.rules.general_codes import give_way
 
@@ -39,14 +39,12 @@ def _code_for_both(encounter: Encounter, one: Candidate, other: Candidate) -> Pr
         return None
     # "Acute heart failure" has no code that says acute, but its sibling's code may.
     phrases = (f.statement.phrase for f in one.findings + other.findings if f.statement)
-    graded = NO_WORDS.union(*phrases) & thesaurus().rivals.keys()
-    both = stated_of(one) | stated_of(other) | Statement(said=frozenset(graded))
+    graded = NO_WORDS.union(*phrases) & thesaurus().on_an_axis
+    both = stated_of(one) | stated_of(other) | Statement(said=graded)
     # "Initial" is only presumed, so any later episode that a mention states comes first.
     episode = "".join(sorted({episode_of(one.code), episode_of(other.code)}, reverse=True))
     picks = [
-        encounter.picker.pick(
-            each.profile, both._replace(phrase=stated_of(each).phrase), None, episode
-        )
+        encounter.picker.pick(each.profile, both.named_by(stated_of(each).phrase), None, episode)
         for each in (one, other)
     ]
     codes = {picked.profile for found in picks for picked in found}
@@ -60,7 +58,7 @@ def stated_of(candidate: Candidate) -> Statement:
     for finding in candidate.findings:
         if statement := finding.statement:
             phrase |= statement.phrase & title
-            said |= (statement.said | statement.accompanying | statement.causes) & title
+            said |= statement.stated & title
     return Statement(phrase, said)
 
 
@@ -96,8 +94,6 @@ def is_included(part: Profile, nouns: Words, whole: Profile) -> bool:
         return True
     known, title = thesaurus(), describe_title(whole.title).words
     claims = describe_title(part.title).claims
-    if part.code[:CATEGORY_LENGTH] == whole.code[:CATEGORY_LENGTH]:
-        return all(not choice.isdisjoint(title) for choice in claims)
-    return nouns - known.adjectives - known.empty <= title or all(
-        not c.isdisjoint(title) for c in claims
-    )
+    if part.category == whole.category:
+        return claims.are_met(title)
+    return nouns - known.no_nouns <= title or claims.are_met(title)

@@ -5,11 +5,11 @@ import re
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import group
 from dxlens.coding.details.phrases import Phrases
-from dxlens.coding.details.thesaurus import words
+from dxlens.coding.details.thesaurus import NO_WORDS, words
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding
 from dxlens.coding.picking.descriptions import describe_title
-from dxlens.coding.picking.statement import NO_WORDS, Statement
+from dxlens.coding.picking.statement import Statement
 from dxlens.coding.rules.causes import scopes_of
 from dxlens.nlp.reading import Assertion
 

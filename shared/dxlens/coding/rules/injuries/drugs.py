@@ -4,7 +4,6 @@ import re
 from enum import StrEnum
 from functools import cache
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.encounter import Encounter
@@ -80,13 +79,7 @@ def is_next_in_list(earlier: Match[Drug], later: Match[Drug]) -> bool:
 
 
 def medicines_in(encounter: Encounter) -> list[Match[Drug]]:
-    """Three rules ask for these, so the notes are searched once."""
-    if encounter not in _found:
-        _found[encounter] = encounter.find(_medicines())
-    return _found[encounter]
-
-
-_found: WeakKeyDictionary[Encounter, list[Match[Drug]]] = WeakKeyDictionary()
+    return encounter.find(_medicines())
 
 
 @cache

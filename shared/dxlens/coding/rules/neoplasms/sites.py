@@ -4,7 +4,7 @@ from dxlens.api.predictions import Step
 from dxlens.coding.code_groups import group
 from dxlens.coding.details.clauses import Word
 from dxlens.coding.details.phrases import Match, Phrases
-from dxlens.coding.details.thesaurus import Link, Words, thesaurus, words
+from dxlens.coding.details.thesaurus import DUE_TO, Words, thesaurus, words
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding
 from dxlens.coding.picking.descriptions import describe_title
@@ -171,7 +171,7 @@ def _listed_sites(match: Match[bool]) -> list[list[Word]]:
     for clause in match.sentence.clauses:
         said = [*clause.words, *(word for each in clause.findings for word in each.words)]
         said = [w for w in said if w.first >= match.after and w.assertion <= Assertion.HISTORICAL]
-        if items and (clause.opens_link or clause.link is Link.DUE_TO or len(said) > 6):
+        if items and (clause.opens_link or clause.link is DUE_TO or len(said) > 6):
             break
         if said:
             items.append(sorted(said, key=lambda word: word.first))

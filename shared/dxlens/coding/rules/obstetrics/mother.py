@@ -5,9 +5,8 @@ from functools import cache
 
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CodeGroup, group
-from dxlens.coding.details.thesaurus import Words, words
+from dxlens.coding.details.thesaurus import NO_WORDS, Words, words
 from dxlens.coding.encounter import Encounter, rule
-from dxlens.coding.picking.statement import NO_WORDS
 from dxlens.coding.profiles import Profile
 from dxlens.coding.rules.causes import scopes_of
 from dxlens.coding.rules.obstetrics.gestation import (

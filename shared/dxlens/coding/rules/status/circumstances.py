@@ -123,7 +123,7 @@ def _code_for(encounter: Encounter, match: Match[Circumstance]) -> Profile | Non
     code, said = match.value.code, words_around(match) | encounter.patient.words
     if code.islower():
         entry = look_up(code, said, group("Z"))
-        code = entry.wording.code if entry else ""
+        code = entry.code if entry else ""
     listed = encounter.profiles.find(code) if code else None
     if listed is None:
         return None

@@ -66,4 +66,4 @@ def _history_code(said: Words, reason: str) -> str | None:
     whose, codes = _HISTORY_CODES[reason]
     entry = look_up("history", said | words(whose), group(codes))
     named = entry and entry.required - words(f"history {whose}")
-    return entry.wording.code if entry and named else None
+    return entry.code if entry and named else None
