@@ -73,7 +73,7 @@ class Composer:
             encounter = self.open(
                 encounter_of(note), readings[own], pdd_scores[own], network_logits[own]
             )
-            yield self.answer(encounter)
+            yield self._answer_and_close(encounter)
 
     def compose_encounter(
         self,
@@ -87,7 +87,7 @@ class Composer:
             for sent, note in zip(request.notes, notes_of(request), strict=True)
         ]
         request = replace(request, notes=named)
-        return self.answer(self.open(request, readings, pdd_scores, network_logits))
+        return self._answer_and_close(self.open(request, readings, pdd_scores, network_logits))
 
     def open(
         self,
@@ -146,6 +146,11 @@ class Composer:
         if not covered:
             checked.flags.append(uncovered_date(code_set))
         return checked
+
+    def _answer_and_close(self, encounter: Encounter) -> Prediction:
+        prediction = self.answer(encounter)
+        encounter.close()
+        return prediction
 
     def _picker(self, code_set: CodeSet) -> Picker:
         if code_set not in self._pickers:

@@ -88,6 +88,15 @@ class Encounter:
             if self.is_icd10 or self._rule.any_version:
                 self._rule.apply(self)
 
+    def close(self) -> None:
+        """Cut the links that run in circles, so that its objects are freed at once."""
+        for finding in self.findings:
+            finding.scope, finding.includes = None, []
+        for candidate in self.candidates.values():
+            candidate.withheld, candidate.rests_on, candidate.yielded = None, [], []
+        for text in self.texts:
+            text.close()
+
     def candidate(self, profile: Profile) -> Candidate:
         """The code's candidate, which is added if there is none."""
         found = self.candidates.get(profile.code)

@@ -112,6 +112,9 @@ class NoteText:
         assertion, section = ASSERTIONS[self.assertions[first]], SECTIONS[self._sections[first]]
         return Mention(self.note, self.starts[first], self.ends[after - 1], assertion, section)
 
+    def close(self) -> None:
+        self.findings, self._sentences = [], []
+
     def _new_sentence(self, number: int) -> Sentence:
         sentence = Sentence(self, number, self._bounds[number], self._bounds[number + 1])
         self._sentences[number] = sentence

@@ -6,7 +6,6 @@ sift them, and only an entry that fits becomes an object.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -15,6 +14,7 @@ import numpy as np
 
 from dxlens.coding.details import thesaurus as thesaurus_module
 from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus
+from dxlens.coding.picking import sifting
 from dxlens.coding.picking.descriptions import Claims, Description, describe
 from dxlens.coding.picking.sifting import WordLists
 from dxlens.coding.picking.statement import Statement
@@ -27,6 +27,8 @@ from dxlens.terminology.wordings import Source, all_wordings
 _HEAD, _SUBTERMS, _ACCOMPANIED_BY, _CAUSE, _OPTIONAL, _ABSENT = range(6)
 _REQUIRED, _COVERED = range(_HEAD, _CAUSE + 1), range(_HEAD, _OPTIONAL + 1)
 _AFTER_WITH = range(_ACCOMPANIED_BY, _ACCOMPANIED_BY + 1)
+# Each list as the entry has it, and with the words that those imply.
+_KINDS_OF_LIST = ("said", "implied")
 _NO_ROWS = np.empty(0, np.int32)
 
 
@@ -56,10 +58,8 @@ class EntryTable:
         self._manifestations, self._parts = arrays["manifestations"], arrays["parts"]
         self._words: list[str] = arrays["words"].tobytes().decode().split("\n")
         self._numbers = {word: number for number, word in enumerate(self._words)}
-        self._said, self._implied = (
-            WordLists(self._parts, arrays[f"{name}_words"], arrays[f"{name}_bounds"])
-            for name in ("said", "implied")
-        )
+        self._said, self._implied = (_lists(arrays, n, len(self._words)) for n in _KINDS_OF_LIST)
+        self._rarest = arrays["rarest"]
         self._headed, self._headed_bounds = arrays["headed"], arrays["headed_bounds"]
         self.entry = lru_cache(maxsize=1 << 13)(self._entry)
         self.saying = lru_cache(maxsize=1 << 12)(self._saying)
@@ -79,17 +79,18 @@ class EntryTable:
         return self._words_of(self._said.words_in(rows, _AFTER_WITH))
 
     def accompanied_by(self, rows: Ints, word: str) -> list[Entry]:
-        found = self._said.with_any(rows, _AFTER_WITH, self._numbers_of([word]))
+        found = self._said.with_word(rows, _AFTER_WITH, self._numbers[word])
         return list(map(self.entry, found.tolist()))
 
     def fitting(self, rows: Ints, statement: Statement, given: Words) -> list[Entry]:
         """The entries that a statement supports and does not contradict."""
         if not len(rows):
             return []
-        stated = self._numbers_of(given.union(statement.accompanying, statement.causes))
+        stated = map(self._numbers.get, (*given, *statement.accompanying, *statement.causes))
+        found = self._said.with_only(rows, _REQUIRED, filter(None, stated), self._rarest)
         return [
             entry
-            for entry in map(self.entry, self._said.with_only(rows, _REQUIRED, stated).tolist())
+            for entry in map(self.entry, found.tolist())
             if statement.supports(entry.description, given)
             and not statement.contradicts(entry.description)
         ]
@@ -101,11 +102,15 @@ class EntryTable:
         """The entries that account for all these words, and have one of them in their main term."""
         if not sense or not self._numbers.keys() >= sense:
             return _NO_ROWS
-        numbers, bounds = self._numbers_of(sense), self._headed_bounds
-        rows = np.concatenate([self._headed[bounds[at] : bounds[at + 1]] for at in numbers])
-        for at in range(len(numbers)):
-            rows = self._implied.with_any(rows, _COVERED, numbers[at : at + 1])
-        return merged([rows])
+        numbers, bounds = [self._numbers[word] for word in sense], self._headed_bounds
+        numbers.sort(key=lambda word: bounds.item(word + 1) - bounds.item(word))
+        found = []
+        for head in numbers:
+            rows = self._headed[bounds.item(head) : bounds.item(head + 1)]
+            for word in numbers:
+                rows = rows if word == head else self._implied.with_word(rows, _COVERED, word)
+            found.append(rows)
+        return merged(found)
 
     def _entry(self, row: int) -> Entry:
         head, subterms, accompanied_by, cause, optional, absent = map(
@@ -122,15 +127,15 @@ class EntryTable:
         """An entry offers no choices: each of its words is needed."""
         return Claims.of(self._words_of(self._said.words_of(part)))
 
-    def _numbers_of(self, words: Iterable[str]) -> Ints:
-        return np.array([*filter(None, map(self._numbers.get, words))], np.int32)
-
-    def _words_of(self, numbers: Ints) -> Words:
+    def _words_of(self, numbers: np.ndarray) -> Words:
         return frozenset(set(map(self._words.__getitem__, numbers.tolist()))) or NO_WORDS
 
 
 def merged(selections: list[Ints]) -> Ints:
-    """The rows of all these, in order and each once."""
+    """The rows of all these ordered selections, in order and each once."""
+    selections = [rows for rows in selections if len(rows)]
+    if len(selections) <= 1:
+        return selections[0] if selections else _NO_ROWS
     rows = np.concatenate(selections)
     rows.sort()
     return np.concatenate([rows[:1], rows[1:][rows[1:] != rows[:-1]]])
@@ -138,9 +143,15 @@ def merged(selections: list[Ints]) -> Ints:
 
 @cache
 def entry_table() -> EntryTable:
-    sources = [Path(each).read_bytes() for each in (__file__, thesaurus_module.__file__)]
+    sources = [
+        Path(each).read_bytes() for each in (__file__, sifting.__file__, thesaurus_module.__file__)
+    ]
     inputs = [repr(official.manifest()).encode(), thesaurus().fingerprint, *sources]
     return EntryTable(cached_arrays("entries", inputs, _compile))
+
+
+def _lists(arrays: Arrays, kind: str, size: int) -> WordLists:
+    return WordLists(arrays["parts"], arrays[f"{kind}_words"], arrays[f"{kind}_bounds"], size)
 
 
 class _Numbering(dict[object, int]):
@@ -163,8 +174,8 @@ def _compile() -> Arrays:
         np.int32,
     ).reshape(len(wordings), -1)
     said = [known.words_in(part) - known.empty for part in written]  # type: ignore[arg-type]
-    arrays: Arrays = {}
-    for name, lists in (("said", said), ("implied", list(map(known.with_implied, said)))):
+    arrays: Arrays = {"parts": parts}
+    for name, lists in zip(_KINDS_OF_LIST, (said, [*map(known.with_implied, said)]), strict=True):
         in_a_row = [numbers[word] for each in lists for word in sorted(each)]
         arrays[f"{name}_words"] = np.array(in_a_row, np.uint16)
         arrays[f"{name}_bounds"] = np.cumsum([0, *map(len, lists)], dtype=np.int32)
@@ -173,7 +184,7 @@ def _compile() -> Arrays:
         "codes": np.array([each.code for each in wordings], np.bytes_),
         "manifestations": np.array([each.manifestation for each in wordings], np.bytes_),
         "residual": np.array([each.residual for each in wordings]),
-        "parts": parts,
+        "rarest": _lists(arrays, "said", len(numbers)).rarest(_REQUIRED),
         "words": np.frombuffer("\n".join(map(str, numbers)).encode(), np.uint8),
         **_by_main_term(indexed, parts[indexed, _HEAD], arrays, len(numbers)),
     }

@@ -1,5 +1,7 @@
 """The Alphabetic Index: the entries through which more words lead to another category."""
 
+import numpy as np
+
 from dxlens.coding.code_groups import CodeGroup
 from dxlens.coding.details.thesaurus import Words, thesaurus, words
 from dxlens.coding.picking.entries import Entry, entry_table, merged
@@ -19,7 +21,8 @@ class Leads:
         if anywhere:
             senses.add(literal - known.sites)
         rows, own = merged(list(map(table.saying, senses))), table.span_of(category)
-        self._rows = rows[(rows < own.start) | (rows >= own.stop)]
+        first, after = rows.searchsorted((own.start, own.stop))
+        self._rows = np.concatenate((rows[:first], rows[after:]))
         self._given = phrase | claims
         self.words = table.words_in(self._rows)
 

@@ -1,88 +1,105 @@
 """Sifts rows by the numbers of their words."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from dxlens.kernels.compiling import Ints, brief_kernel
 
-_MOST_WORDS = 1 << 16
+Numbers = NDArray[np.uint16]
 
 
 class WordLists:
     """lists: for each row and column, the number of a list. Rows share their lists.
 
     words, bounds: the lists end to end, and where each starts.
+    size: the number of different words. Word 0 is no word.
     """
 
-    def __init__(self, lists: Ints, words: NDArray[np.uint16], bounds: Ints) -> None:
-        self._lists, self._words, self._bounds = lists, words, bounds
+    def __init__(self, lists: Ints, words: Numbers, bounds: Ints, size: int) -> None:
+        self._lists, self._words, self._bounds, self._size = lists, words, bounds, size
 
-    def words_of(self, number: int) -> NDArray[np.uint16]:
+    def words_of(self, number: int) -> Numbers:
         return self._words[self._bounds.item(number) : self._bounds.item(number + 1)]
 
-    def words_in(self, rows: Ints, columns: range) -> Ints:
+    def words_in(self, rows: Ints, columns: range) -> NDArray[np.intp]:
         """The words of these rows, each once."""
-        held = np.zeros(_MOST_WORDS, np.bool_)
+        held = np.zeros(self._size, np.bool_)
         _mark(self._lists, self._words, self._bounds, rows, columns.start, columns.stop, held)
         return held.nonzero()[0]
 
-    def with_any(self, rows: Ints, columns: range, words: Ints) -> Ints:
-        """The rows that hold one of these words."""
-        return self._sifted(rows, columns, words, True)
+    def rarest(self, columns: range) -> Numbers:
+        """For each row, the word that the fewest rows share."""
+        lengths, lists = np.diff(self._bounds), self._lists[:, columns]
+        uses = np.bincount(lists.ravel(), minlength=len(lengths))
+        counts = np.bincount(self._words, np.repeat(uses, lengths), self._size).astype(np.int64)
+        # A count and its word in one number, so that the least count brings its word along.
+        counted: Any = counts[self._words] * self._size + self._words
+        least = np.full(len(lengths), counts.sum() * self._size)
+        np.minimum.at(least, np.repeat(np.arange(len(lengths)), lengths), counted)
+        return (least[lists].min(axis=1) % self._size).astype(np.uint16)
 
-    def with_only(self, rows: Ints, columns: range, words: Ints) -> Ints:
-        """The rows that hold no other word."""
-        return self._sifted(rows, columns, words, False)
+    def with_word(self, rows: Ints, columns: range, word: int) -> Ints:
+        kept, table = rows.copy(), (self._lists, self._words, self._bounds)
+        return kept[: _keep_with_word(*table, kept, columns.start, columns.stop, word)]
 
-    def _sifted(self, rows: Ints, columns: range, words: Ints, one_is_enough: bool) -> Ints:
-        kept, listed = np.empty_like(rows), np.zeros(_MOST_WORDS // 8, np.uint8)
+    def with_only(self, rows: Ints, columns: range, words: Iterable[int], rarest: Numbers) -> Ints:
+        """The rows that hold no word but these. Its `rarest` word sets most rows aside at once."""
+        kept, allowed = rows.copy(), np.zeros(self._size, np.bool_)
+        for word in (0, *words):
+            allowed[word] = True
         table = self._lists, self._words, self._bounds
-        count = _sift(*table, rows, columns.start, columns.stop, words, one_is_enough, listed, kept)
-        return kept[:count]
-
-
-@brief_kernel
-def _sift(
-    lists: Ints,
-    words: NDArray[np.uint16],
-    bounds: Ints,
-    rows: Ints,
-    first_column: int,
-    after_column: int,
-    wanted: Ints,
-    one_is_enough: bool,
-    listed: NDArray[np.uint8],
-    kept: Ints,
-) -> int:
-    """Fills `kept`, and returns its count. `listed` is room for a bit a word."""
-    for at in range(len(wanted)):
-        listed[wanted[at] >> 3] |= 1 << (wanted[at] & 7)
-    count = 0
-    for place in range(len(rows)):
-        # A wanted word settles it if one is enough, and otherwise any other word does.
-        settled, column = False, first_column
-        while column < after_column and not settled:
-            number = lists[rows[place], column]
-            for at in range(bounds[number], bounds[number + 1]):
-                settled |= (listed[words[at] >> 3] >> (words[at] & 7) & 1) == one_is_enough
-            column += 1
-        kept[count] = rows[place]
-        count += settled == one_is_enough
-    return count
+        return kept[: _keep_with_only(*table, kept, columns.start, columns.stop, allowed, rarest)]
 
 
 @brief_kernel
 def _mark(
-    lists: Ints,
-    words: NDArray[np.uint16],
-    bounds: Ints,
-    rows: Ints,
-    first_column: int,
-    after_column: int,
-    held: NDArray[np.bool_],
+    lists: Ints, words: Numbers, bounds: Ints, rows: Ints, first: int, after: int, held: Any
 ) -> None:
     for place in range(len(rows)):
-        for column in range(first_column, after_column):
+        for column in range(first, after):
             number = lists[rows[place], column]
             for at in range(bounds[number], bounds[number + 1]):
                 held[words[at]] = True
+
+
+@brief_kernel
+def _keep_with_word(
+    lists: Ints, words: Numbers, bounds: Ints, rows: Ints, first: int, after: int, word: int
+) -> int:
+    """Moves those rows to the front, and returns their count."""
+    count = 0
+    for place in range(len(rows)):
+        row, holds = rows[place], False
+        for column in range(first, after):
+            for at in range(bounds[lists[row, column]], bounds[lists[row, column] + 1]):
+                holds |= words[at] == word
+        rows[count] = row
+        count += holds
+    return count
+
+
+@brief_kernel
+def _keep_with_only(
+    lists: Ints,
+    words: Numbers,
+    bounds: Ints,
+    rows: Ints,
+    first: int,
+    after: int,
+    allowed: NDArray[np.bool_],
+    rarest: Numbers,
+) -> int:
+    """Moves those rows to the front, and returns their count."""
+    count = 0
+    for place in range(len(rows)):
+        row, fits = rows[place], True
+        if allowed[rarest[row]]:
+            for column in range(first, after):
+                for at in range(bounds[lists[row, column]], bounds[lists[row, column] + 1]):
+                    fits &= allowed[words[at]]
+            rows[count] = row
+            count += fits
+    return count

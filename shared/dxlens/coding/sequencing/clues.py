@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from enum import Enum
+from enum import StrEnum
 from typing import NamedTuple
 
 from dxlens.coding.decision.titles import is_in_title
@@ -16,7 +16,7 @@ from dxlens.nlp.reading import Assertion, Section
 from dxlens.nlp.tokenizer import flags
 
 
-class Clue(Enum):
+class Clue(StrEnum):
     """Each value completes the sentence "The record ..."."""
 
     PRINCIPAL = "labels it the principal diagnosis"

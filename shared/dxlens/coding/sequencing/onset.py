@@ -75,13 +75,13 @@ _BESIDE = 45
 
 
 def onset_of(encounter: Encounter, mention: Mention) -> Onset | None:
-    before, after = passage_of(encounter, mention)
-    if stated := _stated(encounter, mention, before, after):
+    if stated := stated_onset(encounter, mention):
         return stated
     if mention.note.type in ("emergency", "admission"):
         return None
     if mention.section in _BEFORE_THE_STAY and mention.note.type != "progress":
         return None
+    before, after = passage_of(encounter, mention)
     after = _NEXT_SUBJECT.split(after, maxsplit=1)[0]
     arrived = [found.start() for found in _ON_ARRIVAL.finditer(before)]
     arose = [found.start() for found in _AROSE.finditer(before) if not _is_recovery(found, after)]
@@ -104,7 +104,8 @@ def onset_of(encounter: Encounter, mention: Mention) -> Onset | None:
     return None
 
 
-def _stated(encounter: Encounter, mention: Mention, before: str, after: str) -> Onset | None:
+def stated_onset(encounter: Encounter, mention: Mention) -> Onset | None:
+    before, after = passage_of(encounter, mention)
     both = f"{before} {after}"
     if "poa" not in both and "admission" not in both and "sent " not in both:
         return None

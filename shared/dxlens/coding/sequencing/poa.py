@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from dxlens.coding.candidate import Candidate
@@ -10,8 +10,9 @@ from dxlens.coding.claims.edit_table import is_external_cause
 from dxlens.coding.code_groups import group
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.notes import Mention, ScoredNote
+from dxlens.coding.profiles import Profile
 from dxlens.coding.rules.record.passages import forerunners, position
-from dxlens.coding.sequencing.onset import Onset, onset_of
+from dxlens.coding.sequencing.onset import Onset, onset_of, stated_onset
 from dxlens.coding.sequencing.precedence import INFECTIONS
 from dxlens.nlp.reading import Assertion, Section
 
@@ -121,21 +122,21 @@ class Timeline:
         return None
 
     def _by_mentions(self, candidate: Candidate) -> Indicator:
-        flare = bool(_FLARE.search(candidate.profile.title))
+        flare = _is_a_flare(candidate.profile)
         mentions = self._mentions(candidate, flare)
         read = dict.fromkeys(mentions[:_MENTIONS_READ] + mentions[-_MENTIONS_READ:])
-        onsets = [onset for each in read if (onset := onset_of(self._encounter, each))]
         # "Whether it was present" and "not present" are no evidence of it, but they date it.
         uncounted = [each for each in candidate.mentions[-_MENTIONS_READ:] if each not in read]
-        for onset in reversed(onsets + [onset_of(self._encounter, each) for each in uncounted]):
-            if onset and onset in _STATED:
-                return Indicator(onset.value, _STATED[onset])
+        for mention in reversed([*read, *uncounted]):
+            if stated := stated_onset(self._encounter, mention):
+                return Indicator(stated.value, _STATED[stated])
         if any(each.note in self._opening for each in mentions):
             return Indicator("Y", "The notes of the admission name it, so it was present then.")
         chronic = candidate.profile.chronic and candidate.code not in _ARISES_IN_HOSPITAL
         lasting = candidate.code in _ALWAYS_BEFORE or (chronic and not flare)
         if lasting and candidate.code not in _LASTS_ONCE_BEGUN:
             return Indicator("Y", "It is a lasting condition, so it was present on admission.")
+        onsets = [onset for each in read if (onset := onset_of(self._encounter, each))]
         if onsets and onsets[0] is Onset.BEFORE:
             return Indicator("Y", "The record dates it to the admission, or before.")
         if Onset.AFTER in onsets and not self._is_in_history(mentions):
@@ -146,9 +147,7 @@ class Timeline:
         """A known disease in the history does not date its flare."""
         found = list(candidate.evidence)
         for earlier in self._forerunners.get(candidate, ()):
-            is_baseline = (
-                flare and earlier.profile.chronic and not _FLARE.search(earlier.profile.title)
-            )
+            is_baseline = flare and earlier.profile.chronic and not _is_a_flare(earlier.profile)
             found += [
                 each
                 for each in earlier.evidence
@@ -234,6 +233,11 @@ _STATED = {
     Onset.STATED_ABSENT: "The record states that it was not present on admission.",
     Onset.STATED_UNDETERMINED: "The clinician cannot tell whether it was present on admission.",
 }
+
+
+@cache
+def _is_a_flare(profile: Profile) -> bool:
+    return bool(_FLARE.search(profile.title))
 
 
 def _evidence_of(parts: list[Candidate]) -> set[Mention]:

@@ -1,13 +1,14 @@
 """The guidelines that put one code before another, whichever the record stresses."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CodeGroup, group
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.gravity import gravity
-from dxlens.coding.profiles import Kind
+from dxlens.coding.profiles import Kind, Profile
 from dxlens.coding.rules.causes import is_due_to, scopes_of
 from dxlens.coding.sequencing.clues import Clue
 from dxlens.coding.sequencing.weighing import Weight
@@ -178,11 +179,10 @@ _TOO_BROAD = group("T36-T65 O")
 
 def codes_before(encounter: Encounter, second: Candidate) -> Iterator[Lead]:
     """The suggested codes that a guideline or the tabular list puts before this one."""
-    for row in PRECEDENCES:
-        if second.code in row.second:
-            for first in encounter.suggested(row.first):
-                if first is not second and row.holds(first, second):
-                    yield Lead(first, row.guideline, row.why.format(second.code))
+    for row in _rows_before(second.profile):
+        for first in encounter.suggested(row.first):
+            if first is not second and row.holds(first, second):
+                yield Lead(first, row.guideline, row.why.format(second.code))
     yield from coded_first(encounter, second)
     if encounter.inpatient and second.profile.kind is Kind.SYMPTOM:
         why = f"A diagnosis goes before its symptom, {second.code}."
@@ -194,6 +194,11 @@ def codes_before(encounter: Encounter, second: Candidate) -> Iterator[Lead]:
                     and gravity(first.profile, True) > 0
                 ):
                     yield Lead(first, "II.A", why)
+
+
+@cache
+def _rows_before(second: Profile) -> tuple[Precedence, ...]:
+    return tuple(row for row in PRECEDENCES if second.code in row.second)
 
 
 def coded_first(encounter: Encounter, second: Candidate) -> Iterator[Lead]:

@@ -7,7 +7,8 @@ from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CodeGroup, group
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.descriptions import describe_title
-from dxlens.coding.profiles import Kind
+from dxlens.coding.picking.picker import Picker
+from dxlens.coding.profiles import Kind, Profile
 from dxlens.coding.rules.record.asking import ask
 from dxlens.nlp.reading import Assertion
 from dxlens.terminology.fixed_tables import read_fixed
@@ -63,8 +64,8 @@ def _gaps(encounter: Encounter, candidate: Candidate) -> list[tuple[str, list[st
     found = []
     if "nspecified" in candidate.profile.title and (sides := _sides(encounter, candidate)):
         found.append(("side", sides))
-    for gap in _table():
-        if candidate.code in gap.codes and (encounter.inpatient or not gap.inpatient_only):
+    for gap in _gaps_of(candidate.profile):
+        if encounter.inpatient or not gap.inpatient_only:
             options = _options(encounter, candidate, gap)
             found += [(gap.lacks, options)] if len(options) > 1 else []
     return found
@@ -77,11 +78,15 @@ def _sides(encounter: Encounter, candidate: Candidate) -> list[str]:
         return []
     if candidate.code in _SIDES_OF_THE_HEART or (profile.minor and not candidate.principal):
         return []
+    return ["Right", "Left", "Both sides"] if _has_sides(encounter.picker, profile) else []
+
+
+@cache
+def _has_sides(picker: Picker, profile: Profile) -> bool:
     said = describe_title(profile.title).words
-    titles = [
-        encounter.picker.under(profile.code, side, said).title.lower() for side in ("right", "left")
-    ]
-    return ["Right", "Left", "Both sides"] if "right" in titles[0] and "left" in titles[1] else []
+    return picker.category(profile.code).has_sides and all(
+        side in picker.under(profile.code, side, said).title.lower() for side in ("right", "left")
+    )
 
 
 def _options(encounter: Encounter, candidate: Candidate, gap: Gap) -> list[str]:
@@ -94,6 +99,11 @@ def _options(encounter: Encounter, candidate: Candidate, gap: Gap) -> list[str]:
         nodes = [each for each in siblings if own and each.parent is own.parent and each is not own]
     profiles = [encounter.profiles[node.code] for node in nodes if node]
     return [each.title for each in profiles if each is not candidate.profile]
+
+
+@cache
+def _gaps_of(profile: Profile) -> tuple[Gap, ...]:
+    return tuple(gap for gap in _table() if profile.code in gap.codes)
 
 
 @cache

@@ -60,7 +60,7 @@ _WEEKS = re.compile(
     r"(?P<other>[ -](?:ago|old|of age|after|post|later|prior|history|sized?|of \w+ing))?",
     re.IGNORECASE,
 )
-_DATED = re.compile(r"gestation|pregnan|ega|ga\b|intrauterine|twin|w ?\dd", re.IGNORECASE)
+_DATED = re.compile(r"gestation|pregnan|ega|ga\b|intrauterine|twin|w ?\dd")
 _GRAVIDA = re.compile(r"\b(?:G|[Gg]ravida )(\d{1,2})(?=,? ?(?:P|[Pp]ara )\d|\b)")
 _AT = re.compile(r"[^.]{0,30}\bat \d")
 _HISTORY = (Section.BACKGROUND, Section.EARLIER)
@@ -135,7 +135,7 @@ def weeks_in(encounter: Encounter, loosely: bool) -> Iterator[Weeks]:
     """Completed weeks of gestation, at admission first. `loosely` lets "at 28 weeks" count."""
     for text in encounter.texts:
         opening = text.note.text[:_OPENING]
-        for found in _WEEKS.finditer(opening) if loosely or _DATED.search(opening) else ():
+        for found in _WEEKS.finditer(opening) if loosely or _DATED.search(opening.lower()) else ():
             plain = found["days"] and found["days"][0] in "wW"
             if found["other"] or found["span"] or not (plain or found["rest"] or loosely):
                 continue
