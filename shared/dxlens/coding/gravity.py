@@ -1,6 +1,6 @@
 """How grave a kind of condition is, from `admissions.tsv`."""
 
-from functools import cache, lru_cache
+from functools import cache
 
 from dxlens.coding.code_groups import group
 from dxlens.coding.profiles import Kind, Profile
@@ -11,7 +11,7 @@ GRAVE = 2.0
 _SYMPTOM, _CIRCUMSTANCE, _CHRONIC = -2.5, -3.0, -1.5
 
 
-@lru_cache(maxsize=1 << 13)
+@cache
 def gravity(profile: Profile, is_icd10: bool) -> float:
     """How readily a condition of its kind leads to an admission."""
     if is_icd10:

@@ -1,7 +1,7 @@
 """Weighs the candidates that the guidelines leave open, and withholds those that are not billed."""
 
 from collections.abc import Collection
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
 from dxlens.api.predictions import Decision, DecisionPattern
@@ -12,6 +12,7 @@ from dxlens.coding.decision.model import probability_of
 from dxlens.coding.decision.site import CodeRecord, Site
 from dxlens.coding.decision.ties import follows, tied_to, with_ties
 from dxlens.coding.encounter import Encounter, Rule
+from dxlens.coding.memo import Memo
 
 # The reasons for which the decision withholds a code.
 INCIDENTAL, NOT_BILLED_HERE, BELOW_MINIMUM = "incidental", "not_billed_here", "below_minimum"
@@ -43,7 +44,7 @@ class Decider:
         ]
         self.rules = [*self.habits, Rule("decide", "", self._decide)]
         self._in_words = {pattern: pattern.in_words() for pattern in site.model.patterns}
-        self._verdict = lru_cache(_REMEMBERED)(self._work_out_verdict)
+        self._verdicts = Memo(self._work_out_verdict, _REMEMBERED)
 
     def _decide(self, encounter: Encounter) -> None:
         describe, threshold = Describer(encounter), self.site.model.threshold
@@ -75,12 +76,13 @@ class Decider:
                 encounter.withhold(candidate, BELOW_MINIMUM, detail)
 
     def _weigh(self, candidate: Candidate, describe: Describer) -> Verdict:
-        verdict = self._verdict(describe(candidate), self.site.codes.get(candidate.code))
+        verdict = self._verdicts[describe(candidate), self.site.codes.get(candidate.code)]
         candidate.probability = verdict.probability
         candidate.decision = Decision(self.site.model.bias, list(verdict.patterns))
         return verdict
 
-    def _work_out_verdict(self, attributes: Attributes, record: CodeRecord | None) -> Verdict:
+    def _work_out_verdict(self, case: tuple[Attributes, CodeRecord | None]) -> Verdict:
+        attributes, record = case
         model = self.site.model
         patterns = [self._in_words[pattern] for pattern in model.matches(attributes)]
         if record:

@@ -109,14 +109,15 @@ def parse(sentence: Sentence) -> list[Clause]:
 def _terms(sentence: Sentence, written: list[str]) -> list[Term]:
     """The thesaurus's terms, but for the few that hang on their capitals or their neighbours."""
     known = thesaurus()
-    stems = list(map(known.stem, written))
+    alone = known.each_alone(written)
+    stems = [term.stem for term in alone]
     if "right" in stems and "left" in stems:
         # In "on the right, left is clear", the two sides are no pair.
         flags = sentence.note_text.flags[sentence.first : sentence.after]
         cuts = [0, *(at for at, flag in enumerate(flags) if at and flag & f.COMMA), len(stems)]
-        terms = [term for start, end in pairwise(cuts) for term in known.read(stems[start:end])]
+        terms = [term for start, end in pairwise(cuts) for term in known.joined(alone[start:end])]
     else:
-        terms = known.read(stems)
+        terms = known.joined(alone)
     if "both" not in stems and _by_capitals().isdisjoint(written):
         return terms
     after = 0
@@ -150,7 +151,7 @@ def _means_both_sides(stems: list[str], written: list[str]) -> bool:
     pairs_up = any(
         then == "and" and not word.lower().endswith(("s", "feet")) for word, then in pairs
     )
-    return thesaurus().names_a_site(stems[:3]) and not pairs_up
+    return thesaurus().names_a_site(written[:3]) and not pairs_up
 
 
 def _stands_for_side(sentence: Sentence, token: int) -> bool:

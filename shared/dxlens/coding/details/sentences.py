@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # Text with no punctuation is cut at this many tokens, which keeps the work linear.
 LONGEST_SENTENCE = 96
 
+_COLUMNS = ("start", "end", "flags")
 _FIRST = attrgetter("first")
 _ENDS_SENTENCE = f.SENTENCE | f.ITEM
 _ENDS_ITEM = f.LINE | f.PARAGRAPH | f.BULLET | f.ITEM
@@ -71,9 +72,8 @@ class NoteText:
         self.note = note
         self.findings: list[Finding] = []
         tokens = note.reading.tokens
-        self.starts: list[int] = tokens["start"].tolist()
-        self.ends: list[int] = tokens["end"].tolist()
-        self.flags: list[int] = tokens["flags"].tolist()
+        # Unlike a list, a view makes no object for the many tokens that no rule reads.
+        self.starts, self.ends, self.flags = (tokens[name].copy().data for name in _COLUMNS)
         self.assertions = tokens["assertion"].astype(np.uint8).tobytes()
         self._sections = tokens["section"].astype(np.uint8).tobytes()
         self._bounds = _sentence_bounds(tokens["flags"])
@@ -97,8 +97,8 @@ class NoteText:
         return self.mention(first, max(bisect_left(self.starts, end), first + 1))
 
     def written(self, first: int, after: int) -> list[str]:
-        text, starts, ends = self.note.text, self.starts, self.ends
-        return [text[starts[at] : ends[at]] for at in range(first, min(after, len(starts)))]
+        text, starts, ends = self.note.text, self.starts[first:after], self.ends[first:after]
+        return [text[start:end] for start, end in zip(starts, ends)]  # noqa: B905
 
     def findings_between(self, first: int, after: int) -> list[Finding]:
         low = bisect_left(self.findings, first, key=_FIRST)

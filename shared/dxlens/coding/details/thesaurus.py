@@ -6,11 +6,11 @@ ICD's words, on top of the lexicon's `equivalents.tsv`.
 
 from __future__ import annotations
 
+import sys
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from enum import Enum
-from functools import cache, lru_cache
-from itertools import compress, count, pairwise
+from functools import cache
 from typing import NamedTuple
 
 import msgspec
@@ -18,6 +18,7 @@ import Stemmer
 from msgspec.structs import replace
 
 from dxlens.coding.code_groups import CodeGroup, group
+from dxlens.coding.memo import Memo
 from dxlens.terminology.fixed_tables import read_fixed
 from dxlens.terminology.tables import read_rows
 from dxlens.terminology.wording_tables import phrases_in
@@ -27,6 +28,7 @@ Words = frozenset[str]
 NO_WORDS: Words = frozenset()
 
 _NON = "non"
+_MOST_WORDS = 1 << 15
 # A stemmer would make "peritonitis" the same as "peritoneal".
 _DISEASE_ENDINGS = ("itis", "ism")
 
@@ -48,12 +50,25 @@ _LINKS = {link.value: link for link in Link} | {"or": AND, "before": BUT}
 
 
 class Term(msgspec.Struct, frozen=True, gc=False):
-    """What `length` written words come to. `implied` are the words that they also state."""
+    """What `length` written words come to. `implied` are the words that they also state.
+
+    stem: that of a word alone. followed_by: the stems with which it starts a longer term.
+    """
 
     words: tuple[str, ...] = ()
     implied: tuple[str, ...] = ()
     link: Link | None = None
     length: int = 1
+    stem: str = ""
+    followed_by: Container[str] | None = None
+
+
+class _AnyStem:
+    def __contains__(self, stem: object) -> bool:
+        return True
+
+
+_ANY_STEM = _AnyStem()
 
 
 class LocalMeaning(NamedTuple):
@@ -83,13 +98,12 @@ class Thesaurus:
         # "Severe", "several" and "severity" share a stem, so such words are left whole.
         whole = _listed(by_role["adjective"] + by_role["axis"] + by_role["unstemmed"])
         self._unstemmed = {self._stemmer.stemWord(word) for word in whole}
-        self.stem = lru_cache(maxsize=1 << 16)(self._stem)
         self._terms: dict[tuple[str, ...], Term] = {}
-        self._longest: dict[tuple[str, ...], int] = {}
+        self._longest: dict[str, dict[str, int]] = {}
         self._implied: dict[str, tuple[str, ...]] = {}
         self._implying = NO_WORDS
         self.in_capitals: dict[str, Term] = {}
-        self._single = lru_cache(maxsize=1 << 16)(self._term_of_stem)
+        self._alone = Memo(self._term_alone, _MOST_WORDS)
         self._add_equivalents(
             [*equivalents, *by_role["link"], *by_role["filler"], *by_role["same"]]
         )
@@ -115,29 +129,34 @@ class Thesaurus:
             for phrase in (phrases_in(row["words"]) if row["codes"] else ())
         ]
 
-    def read(self, stems: Sequence[str]) -> list[Term]:
-        """The terms that these stems make, in order. The longest term wins."""
-        terms = list(map(self._single, stems))
-        openings = [*compress(count(), map(self._longest.__contains__, pairwise(stems)))]
-        if _NON in stems:
-            openings = sorted({*openings, *(at for at, s in enumerate(stems[:-1]) if s == _NON)})
-        reached = merged = 0
-        for at in openings:
-            if at >= reached and (longer := self._longer_term(stems, at)):
-                reached = at + longer.length
-                terms[at - merged : reached - merged] = [longer]
-                merged += longer.length - 1
-        return terms
-
-    def _longer_term(self, stems: Sequence[str], at: int) -> Term | None:
-        longest = self._longest.get((stems[at], stems[at + 1]), 0)
-        for after in range(min(len(stems), at + longest), at + 1, -1):
-            if term := self._terms.get(tuple(stems[at:after])):
-                return term
-        return replace(self._single(_NON + stems[at + 1]), length=2) if stems[at] == _NON else None
-
     def terms(self, written: Iterable[str]) -> list[Term]:
-        return self.read(list(map(self.stem, written)))
+        """The terms that these words make, in order. The longest term wins."""
+        return self.joined(self.each_alone(written))
+
+    def each_alone(self, written: Iterable[str]) -> list[Term]:
+        return list(map(self._alone.__getitem__, written))
+
+    def joined(self, alone: list[Term]) -> list[Term]:
+        """Put the longer terms in the place of their words."""
+        terms: list[Term] = []
+        reached, followed_by = 0, None
+        for second, term in enumerate(alone):
+            starts_one = followed_by and term.stem in followed_by and second > reached
+            if starts_one and (longer := self._longer_term(alone, second - 1)):
+                terms += alone[reached : second - 1]
+                terms.append(longer)
+                reached = second - 1 + longer.length
+            followed_by = term.followed_by
+        return terms + alone[reached:]
+
+    def _longer_term(self, alone: list[Term], at: int) -> Term | None:
+        first, second = alone[at].stem, alone[at + 1].stem
+        longest = self._longest.get(first, {}).get(second, 0)
+        stems = tuple([term.stem for term in alone[at : at + longest]])
+        for length in range(len(stems), 1, -1):
+            if term := self._terms.get(stems[:length]):
+                return term
+        return replace(self._term_of_stem(_NON + second), length=2) if first == _NON else None
 
     def words(self, text: str) -> Words:
         return self.words_in(words_of(text))
@@ -145,9 +164,9 @@ class Thesaurus:
     def words_in(self, written: Iterable[str]) -> Words:
         return frozenset([word for term in self.terms(written) for word in term.words])
 
-    def names_a_site(self, stems: Sequence[str]) -> bool:
+    def names_a_site(self, written: Sequence[str]) -> bool:
         """Whether these start with a body part or a side, as after the "both" of "both knees"."""
-        said = (word for term in self.read(stems) for word in term.words)
+        said = (word for term in self.terms(written) for word in term.words)
         first = next((word for word in said if word not in self.adjectives), None)
         return first in self.sites or first == "side"
 
@@ -170,7 +189,8 @@ class Thesaurus:
         return frozenset(map(_NON.__add__, denied)), negatives
 
     def _stem(self, written: str) -> str:
-        word = "".join(words_of(written))
+        is_plain = written.isascii() and written.isalnum()
+        word = written.lower() if is_plain else "".join(words_of(written))
         # British spelling. Both a note and ICD's text pass through here, so "toe" may change too.
         word = word[:-3].replace("ae", "e").replace("oe", "e") + word[-3:]
         if word.endswith(_DISEASE_ENDINGS):
@@ -178,9 +198,14 @@ class Thesaurus:
         stem = self._stemmer.stemWord(word)
         return word if stem in self._unstemmed and word != f"{stem}s" else stem
 
+    def _term_alone(self, written: str) -> Term:
+        return self._term_of_stem(self._stem(written))
+
     def _term_of_stem(self, stem: str) -> Term:
+        stem = sys.intern(stem)
         term = self._terms.get((stem,)) or Term((stem,))
-        return replace(term, implied=self._implied_by(term.words))
+        followed_by = _ANY_STEM if stem == _NON else self._longest.get(stem)
+        return Term(term.words, self._implied_by(term.words), term.link, 1, stem, followed_by)
 
     def _implied_by(self, words: Iterable[str]) -> tuple[str, ...]:
         return tuple(each for word in words for each in self._implied.get(word, ()))
@@ -192,14 +217,15 @@ class Thesaurus:
         return frozenset().union(*map(self.words, _listed(rows)))
 
     def _define(self, phrase: str, term: Term) -> None:
-        stems = tuple(map(self.stem, words_of(phrase)))
+        stems = tuple(map(self._stem, words_of(phrase)))
         if phrase.isupper() and len(stems) == 1:
             self.in_capitals[phrase] = term
             return
         self._terms[stems] = replace(term, length=len(stems))
         if len(stems) > 1:
-            self._longest[stems[:2]] = max(len(stems), self._longest.get(stems[:2], 0))
-        self._single.cache_clear()
+            longest = self._longest.setdefault(stems[0], {})
+            longest[stems[1]] = max(len(stems), longest.get(stems[1], 0))
+        self._alone.clear()
 
     def _add_equivalents(self, rows: list[dict[str, str]]) -> None:
         meanings = {}
@@ -235,6 +261,7 @@ class Thesaurus:
         self._implying = frozenset(self._implied)
         for phrase, term in expressions:
             self._define(phrase, term)
+        self._alone.clear()
         for terms in (self._terms, self.in_capitals):
             for key, term in terms.items():
                 terms[key] = replace(term, implied=self._implied_by(term.words))  # type: ignore[index]
@@ -247,6 +274,10 @@ def _listed(rows: list[dict[str, str]]) -> list[str]:
 @cache
 def thesaurus() -> Thesaurus:
     return Thesaurus(read_fixed("details*.tsv"))
+
+
+# Memos hold many equal sets of words. This gives them one copy of each.
+shared = Memo[Words, Words](lambda words: words, 1 << 15).__getitem__
 
 
 @cache

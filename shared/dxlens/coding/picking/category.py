@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
+from collections.abc import Collection
 from functools import cache
+from itertools import chain
 
 from dxlens.coding.code_groups import CATEGORY_LENGTH
 from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus, words
@@ -21,14 +24,12 @@ _OTHER = re.compile(r"\b[Oo]ther\b(?! and unspecified)")
 class Node:
     """A code or a heading, short of any seventh character for the episode of care.
 
-    below: all its subdivisions, and theirs, in order.
     outright: the words that its title claims, and not as one of several choices.
     firm: those, and the ones that its headings pass on.
     passed_on: those that hold for every subdivision of a heading.
     """
 
     __slots__ = (
-        "below",
         "category",
         "code",
         "default",
@@ -48,7 +49,6 @@ class Node:
         self.title = describe_title(title)
         self.vague = "nspecified" in title
         self.is_other = "ther" in title and bool(_OTHER.search(title))
-        self.below: tuple[Node, ...] = ()
         self.outright = self.title.claims.outright
         inherited = parent.passed_on if parent else NO_WORDS
         self.firm = self.outright if inherited <= self.outright else self.outright | inherited
@@ -89,6 +89,7 @@ class Category:
         self.vocabulary = known.with_rivals(self.words) | OTHER
         self.accompanying = table.accompanying_in(self.rows)
         self.has_sides = not self.words.isdisjoint(known.sides)
+        self._by_rarest_word = _by_rarest_word(self.nodes.values())
         self.entries_with = cache(self._entries_with)
 
     def node_for(self, code: str) -> Node | None:
@@ -99,6 +100,14 @@ class Category:
             code = code[:-1]
         return self.nodes.get(code)
 
+    def claiming_only(self, stated: Words) -> list[Node]:
+        """The codes and headings whose titles claim nothing more outright."""
+        by_word = self._by_rarest_word
+        likely = [*by_word.get("", ())]
+        for word in by_word.keys() & stated:
+            likely += by_word[word]
+        return [node for node in likely if node.outright <= stated]
+
     def _entries_with(self, word: str) -> list[Entry]:
         return entry_table().accompanied_by(self.rows, word)
 
@@ -108,16 +117,10 @@ class Category:
             for position, code in code_set.listed_under(self.code)
             if without_episode(code) == code
         ]
-        below: dict[Node, list[Node]] = {}
         for at, (code, position) in enumerate(listed, 1):
             is_leaf = at == len(listed) or not listed[at][0].startswith(code)
-            node = Node(self, code, code_set.title(position), is_leaf)
-            self.nodes[code], heading = node, node.parent
-            while heading:
-                below.setdefault(heading, []).append(node)
-                heading = heading.parent
+            self.nodes[code] = Node(self, code, code_set.title(position), is_leaf)
         for node, (_, position) in zip(self.nodes.values(), listed, strict=True):
-            node.below = tuple(below.get(node, ()))
             if (default := code_set.default(position)) != position:
                 node.default = self.node_for(code_set.code(default)) or node
         # "Otitis media, bilateral" leaves out the ear that its siblings name.
@@ -125,3 +128,11 @@ class Category:
         for node in self.nodes.values():
             if node.parent and both <= node.title.words:
                 node.firm |= node.parent.default.firm & thesaurus().sites
+
+
+def _by_rarest_word(nodes: Collection[Node]) -> dict[str, list[Node]]:
+    counts = Counter(chain.from_iterable(node.outright for node in nodes))
+    by_word: dict[str, list[Node]] = {}
+    for node in nodes:
+        by_word.setdefault(min(node.outright, key=counts.__getitem__, default=""), []).append(node)
+    return by_word

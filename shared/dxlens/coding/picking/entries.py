@@ -6,7 +6,8 @@ sift them, and only an entry that fits becomes an object.
 
 from __future__ import annotations
 
-from functools import cache, lru_cache
+import sys
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -14,6 +15,7 @@ import numpy as np
 
 from dxlens.coding.details import thesaurus as thesaurus_module
 from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus
+from dxlens.coding.memo import Memo
 from dxlens.coding.picking import sifting
 from dxlens.coding.picking.descriptions import Claims, Description, describe
 from dxlens.coding.picking.sifting import WordLists
@@ -33,21 +35,22 @@ _NO_ROWS = np.empty(0, np.int32)
 
 
 class Entry(msgspec.Struct, frozen=True, gc=False):
-    """code, manifestation, residual: as in its `Wording`."""
+    """code, manifestation, residual: as in its `Wording`. words: all that it accounts for.
+
+    is_plain: it has no "with", "without" or "due to".
+    """
 
     code: str
     manifestation: str
     residual: bool
+    is_plain: bool
+    words: Words
     description: Description
 
     @property
     def required(self) -> Words:
         """The words that a note must say."""
         return self.description.claims.words
-
-    @property
-    def words(self) -> Words:
-        return self.description.words
 
 
 class EntryTable:
@@ -56,15 +59,15 @@ class EntryTable:
     def __init__(self, arrays: Arrays) -> None:
         self._codes, self._residual = arrays["codes"], arrays["residual"]
         self._manifestations, self._parts = arrays["manifestations"], arrays["parts"]
-        self._words: list[str] = arrays["words"].tobytes().decode().split("\n")
+        self._words = list(map(sys.intern, arrays["words"].tobytes().decode().split("\n")))
         self._numbers = {word: number for number, word in enumerate(self._words)}
         self._said, self._implied = (_lists(arrays, n, len(self._words)) for n in _KINDS_OF_LIST)
         self._rarest = arrays["rarest"]
         self._headed, self._headed_bounds = arrays["headed"], arrays["headed_bounds"]
-        self.entry = lru_cache(maxsize=1 << 13)(self._entry)
-        self.saying = lru_cache(maxsize=1 << 12)(self._saying)
+        self.entry = Memo(self._entry, 1 << 14).__getitem__
+        self.saying = Memo(self._saying, 1 << 12).__getitem__
         self.span_of = cache(self._span_of)
-        self._part = lru_cache(maxsize=1 << 12)(self._read_part)
+        self._part = Memo(self._read_part, 1 << 13).__getitem__
 
     def of_category(self, category: str) -> Ints:
         found = self.span_of(category)
@@ -83,16 +86,23 @@ class EntryTable:
         return list(map(self.entry, found.tolist()))
 
     def fitting(self, rows: Ints, statement: Statement, given: Words) -> list[Entry]:
-        """The entries that a statement supports and does not contradict."""
+        """The entries that a statement supports and does not contradict.
+
+        given: the words that count as said. None of them may be ruled out.
+        """
         if not len(rows):
             return []
-        stated = map(self._numbers.get, (*given, *statement.accompanying, *statement.causes))
-        found = self._said.with_only(rows, _REQUIRED, filter(None, stated), self._rarest)
+        related = statement.accompanying | statement.causes
+        stated = filter(None, map(self._numbers.get, given | related))
+        found = self._said.with_only(rows, _REQUIRED, stated, self._rarest)
         return [
             entry
             for entry in map(self.entry, found.tolist())
-            if statement.supports(entry.description, given)
-            and not statement.contradicts(entry.description)
+            if (entry.is_plain and not related)
+            or (
+                statement.supports(entry.description, given)
+                and not statement.contradicts(entry.description)
+            )
         ]
 
     def _span_of(self, category: str) -> range:
@@ -116,12 +126,10 @@ class EntryTable:
         head, subterms, accompanied_by, cause, optional, absent = map(
             self._part, self._parts[row].tolist()
         )
-        return Entry(
-            self._codes.item(row).decode(),
-            self._manifestations.item(row).decode(),
-            self._residual.item(row),
-            describe(head | subterms, accompanied_by, cause, [absent.words], optional.words),
-        )
+        said = describe(head | subterms, accompanied_by, cause, [absent.words], optional.words)
+        is_plain = said.claims is said.needs and not said.absent
+        code, second = self._codes.item(row).decode(), self._manifestations.item(row).decode()
+        return Entry(sys.intern(code), second, self._residual.item(row), is_plain, said.words, said)
 
     def _read_part(self, part: int) -> Claims:
         """An entry offers no choices: each of its words is needed."""

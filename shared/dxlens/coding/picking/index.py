@@ -3,7 +3,7 @@
 import numpy as np
 
 from dxlens.coding.code_groups import CodeGroup
-from dxlens.coding.details.thesaurus import Words, thesaurus, words
+from dxlens.coding.details.thesaurus import Words, shared, thesaurus, words
 from dxlens.coding.picking.entries import Entry, entry_table, merged
 from dxlens.coding.picking.statement import Statement
 
@@ -24,7 +24,7 @@ class Leads:
         first, after = rows.searchsorted((own.start, own.stop))
         self._rows = np.concatenate((rows[:first], rows[after:]))
         self._given = phrase | claims
-        self.words = table.words_in(self._rows)
+        self.words = shared(table.words_in(self._rows))
 
     def matching(self, statement: Statement) -> list[Entry]:
         """Those that the statement supports with words beyond the phrase, the fullest first."""
@@ -39,7 +39,7 @@ class Leads:
 
 def look_up(main_term: str, said: Words, codes: CodeGroup) -> Entry | None:
     """The fullest entry under a main term that these words support, among a group of codes."""
-    table, term = entry_table(), words(main_term)
-    found = table.fitting(table.saying(term), Statement(said=said), said | term)
+    table, term, statement = entry_table(), words(main_term), Statement(said=said)
+    found = table.fitting(table.saying(term), statement, said | term - statement.ruled_out)
     among = (entry for entry in found if entry.code in codes and len(entry.required) > 1)
     return max(among, key=lambda entry: (len(entry.required), not entry.residual), default=None)

@@ -8,6 +8,7 @@ import msgspec
 
 from dxlens.coding.code_groups import CATEGORY_LENGTH, group
 from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus, words
+from dxlens.coding.memo import Memo
 from dxlens.coding.picking.category import Category, Node
 from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.entries import Entry
@@ -37,7 +38,7 @@ class Picker:
     def __init__(self, profiles: Profiles) -> None:
         self.profiles = profiles
         self._categories: dict[str, Category] = {}
-        self.leads = lru_cache(maxsize=1 << 13)(self._leads)
+        self.leads = Memo(self._leads, 1 << 13)
         self.node = cache(self._node)
 
     def category(self, code: str) -> Category:
@@ -63,7 +64,7 @@ class Picker:
             return [Picked(named.default, NO_WORDS, NO_WORDS)]
         picks = pick_within(start, statement)
         if for_index and named.kind is not Kind.CIRCUMSTANCE:
-            entries = self.leads(named, statement.phrase).matching(for_index)
+            entries = self.leads[named, statement.phrase].matching(for_index)
             picks = self._led_to(entries, picks, statement) if entries else picks
         if words("bilateral") <= statement.said:
             picks = [each for pick in picks for each in _one_for_each_side(pick, statement)]
@@ -102,7 +103,8 @@ class Picker:
         listed = profile if self.profiles.code_set.listed(profile.position) else profile.default
         return self.category(listed.code).node_for(listed.code)
 
-    def _leads(self, named: Profile, phrase: Words) -> Leads:
+    def _leads(self, naming: tuple[Profile, Words]) -> Leads:
+        named, phrase = naming
         start = self.node(named)
         claims = start.title.claims.words if start else NO_WORDS
         anywhere = named.code in group("H6-H9 L M") and not named.default.minor

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens.kernels.compiling import Ints, brief_kernel
+from dxlens.kernels.compiling import Ints, brief_kernel, helper
 
 Numbers = NDArray[np.uint16]
 
@@ -47,11 +47,9 @@ class WordLists:
 
     def with_only(self, rows: Ints, columns: range, words: Iterable[int], rarest: Numbers) -> Ints:
         """The rows that hold no word but these. Its `rarest` word sets most rows aside at once."""
-        kept, allowed = rows.copy(), np.zeros(self._size, np.bool_)
-        for word in (0, *words):
-            allowed[word] = True
+        kept, listed = rows.copy(), np.array([0, *words], np.uint16)
         table = self._lists, self._words, self._bounds
-        return kept[: _keep_with_only(*table, kept, columns.start, columns.stop, allowed, rarest)]
+        return kept[: _keep_with_only(*table, kept, columns.start, columns.stop, listed, rarest)]
 
 
 @brief_kernel
@@ -89,17 +87,27 @@ def _keep_with_only(
     rows: Ints,
     first: int,
     after: int,
-    allowed: NDArray[np.bool_],
+    listed: Numbers,
     rarest: Numbers,
 ) -> int:
     """Moves those rows to the front, and returns their count."""
-    count = 0
+    count = sieve = 0
+    for at in range(len(listed)):
+        sieve |= 1 << (listed[at] & 63)
     for place in range(len(rows)):
         row, fits = rows[place], True
-        if allowed[rarest[row]]:
+        if sieve >> (rarest[row] & 63) & 1 and _is_among(rarest[row], listed):
             for column in range(first, after):
                 for at in range(bounds[lists[row, column]], bounds[lists[row, column] + 1]):
-                    fits &= allowed[words[at]]
+                    fits &= _is_among(words[at], listed)
             rows[count] = row
             count += fits
     return count
+
+
+@helper
+def _is_among(word: int, listed: Numbers) -> bool:
+    found = False
+    for at in range(len(listed)):
+        found |= listed[at] == word
+    return found

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus
 from dxlens.coding.picking.descriptions import NO_CLAIMS, Description
 
-Parts = tuple[Words, Words, Words, Words, Words]
+# A statement as the key of a memo. Tuples take a third of the memory of sets.
+Parts = tuple[tuple[str, ...], ...]
 
 
 class Statement:
@@ -34,7 +35,7 @@ class Statement:
         return Statement(*map(frozenset.union, self.parts, other.parts))
 
     @property
-    def parts(self) -> Parts:
+    def parts(self) -> tuple[Words, ...]:
         return self.phrase, self.said, self.accompanying, self.causes, self.denied
 
     @property
@@ -60,13 +61,7 @@ class Statement:
 
     def within(self, vocabulary: Words) -> Parts:
         """Less the words that decide nothing, so that equal cases share one memoised answer."""
-        return (
-            self.phrase & vocabulary,
-            self.said & vocabulary,
-            (self.accompanying and self.accompanying & vocabulary) or NO_WORDS,
-            (self.causes and self.causes & vocabulary) or NO_WORDS,
-            (self.denied and self.denied & vocabulary) or NO_WORDS,
-        )
+        return tuple([tuple(sorted(part & vocabulary)) if part else () for part in self.parts])
 
     def supports(self, description: Description, given: Words, either: Words = NO_WORDS) -> bool:
         """given: the words that count as said, such as those that the phrase implies.

@@ -31,7 +31,7 @@ def statements_of(
     """
     known, picker, named = thesaurus(), encounter.picker, finding.named
     category = picker.category(named.default.category)
-    said, close = _own_words(scope, category.words, picker.leads(named, scope.phrase).words)
+    said, close = _own_words(scope, category.words, picker.leads[named, scope.phrase].words)
     # The routine examinations have a rule of their own for age.
     if finding.mention.assertion is not FAMILY and named.category != "Z00":
         said |= encounter.patient_words

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from functools import lru_cache
 from itertools import takewhile
+from operator import attrgetter
 from typing import NamedTuple
 
 import msgspec
 
 from dxlens.coding.code_groups import group
-from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus, words
+from dxlens.coding.details.thesaurus import NO_WORDS, Words, shared, thesaurus, words
+from dxlens.coding.memo import Memo
 from dxlens.coding.picking.category import OTHER, Category, Node
 from dxlens.coding.picking.descriptions import Claims
 from dxlens.coding.picking.entries import Entry, entry_table
-from dxlens.coding.picking.statement import Statement
+from dxlens.coding.picking.statement import Parts, Statement
 
 # In these categories, each complication has a code of its own.
 _A_CODE_FOR_EACH = group("E08-E13 F10-F19 I69 J44 J96 K50 K51")
 _MOST_COMPLICATIONS = 8
+_CODE = attrgetter("code")
 # These only tie a complication to its condition, and say nothing alone.
 _TIES = "induced complication"
 
@@ -45,12 +46,12 @@ class _Merit(NamedTuple):
 
 def pick_within(start: Node, statement: Statement) -> list[Pick]:
     """The best code for a condition that `start` names, then one for each further complication."""
-    return _pick_all(start, *statement.within(start.category.vocabulary))
+    return _picks[start, statement.within(start.category.vocabulary)]
 
 
-@lru_cache(maxsize=1 << 12)
-def _pick_all(start: Node, *parts: Words) -> list[Pick]:
-    known, category, statement = thesaurus(), start.category, Statement(*parts)
+def _pick_all(case: tuple[Node, Parts]) -> list[Pick]:
+    known, start, statement = thesaurus(), case[0], Statement(*map(frozenset, case[1]))
+    category = start.category
     if category.meanings:
         statement = _with_local_meanings(category, statement)
     picks = [_Choice(start, statement).best()]
@@ -69,6 +70,9 @@ def _pick_all(start: Node, *parts: Words) -> list[Pick]:
             break
         picks.append(further)
     return picks
+
+
+_picks = Memo(_pick_all, 1 << 14)
 
 
 def _complications(node: Node) -> Words:
@@ -100,12 +104,13 @@ class _Choice:
         self._either = start.title.claims.words - ruled_out
         self._related = statement.accompanying | statement.causes
         given = statement.said | self._implied | category.presumed - ruled_out
-        self._entries: dict[Node | None, list[Entry]] = {}
+        self._entries: dict[Node, list[Entry]] = {}
         for entry in entry_table().fitting(category.rows, statement, given | self._either):
-            self._entries.setdefault(category.node_for(entry.code), []).append(entry)
+            if node := category.node_for(entry.code):
+                self._entries.setdefault(node, []).append(entry)
         self._granted = {start, start.default, *self._entries}
         self._reached: list[tuple[Node, Words]] = []
-        self._reach(category.nodes.values(), given, NO_WORDS)
+        self._reach("", given, NO_WORDS)
 
     def best(self) -> Pick:
         default, known = self._start.default, thesaurus()
@@ -123,25 +128,29 @@ class _Choice:
             says_more = gained - known.sides if node.is_other and not default.is_other else gained
             if says_more or must_move or node is default:
                 eligible.append(pick)
+        if not eligible:
+            return Pick(default, NO_WORDS, default.title.words)
+        best = eligible[0]
         if len(eligible) > 1:
-            return max(eligible, key=lambda pick: self._merit(pick, pick.used - spent))
-        return eligible[0] if eligible else Pick(default, NO_WORDS, default.title.words)
+            best = max(eligible, key=lambda pick: self._merit(pick, pick.used - spent))
+        return Pick(best.node, shared(best.used), shared(best.covers))
 
-    def _reach(self, nodes: Collection[Node], given: Words, covers: Words) -> None:
+    def _reach(self, heading: str, given: Words, covers: Words) -> None:
         """A heading that is reached passes its words down. The Index reaches its default too."""
-        statement, granted, stated = self._statement, self._granted, given | self._related
-        passed = "-"
-        for node in [each for each in nodes if each.outright <= stated or each in granted]:
-            if node.code.startswith(passed) or not self._fits(node, given):
+        statement, granted, passed = self._statement, self._granted, "-"
+        likely = granted.union(self._start.category.claiming_only(given | self._related))
+        for node in sorted(likely, key=_CODE):
+            is_below = node.code.startswith(heading) and node.code != heading
+            if not is_below or node.code.startswith(passed) or not self._fits(node, given):
                 continue
             entries = self._entries.get(node, ())
-            own = covers.union(*[entry.description.words for entry in entries])
+            own = covers.union(*[entry.words for entry in entries])
             if node.is_leaf:
                 self._reached.append((node, own.union(node.title.words, node.firm)))
             elif entries or node.parent:
                 granted.update([node.default] if entries else ())
                 presumed = node.firm | node.default.firm & thesaurus().adjectives
-                self._reach(node.below, given | presumed - statement.ruled_out, own)
+                self._reach(node.code, given | presumed - statement.ruled_out, own)
                 passed = node.code
 
     def _fits(self, node: Node, given: Words) -> bool:
@@ -177,7 +186,7 @@ class _Choice:
             return words(_TIES)
         named = self._statement.phrase - known.adjectives
         if sites := named & known.sites:
-            listed = [each.description.words for each in self._entries.get(start, ())]
+            listed = [each.words for each in self._entries.get(start, ())]
             named -= sites.difference(start.title.words, *listed)
         return words(_TIES) | named
 
