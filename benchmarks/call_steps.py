@@ -15,8 +15,10 @@ import dxlens
 from benchmarks.notes import generate
 from benchmarks.timing import print_table
 from dxlens.api.notes import Note
+from dxlens.coding.practice import practice_notes
 from dxlens_services.gateway.encoders import ENCODERS
 from dxlens_services.runtime.service import COLLECTION_THRESHOLD
+from dxlens_services.runtime.settings import Settings
 
 BATCH_NOTES = 8
 COLLECTING = "Garbage collection, counted in the steps too"
@@ -27,8 +29,8 @@ COLLECTING = "Garbage collection, counted in the steps too"
 def main(count: int) -> None:
     coder, seconds = dxlens.load(), defaultdict[str, float](float)
     notes = [Note(text) for text in generate(count, seed=6)]
-    coder.composer.warm_up()
-    coder.predict_batch(list(generate(BATCH_NOTES)))
+    composer = coder.composer
+    coder.predict_batch([*practice_notes(composer.code_set, composer.labels, Settings().warm_up)])
     gc.collect()
     gc.freeze()
     gc.set_threshold(COLLECTION_THRESHOLD)

@@ -18,7 +18,7 @@ from benchmarks.notes import generate
 from benchmarks.timing import time_command, time_function
 from dxlens.documents.formats import TYPES_BY_ENDING, read_documents
 from tests.support import documents
-from tests.support.servers import Server
+from tests.support.servers import WarmServer
 
 SIZES = {"10 KB": 10_000, "500 KB": 500_000}
 FOLDER_CHARACTERS = 2_000_000
@@ -67,7 +67,7 @@ def main() -> None:
     start_up = min(time_folder(b"Asthma", ".txt", 1) for _ in range(2))
     with (
         tempfile.TemporaryDirectory() as folder,
-        Server(Path(folder), "gateway") as server,
+        WarmServer(Path(folder), "gateway") as server,
         httpx.Client(base_url=server.url, timeout=60) as client,
     ):
 

@@ -33,7 +33,7 @@ from dxlens.v1 import explanations_pb2
 from dxlens.v1.predictions_pb2 import Note
 from dxlens.v1.service_pb2_grpc import DxlensStub
 from tests.support.redis import RedisServer
-from tests.support.servers import Server
+from tests.support.servers import WarmServer
 
 T = TypeVar("T")
 NOTES = 30
@@ -117,7 +117,7 @@ def against_captum() -> None:
         print(f"| {name} | {ours:.0f} | {theirs / ours:.0f} |")
 
 
-def seconds_to_done(server: Server, text: str, **options: int) -> float:
+def seconds_to_done(server: WarmServer, text: str, **options: int) -> float:
     started = time.perf_counter()
     job = server.http.post("/v1/explanations", json={"text": text, **options}).raise_for_status()
     job = server.http.get(f"/v1/explanations/{job.json()['id']}?wait=60")
@@ -137,7 +137,7 @@ async def keep_full(stub: DxlensStub, full: asyncio.Event, ids: list[str]) -> No
             await asyncio.sleep(0.1)
 
 
-async def prediction_tails(server: Server) -> dict[str, str]:
+async def prediction_tails(server: WarmServer) -> dict[str, str]:
     """p99 with the queue empty and full, in alternating rounds, under three loads."""
     bodies = [Note(text=text).SerializeToString() for text in generate(500, seed=1)]
     async with (
@@ -174,7 +174,7 @@ async def prediction_tails(server: Server) -> dict[str, str]:
     return figures
 
 
-def measure(server: Server, role: str) -> dict[str, str]:
+def measure(server: WarmServer, role: str) -> dict[str, str]:
     first = seconds_to_done(server, next(generate(1)))
     times = [seconds_to_done(server, text) for text in generate(50)]
     tails = uvloop.run(prediction_tails(server))
@@ -194,11 +194,11 @@ def measure(server: Server, role: str) -> dict[str, str]:
 def as_served() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        with Server(folder / "single", "--job-capacity", CAPACITY) as server:
+        with WarmServer(folder / "single", "--job-capacity", CAPACITY) as server:
             single = measure(server, "explainer")
         with RedisServer(folder / "redis") as redis:
             arguments = ["--job-capacity", CAPACITY, "--redis", redis.url]
-            with Server(folder / "with-redis", *arguments) as server:
+            with WarmServer(folder / "with-redis", *arguments) as server:
                 on_redis = measure(server, "worker")
     print("| Measure | SQLite | Redis |\n| --- | ---: | ---: |")
     for name, figure in single.items():

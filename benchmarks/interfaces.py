@@ -27,7 +27,7 @@ from benchmarks.notes import NON_ASCII, generate
 from benchmarks.operations import COLUMNS, Operations
 from benchmarks.timing import print_table, time_command, time_endpoint, time_function
 from tests.support import documents
-from tests.support.servers import Server
+from tests.support.servers import WarmServer
 
 BATCH_NOTES = 20
 BATCH_CHARACTERS = 1_000_000
@@ -53,7 +53,9 @@ def time_batches(endpoint: Endpoint, size: int, texts: list[str]) -> float:
 
 
 @contextmanager
-def timers(server: Server, coder: dxlens.Coder, model: str | Path) -> Iterator[dict[str, Timer]]:
+def timers(
+    server: WarmServer, coder: dxlens.Coder, model: str | Path
+) -> Iterator[dict[str, Timer]]:
     def command(texts: list[str]) -> float:
         return time_command("predict", "-", "--json", "--model", model, stdin=texts[0].encode())
 
@@ -78,7 +80,7 @@ def timers(server: Server, coder: dxlens.Coder, model: str | Path) -> Iterator[d
         }
 
 
-def behind_huge_notes(server: Server, notes: dict[str, list[str]]) -> dict[str, float]:
+def behind_huge_notes(server: WarmServer, notes: dict[str, list[str]]) -> dict[str, float]:
     """Small calls' latency, alone and while another caller sends one 1 MB note after another."""
     endpoint = contenders.dxlens(server, "dxlens").single["gRPC"]
     small, huge = ([endpoint.encode([text]) for text in notes[kind]] for kind in ("10 KB", "1 MB"))
@@ -128,7 +130,7 @@ def main(codes: int | None, out: Path) -> None:
     coder.composer.warm_up()
     with (
         tempfile.TemporaryDirectory() as folder,
-        Server(Path(folder), "gateway", "--model", model) as server,
+        WarmServer(Path(folder), "gateway", "--model", model) as server,
         timers(server, coder, model) as interfaces,
     ):
         rows = (

@@ -15,13 +15,13 @@ import uvloop
 from benchmarks import contenders
 from benchmarks.load import closed_loop
 from benchmarks.notes import generate
-from tests.support.servers import Server, eventually
+from tests.support.servers import WarmServer, eventually
 
 CALLERS = 32
 NOTES = 4_000
 
 
-def is_ready(server: Server) -> bool:
+def is_ready(server: WarmServer) -> bool:
     with suppress(httpx.TransportError):
         return server.http.get("/readyz").is_success
     return False
@@ -45,7 +45,7 @@ async def rates(endpoint: contenders.Endpoint, bodies: list[bytes], seconds: int
 def main(seconds: int) -> None:
     texts = list(generate(NOTES, seed=1))
     with tempfile.TemporaryDirectory() as folder:
-        server = Server(Path(folder))
+        server = WarmServer(Path(folder))
         endpoint = contenders.http_endpoint(
             server.http_port, "/v1/predict", lambda t: {"text": t[0]}
         )

@@ -25,7 +25,7 @@ from benchmarks.load import Run, closed_loop, open_loop
 from benchmarks.notes import generate
 from dxlens.io.cores import usable_cores
 from tests.support.redis import RedisServer
-from tests.support.servers import Server
+from tests.support.servers import WarmServer
 
 NOTES = 2_000
 CALLERS = 32
@@ -137,7 +137,9 @@ def compare_servers(folder: Path, seconds: float, rounds: int) -> tuple[list[Com
         redis = stack.enter_context(RedisServer(folder / "redis"))
         modes = {"single": [], "split": ["--split", "--redis", redis.url]}
         ours = {
-            mode: contenders.dxlens(stack.enter_context(Server(folder / mode, *arguments)), mode)
+            mode: contenders.dxlens(
+                stack.enter_context(WarmServer(folder / mode, *arguments)), mode
+            )
             for mode, arguments in modes.items()
         }
         rivals: dict[object, Contender] = {}

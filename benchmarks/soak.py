@@ -20,7 +20,7 @@ from benchmarks import contenders
 from benchmarks.load import closed_loop
 from benchmarks.notes import generate
 from tests.support.redis import RedisServer
-from tests.support.servers import Server
+from tests.support.servers import WarmServer
 
 ROUNDS = 20
 NOTES = 500
@@ -36,7 +36,7 @@ class Sample(NamedTuple):
     threads: int
 
 
-async def predictions(server: Server, seed: int, seconds: float) -> int:
+async def predictions(server: WarmServer, seed: int, seconds: float) -> int:
     """Every round has notes of its own, so that a cache without a bound would show."""
     texts = list(generate(NOTES, seed=seed))
     ours = contenders.dxlens(server, "dxlens")
@@ -56,7 +56,7 @@ async def predictions(server: Server, seed: int, seconds: float) -> int:
     return sum(counts)
 
 
-def other_calls(server: Server, seed: int) -> None:
+def other_calls(server: WarmServer, seed: int) -> None:
     for number in range(100):
         assert server.http.post("/v1/predict", content=b"{").status_code == 400
         assert server.http.get(f"/v1/explanations/{seed}-{number}").status_code == 404
@@ -66,7 +66,7 @@ def other_calls(server: Server, seed: int) -> None:
         assert done.json()["state"] == "done"
 
 
-def sample(server: Server, notes: int) -> Sample:
+def sample(server: WarmServer, notes: int) -> Sample:
     """Resident memory, because a shared page that gets copied is no leak."""
     processes = [psutil.Process(server.process.pid), *server.children()]
     return Sample(
@@ -86,7 +86,7 @@ def main(minutes: float, split: bool) -> None:
         arguments = []
         if split:
             arguments = ["--split", "--redis", stack.enter_context(RedisServer(folder / "r")).url]
-        server = stack.enter_context(Server(folder, *arguments))
+        server = stack.enter_context(WarmServer(folder, *arguments))
         started, samples, notes = time.monotonic(), [], 0
         print("| Minute | Notes | Resident MB | Open files | Threads |\n|" + " ---: |" * 5)
         for seed in range(ROUNDS):

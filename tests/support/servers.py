@@ -56,6 +56,8 @@ class Server:
     sooner. `prelude` is Python that runs in the launcher first, and so in all its children.
     """
 
+    settings = (("DXLENS_WARM_UP", "0"),)
+
     def __init__(self, folder: Path, *arguments, env=None, prelude=""):
         self.folder = folder
         self.state = folder / "state"
@@ -69,6 +71,7 @@ class Server:
             "DXLENS_HTTP_PORT": str(self.http_port),
             "DXLENS_GRPC_PORT": str(self.grpc_port),
             "DXLENS_STATE": str(self.state),
+            **dict(self.settings),
             **{name: str(value) for name, value in (env or {}).items()},
         }
 
@@ -153,6 +156,12 @@ class Server:
 
     def metric(self, name, **labels):
         return sum(sample.value for sample in self.samples(name, **labels))
+
+
+class WarmServer(Server):
+    """It warms up as a user's does, which tests have no time for."""
+
+    settings = ()
 
 
 @pytest.fixture(scope="session")

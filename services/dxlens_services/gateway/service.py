@@ -4,7 +4,12 @@ from collections.abc import Awaitable
 from pathlib import Path
 
 from dxlens.coding.composer import Composer
+from dxlens.coding.practice import practice_notes
 from dxlens.errors import SetupError
+from dxlens.models.multirescnn.scorer import NetworkScorer
+from dxlens.models.pdd.model import PddModel
+from dxlens.models.scoring import Scorer
+from dxlens.nlp.features.featurizer import Featurizer
 from dxlens_services.gateway.audit import AuditLog, Rotation, shared_number
 from dxlens_services.gateway.auth.authenticator import Authenticator
 from dxlens_services.gateway.auth.settings import AccessSettings, access_options
@@ -21,10 +26,10 @@ from dxlens_services.runtime.http import Route
 from dxlens_services.runtime.placement import Placement, component
 from dxlens_services.runtime.service import Service, bento
 from dxlens_services.runtime.settings import from_environment, pick
-from dxlens_services.runtime.step_messages import WARM_UP
 
 # Made on import, which is before the launcher forks the gateway's processes.
 _AUDIT_REFUSED_BYTES = shared_number()
+_warmed: set[Composer] = set()
 
 
 @bento
@@ -39,7 +44,7 @@ class GatewayService(Service):
                 f"{settings.host} is not loopback, so callers need credentials. Set "
                 "DXLENS_API_KEY, --api-keys or --jwt-issuer."
             )
-        _warm_up(component(Components).composer, has_steps=not step_addresses(settings))
+        _warm_up(component(Components).composer, placement)
 
     def policy(self) -> Policy:
         return Policy(self._identify, self._record)
@@ -88,13 +93,21 @@ class GatewayService(Service):
         )
 
 
-def _warm_up(composer: Composer, *, has_steps: bool) -> None:
+def _warm_up(composer: Composer, placement: Placement) -> None:
     """Do now, once for all processes, what would otherwise slow the first calls of each."""
-    composer.warm_up()
-    if has_steps:
-        prediction = next(composer.compose([WARM_UP], *LocalSteps().scorer.score([WARM_UP])))
-        for encode in ENCODERS.values():
-            encode(prediction)
+    if composer in _warmed:
+        return
+    _warmed.add(composer)
+    bundle, settings = placement.bundle, placement.settings
+    if step_addresses(settings):
+        # The other services may not be up yet, and these copies are needed only now.
+        scorer = Scorer(Featurizer.load(bundle), component(PddModel), NetworkScorer.load(bundle))
+    else:
+        scorer = LocalSteps().scorer
+    for note in practice_notes(composer.code_set, composer.labels, settings.warm_up):
+        [prediction] = composer.compose([note], *scorer.score([note]))
+    for encode in ENCODERS.values():
+        encode(prediction)
 
 
 def _audit_log(access: AccessSettings, state_folder: Path) -> AuditLog:

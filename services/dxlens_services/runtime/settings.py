@@ -43,6 +43,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     processes: Annotated[
         int | None, _option("Processes of the gateway or ROLE. Default: one a core.", _COUNT, "N")
     ] = None
+    warm_up: Annotated[
+        int, _option("Common conditions to code before it is ready.", click.IntRange(0), "N")
+    ] = 3000
 
     redis: Annotated[str | None, _option("Keep the jobs and their queue in Redis.", str, "URL")] = (
         None

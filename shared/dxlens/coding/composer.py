@@ -1,7 +1,6 @@
 """From notes that are read and scored to the answer: findings, candidates, rules, the claim."""
 
 from collections.abc import Iterator, Sequence
-from heapq import nlargest
 from typing import Self
 
 import numpy as np
@@ -34,7 +33,6 @@ from dxlens.nlp.reading import Reading
 from dxlens.terminology.code_set import CodeSet
 from dxlens.terminology.version import terminology_version
 
-_WARMED = 400
 Logits = NDArray[np.float32]
 
 
@@ -52,13 +50,6 @@ class Composer:
     @classmethod
     def load(cls, bundle: Bundle) -> Self:
         return cls(bundle, PddModel.load(bundle))
-
-    def warm_up(self) -> None:
-        """Read the categories of the commonest labels now, and not during the first calls."""
-        if self.code_set.icd_version == 10:
-            picker = self._picker(self.code_set.release_for(service_date(None)).code_set)
-            for label in nlargest(_WARMED, self.labels.labels, key=lambda each: each.support):
-                picker.category(label.code)
 
     def compose(
         self,

@@ -28,19 +28,21 @@ as_int: Any = np.int64
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# A wrapper for callers in C would add a tenth to the time of compiling.
+_NO_C_CALLERS = {"no_cfunc_wrapper": True}
 _first_call = threading.RLock()
 
 
 def helper(function: Function) -> Function:
-    """For a function that kernels call. It is compiled into each of them."""
-    return register_jitable(function)
+    """For a function that kernels call. It is compiled into each of them, and makes no array."""
+    return register_jitable(_nrt=False, **_NO_C_CALLERS)(function)
 
 
 def compiled_as(version: Callable[..., Any]) -> Callable[[Function], Function]:
     """For a helper that Python calls too, but that needs another version in kernels."""
 
     def register(function: Function) -> Function:
-        overload(function, strict=False)(lambda *types: version)
+        overload(function, jit_options=_NO_C_CALLERS, strict=False)(lambda *types: version)
         vars(function)["compiled_version"] = version  # Where `fingerprint` finds it.
         return function
 
@@ -52,12 +54,12 @@ def kernel(function: Function) -> Function:
 
     It is compiled on its first call, or loaded from the cache. A kernel cannot call a kernel.
     """
-    return _compiled_on_first_call(function, nogil=True)
+    return _compiled_on_first_call(function, nogil=True, **_NO_C_CALLERS)
 
 
 def brief_kernel(function: Function) -> Function:
     """For a kernel that takes microseconds. It keeps the GIL, which is slow to win back."""
-    return _compiled_on_first_call(function, nogil=False)
+    return _compiled_on_first_call(function, nogil=False, **_NO_C_CALLERS)
 
 
 def _compiled_on_first_call(function: Function, **options: bool) -> Function:

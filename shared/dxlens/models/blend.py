@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dxlens.io.bundle import Bundle, BundleWriter
-from dxlens.kernels.compiling import kernel
 
 FILE = "blend.npz"
 
@@ -44,9 +43,9 @@ class Blend:
 
     def probabilities(self, pdd_logits: Floats, network_logits: Floats) -> Floats:
         """The blend's, PDD's and the network's probabilities: (3, notes, labels)."""
-        terms = self.pdd_weights, self.network_weights, self.shifts
-        logits = _stack_logits(pdd_logits, network_logits, *terms, self.curve)
-        return to_probabilities(logits, self.exclusive).swapaxes(0, 1)
+        sums = self.pdd_weights * pdd_logits + self.network_weights * network_logits + self.shifts
+        logits = np.array([np.interp(sums, KNOTS, self.curve), pdd_logits, network_logits])
+        return to_probabilities(logits, self.exclusive)
 
     def decide(self, probabilities: Floats, thresholds: Floats | None = None) -> NDArray[np.bool_]:
         """The labels at or above their thresholds, (notes, labels).
@@ -58,33 +57,6 @@ class Blend:
         if self.exclusive:
             return np.arange(ratios.shape[-1]) == ratios.argmax(axis=-1, keepdims=True)
         return ratios >= 1
-
-
-@kernel
-def _stack_logits(
-    pdd: Floats,
-    network: Floats,
-    pdd_weights: Floats,
-    network_weights: Floats,
-    shifts: Floats,
-    curve: Floats,
-) -> Floats:
-    """(notes, 3, labels). The curve is a sum of ramps, which needs no search among its knots."""
-    notes, labels = pdd.shape
-    stacked, sums = np.empty((notes, 3, labels)), np.empty(labels)
-    for note in range(notes):
-        blended, of_pdd, of_network = stacked[note, 0], stacked[note, 1], stacked[note, 2]
-        for at in range(labels):
-            of_pdd[at], of_network[at], blended[at] = pdd[note, at], network[note, at], curve[0]
-        for at in range(labels):
-            sums[at] = pdd_weights[at] * of_pdd[at] + network_weights[at] * of_network[at]
-            sums[at] += shifts[at]
-        for knot in range(len(KNOTS) - 1):
-            low, high = KNOTS[knot], KNOTS[knot + 1]
-            slope = (curve[knot + 1] - curve[knot]) / (high - low)
-            for at in range(labels):
-                blended[at] += slope * (min(max(sums[at], low), high) - low)
-    return stacked
 
 
 def to_probabilities(logits: Floats, exclusive: bool) -> Floats:

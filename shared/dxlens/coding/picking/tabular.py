@@ -139,9 +139,10 @@ class _Choice:
         """A heading that is reached passes its words down. The Index reaches its default too."""
         statement, granted, passed = self._statement, self._granted, "-"
         likely = granted.union(self._start.category.claiming_only(given | self._related))
+        if heading:
+            likely = {node for node in likely if node.code.startswith(heading)}
         for node in sorted(likely, key=_CODE):
-            is_below = node.code.startswith(heading) and node.code != heading
-            if not is_below or node.code.startswith(passed) or not self._fits(node, given):
+            if node.code == heading or node.code.startswith(passed) or not self._fits(node, given):
                 continue
             entries = self._entries.get(node, ())
             own = covers.union(*[entry.words for entry in entries])

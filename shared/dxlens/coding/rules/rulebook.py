@@ -128,8 +128,9 @@ class _Row:
 
     def link(self, column: str, links: dict[str, Prefixes]) -> None:
         """Add the codes in this column to those that the row's own codes are linked to."""
+        linked = self.prefixes(column)
         for prefix in self.prefixes("codes"):
-            links[prefix] = links.get(prefix, ()) + self.prefixes(column)
+            links[prefix] = links.get(prefix, ()) + linked
 
     def expand(self, cell: str) -> Prefixes:
         """`I10 J12-J14` stands for I10, J12, J13 and J14, each with its subdivisions."""

@@ -1,11 +1,12 @@
 """Each label's weighted patterns, heaviest first, and those of them that a note holds."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dxlens.kernels.compiling import Ints, Longs, kernel
+from dxlens.kernels.compiling import Ints, Longs
 from dxlens.models.pdd.table import PatternTable
 
 
@@ -28,23 +29,10 @@ def links_by_label(table: PatternTable) -> Links:
     return Links(starts, table.link_pattern[order], table.weight[order], features)
 
 
-@kernel
-def held_links(links: Links, matched: Ints, labels: Ints) -> tuple[Ints, Ints]:
-    """The links of these labels whose patterns matched, and the bounds of each label's among them.
-
-    A label of -1 has none.
-    """
-    held, room = np.zeros(len(links.features), np.bool_), 1
-    for pattern in matched:
-        held[pattern] = True
+def held_links(links: Links, matched: Ints, labels: Iterable[int]) -> Iterator[list[int]]:
+    """For each label, its links whose patterns matched. A label of -1 has none."""
+    held = np.zeros(len(links.features), np.bool_)
+    held[matched] = True
     for label in labels:
-        room += 0 if label < 0 else links.starts[label + 1] - links.starts[label]
-    found, bounds = np.empty(room, np.int32), np.zeros(len(labels) + 1, np.int32)
-    count = 0
-    for at, label in enumerate(labels):
-        if label >= 0:
-            for link in range(links.starts[label], links.starts[label + 1]):
-                found[count] = link
-                count += held[links.pattern[link]]
-        bounds[at + 1] = count
-    return found[:count], bounds
+        first, after = links.starts[label : label + 2].tolist() if label >= 0 else (0, 0)
+        yield (held.take(links.pattern[first:after]).nonzero()[0] + first).tolist()

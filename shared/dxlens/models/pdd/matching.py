@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from dxlens.kernels.compiling import kernel
 from dxlens.models.pdd.table import PatternTable
-from dxlens.nlp.tokenizer.scanning import MARKED, find_marked
 
 # What is read together lies together in memory.
 _CONDITION = np.dtype([("pattern", np.int32), ("low", np.float32), ("high", np.float32)])
@@ -30,7 +29,6 @@ def index_patterns(table: PatternTable) -> tuple[NDArray[Any], ...]:
     return starts.astype(np.uint32), conditions, unmet_at_zero, link_starts, links, table.bias
 
 
-@kernel
 def match(
     ids: NDArray[np.int32],
     values: NDArray[np.float32],
@@ -42,7 +40,21 @@ def match(
     bias: NDArray[np.float64],
 ) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
     """Starts from a row of zeros, so that only the features the row holds cost any time."""
-    unmet = unmet_at_zero.copy()
+    unmet, logits = unmet_at_zero.copy(), bias.copy()
+    _meet_conditions(ids, values, starts, conditions, unmet)
+    matched = (unmet == 0).nonzero()[0].astype(np.int32)
+    _add_weights(matched, link_starts, links, logits)
+    return logits, matched
+
+
+@kernel
+def _meet_conditions(
+    ids: NDArray[np.int32],
+    values: NDArray[np.float32],
+    starts: NDArray[np.uint32],
+    conditions: NDArray[Any],
+    unmet: NDArray[np.uint8],
+) -> None:
     for at in range(min(len(ids), len(values))):
         feature, value = ids[at], values[at]
         if 0 <= feature < len(starts) - 1:
@@ -50,14 +62,15 @@ def match(
                 low, high = conditions[row].low, conditions[row].high
                 unmet[conditions[row].pattern] += int((low < 0) & (high >= 0))
                 unmet[conditions[row].pattern] -= int((low < value) & (value <= high))
-    held = np.empty(len(unmet) // 64 * 64 + 64, np.uint8)
-    held[len(unmet) :] = 0
-    for pattern in range(len(unmet)):
-        held[pattern] = MARKED * (unmet[pattern] == 0)
-    matched = np.empty(len(unmet), np.int32)
-    count = find_marked(held, matched)
-    logits = bias.copy()
-    for pattern in matched[:count]:
-        for link in range(link_starts[pattern], link_starts[pattern + 1]):
+
+
+@kernel
+def _add_weights(
+    matched: NDArray[np.int32],
+    link_starts: NDArray[np.uint32],
+    links: NDArray[Any],
+    logits: NDArray[np.float64],
+) -> None:
+    for at in range(len(matched)):
+        for link in range(link_starts[matched[at]], link_starts[matched[at] + 1]):
             logits[links[link].label] += links[link].weight
-    return logits, matched[:count].copy()

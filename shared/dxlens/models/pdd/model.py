@@ -1,7 +1,6 @@
 """PDD at serving time: a label's logit is its bias plus the weights of the matched patterns."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -39,9 +38,7 @@ class PddModel:
 
     def patterns_for(self, score: PddScore, labels: Iterable[int]) -> list[list[MatchedPattern]]:
         """For each label, the matched patterns that add to its logit, heaviest first."""
-        found, bounds = held_links(self.links, score.matched, np.fromiter(labels, np.int32))
-        patterns = self.patterns_of(found.tolist())
-        return [patterns[first:last] for first, last in pairwise(bounds.tolist())]
+        return list(map(self.patterns_of, held_links(self.links, score.matched, labels)))
 
     def patterns_of(self, links: list[int]) -> list[MatchedPattern]:
         worded = self._worded

@@ -114,12 +114,14 @@ class Speller:
         if len(sound) < SHORTEST:
             return []
         sizes = range(len(sound) - 1, len(sound) + 2)
+        # It also leaves one half of the word.
+        opening, ending = sound[: len(sound) // 2], sound[len(sound) // 2 + 1 :]
         near = {
             other
             for end in _ends(sound)
             for size in sizes
             for other in self._by_end.get((end, size), ())
-            if _is_one_slip(sound, other)
+            if (other.startswith(opening) or other.endswith(ending)) and _is_one_slip(sound, other)
         }
         return [word for other in near for word in self._words[other]]
 
