@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import msgspec
@@ -61,6 +62,7 @@ class CodeSet:
     icd_version, system: None for labels that are not ICD codes.
     version: the month in which the release took effect, such as "2026-10".
     defaults, label_positions: `default` and `label_for` of every position.
+    title_numbers: for each position, the place of its title in `all_titles`.
     official_positions: where each official code is here, as labels that ICD lacks come between.
     """
 
@@ -84,6 +86,7 @@ class CodeSet:
         self._titles, self._replacements, self._excludes1 = (
             _Strings(arrays, name, release, rows) for name in ("title", "replacements", "excludes1")
         )
+        self.title_numbers = self._titles.items
         self.label_positions = self._label_positions()
 
     @staticmethod
@@ -190,6 +193,17 @@ def code_set_of(icd_version: int | None, labels: Iterable[str] = ()) -> CodeSet:
     return _release(icd_version, tuple(sorted(set(labels))), newest)
 
 
+def all_titles(icd_version: int) -> list[tuple[str, str]]:
+    """Each title that any release has, after one of the codes that have it."""
+    arrays = _official_arrays(icd_version)
+    text, bounds = arrays["title_text"].tobytes(), np.cumsum(arrays["title_lengths"]).tolist()
+    codes = np.zeros(len(bounds) - 1, arrays["codes"].dtype)
+    for steps in arrays["title_item_steps"]:
+        codes[np.cumsum(steps)[:-1]] = arrays["codes"]
+    titles = (text[start:end].decode() for start, end in pairwise(bounds))
+    return list(zip(map(bytes.decode, codes.tolist()), titles, strict=True))
+
+
 def pack_releases(releases: Mapping[str, Mapping[str, Entry]]) -> Arrays:
     """The arrays of a code set. Every release must have an entry for every code."""
     codes = sorted(next(iter(releases.values())))
@@ -244,7 +258,7 @@ class _Strings:
     def __init__(self, arrays: Arrays, name: str, release: int, rows: NDArray[np.int64]) -> None:
         self._text = arrays[f"{name}_text"]
         self._bounds = np.cumsum(arrays[f"{name}_lengths"], dtype=np.int32)
-        self._items = np.cumsum(arrays[f"{name}_item_steps"][release], dtype=np.int32)[rows]
+        self.items = np.cumsum(arrays[f"{name}_item_steps"][release], dtype=np.int32)[rows]
 
     @staticmethod
     def pack(name: str, releases: Sequence[Sequence[str]]) -> Arrays:
@@ -259,5 +273,5 @@ class _Strings:
         }
 
     def __getitem__(self, position: int) -> str:
-        item, bounds = self._items.item(position), self._bounds
+        item, bounds = self.items.item(position), self._bounds
         return str(self._text[bounds.item(item) : bounds.item(item + 1)], "utf-8")

@@ -84,8 +84,8 @@ def flag_excludes1(claim: Claim) -> None:
 
 
 @lru_cache(maxsize=1 << 14)
-def _prefixes(code: str) -> frozenset[str]:
-    return frozenset(edit_table.prefixes_of(code))
+def _prefixes(code: str) -> tuple[str, ...]:
+    return tuple(edit_table.prefixes_of(code))
 
 
 def listing_flags(code: str, code_set: CodeSet) -> list[Flag]:

@@ -17,7 +17,7 @@ from dxlens.coding.memo import Memo
 # The reasons for which the decision withholds a code.
 INCIDENTAL, NOT_BILLED_HERE, BELOW_MINIMUM = "incidental", "not_billed_here", "below_minimum"
 DECIMALS = 6
-_REMEMBERED = 20_000
+_REMEMBERED = 4_096
 
 
 class Verdict(NamedTuple):

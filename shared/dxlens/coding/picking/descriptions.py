@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 import msgspec
 
 from dxlens.coding.details.thesaurus import AND, NO_WORDS, WITH, Words, thesaurus
+from dxlens.coding.memo import Memo
 from dxlens.terminology.words import words_of
 
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
@@ -95,8 +95,7 @@ def describe(
     return Description(needs, accompanied_by, cause, claims, tuple(filter(None, absent)), words)
 
 
-@lru_cache(maxsize=1 << 15)
-def describe_title(title: str) -> Description:
+def read_title(title: str) -> Description:
     known, title = thesaurus(), title.lower().replace("mild to moderate", "mild or moderate")
     title, optional = _take_out(_BRACKETS, title, "(", "[")
     title, _ = _take_out(_SILENT, title, "unspecified", "not ", "elsewhere", "unknown")
@@ -109,6 +108,9 @@ def describe_title(title: str) -> Description:
         absent,
         known.words(" ".join(optional)) if optional else NO_WORDS,
     )
+
+
+describe_title = Memo(read_title, 1 << 14).__getitem__
 
 
 def _take_out(pattern: re.Pattern[str], title: str, *signs: str) -> tuple[str, list[str]]:

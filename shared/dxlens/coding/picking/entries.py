@@ -8,29 +8,20 @@ from __future__ import annotations
 
 import sys
 from functools import cache
-from pathlib import Path
 
 import msgspec
 import numpy as np
 
-from dxlens.coding.details import thesaurus as thesaurus_module
-from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus
+from dxlens.coding.details.thesaurus import Words
 from dxlens.coding.memo import Memo
-from dxlens.coding.picking import sifting
 from dxlens.coding.picking.descriptions import Claims, Description, describe
-from dxlens.coding.picking.sifting import WordLists
 from dxlens.coding.picking.statement import Statement
-from dxlens.io.cache import Arrays, cached_arrays
+from dxlens.coding.picking.word_lists import ACCOMPANIED_BY, HEAD, OPTIONAL, REQUIRED, compiled
 from dxlens.kernels.compiling import Ints
 from dxlens.terminology import official
-from dxlens.terminology.wordings import Source, all_wordings
 
-# An entry's row names a list of words for each of these parts of its wording.
-_HEAD, _SUBTERMS, _ACCOMPANIED_BY, _CAUSE, _OPTIONAL, _ABSENT = range(6)
-_REQUIRED, _COVERED = range(_HEAD, _CAUSE + 1), range(_HEAD, _OPTIONAL + 1)
-_AFTER_WITH = range(_ACCOMPANIED_BY, _ACCOMPANIED_BY + 1)
-# Each list as the entry has it, and with the words that those imply.
-_KINDS_OF_LIST = ("said", "implied")
+_COVERED = range(HEAD, OPTIONAL + 1)
+_AFTER_WITH = range(ACCOMPANIED_BY, ACCOMPANIED_BY + 1)
 _NO_ROWS = np.empty(0, np.int32)
 
 
@@ -56,18 +47,18 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
 class EntryTable:
     """Rows are in the order of their codes."""
 
-    def __init__(self, arrays: Arrays) -> None:
+    def __init__(self) -> None:
+        self._compiled = lists = compiled()
+        self._said, self._implied, arrays = lists.said, lists.implied, lists.arrays
+        self._numbers, self._words_of = lists.numbers, lists.words_of
         self._codes, self._residual = arrays["codes"], arrays["residual"]
         self._manifestations, self._parts = arrays["manifestations"], arrays["parts"]
-        self._words = list(map(sys.intern, arrays["words"].tobytes().decode().split("\n")))
-        self._numbers = {word: number for number, word in enumerate(self._words)}
-        self._said, self._implied = (_lists(arrays, n, len(self._words)) for n in _KINDS_OF_LIST)
         self._rarest = arrays["rarest"]
         self._headed, self._headed_bounds = arrays["headed"], arrays["headed_bounds"]
-        self.entry = Memo(self._entry, 1 << 14).__getitem__
+        self.entry = Memo(self._entry, 1 << 13).__getitem__
         self.saying = Memo(self._saying, 1 << 12).__getitem__
         self.span_of = cache(self._span_of)
-        self._part = Memo(self._read_part, 1 << 13).__getitem__
+        self._part = Memo(self._read_part, 1 << 12).__getitem__
 
     def of_category(self, category: str) -> Ints:
         found = self.span_of(category)
@@ -93,8 +84,8 @@ class EntryTable:
         if not len(rows):
             return []
         related = statement.accompanying | statement.causes
-        stated = filter(None, map(self._numbers.get, given | related))
-        found = self._said.with_only(rows, _REQUIRED, stated, self._rarest)
+        stated = self._compiled.numbers_of(given | related)
+        found = self._said.with_only(rows, REQUIRED, stated, self._rarest)
         return [
             entry
             for entry in map(self.entry, found.tolist())
@@ -135,9 +126,6 @@ class EntryTable:
         """An entry offers no choices: each of its words is needed."""
         return Claims.of(self._words_of(self._said.words_of(part)))
 
-    def _words_of(self, numbers: np.ndarray) -> Words:
-        return frozenset(set(map(self._words.__getitem__, numbers.tolist()))) or NO_WORDS
-
 
 def merged(selections: list[Ints]) -> Ints:
     """The rows of all these ordered selections, in order and each once."""
@@ -149,61 +137,4 @@ def merged(selections: list[Ints]) -> Ints:
     return np.concatenate([rows[:1], rows[1:][rows[1:] != rows[:-1]]])
 
 
-@cache
-def entry_table() -> EntryTable:
-    sources = [
-        Path(each).read_bytes() for each in (__file__, sifting.__file__, thesaurus_module.__file__)
-    ]
-    inputs = [repr(official.manifest()).encode(), thesaurus().fingerprint, *sources]
-    return EntryTable(cached_arrays("entries", inputs, _compile))
-
-
-def _lists(arrays: Arrays, kind: str, size: int) -> WordLists:
-    return WordLists(arrays["parts"], arrays[f"{kind}_words"], arrays[f"{kind}_bounds"], size)
-
-
-class _Numbering(dict[object, int]):
-    """Gives each new key the next number."""
-
-    def __missing__(self, key: object) -> int:
-        self[key] = len(self)
-        return self[key]
-
-
-def _compile() -> Arrays:
-    known, wordings, numbers = thesaurus(), all_wordings(), _Numbering({"": 0})
-    written = _Numbering()
-    parts = np.array(
-        [
-            written[part]
-            for w in wordings
-            for part in (w.head, w.words, w.accompanied_by, w.cause, w.optional, w.absent)
-        ],
-        np.int32,
-    ).reshape(len(wordings), -1)
-    said = [known.words_in(part) - known.empty for part in written]  # type: ignore[arg-type]
-    arrays: Arrays = {"parts": parts}
-    for name, lists in zip(_KINDS_OF_LIST, (said, [*map(known.with_implied, said)]), strict=True):
-        in_a_row = [numbers[word] for each in lists for word in sorted(each)]
-        arrays[f"{name}_words"] = np.array(in_a_row, np.uint16)
-        arrays[f"{name}_bounds"] = np.cumsum([0, *map(len, lists)], dtype=np.int32)
-    indexed = np.flatnonzero([each.source is Source.INDEX for each in wordings])
-    return arrays | {
-        "codes": np.array([each.code for each in wordings], np.bytes_),
-        "manifestations": np.array([each.manifestation for each in wordings], np.bytes_),
-        "residual": np.array([each.residual for each in wordings]),
-        "rarest": _lists(arrays, "said", len(numbers)).rarest(_REQUIRED),
-        "words": np.frombuffer("\n".join(map(str, numbers)).encode(), np.uint8),
-        **_by_main_term(indexed, parts[indexed, _HEAD], arrays, len(numbers)),
-    }
-
-
-def _by_main_term(rows: np.ndarray, heads: Ints, lists: Arrays, words: int) -> Arrays:
-    """For each word, the rows that have it in their main term."""
-    starts, lengths = lists["said_bounds"][heads], np.diff(lists["said_bounds"])[heads]
-    places = np.repeat(starts - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())
-    held = lists["said_words"][places]
-    return {
-        "headed": np.repeat(rows, lengths)[held.argsort(kind="stable")].astype(np.int32),
-        "headed_bounds": np.cumsum([0, *np.bincount(held, minlength=words)], dtype=np.int32),
-    }
+entry_table = cache(EntryTable)

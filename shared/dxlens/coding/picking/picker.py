@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import msgspec
 
@@ -16,6 +16,7 @@ from dxlens.coding.picking.episodes import INITIAL, with_episode
 from dxlens.coding.picking.index import Leads
 from dxlens.coding.picking.statement import Statement
 from dxlens.coding.picking.tabular import Pick, pick_within
+from dxlens.coding.picking.titles import TitleTable
 from dxlens.coding.profiles import Kind, Profile, Profiles
 from dxlens.terminology.notes import notes_of
 
@@ -44,7 +45,7 @@ class Picker:
     def category(self, code: str) -> Category:
         code = code[:CATEGORY_LENGTH]
         if code not in self._categories:
-            self._categories.setdefault(code, Category(self.profiles.code_set, code))
+            self._categories.setdefault(code, Category(self._titles, code))
         return self._categories[code]
 
     def pick(
@@ -97,6 +98,10 @@ class Picker:
         """The words of a code's title that the statement does not support."""
         lacking = describe_title(profile.title).claims.unmet(statement.stated)
         return [word for word in profile.title.split() if thesaurus().words(word) & lacking]
+
+    @cached_property
+    def _titles(self) -> TitleTable:
+        return TitleTable(self.profiles.code_set)
 
     def _node(self, profile: Profile) -> Node | None:
         """A retired code stands for its default, as the release no longer lists it."""

@@ -41,9 +41,18 @@ class WordLists:
         np.minimum.at(least, np.repeat(np.arange(len(lengths)), lengths), counted)
         return (least[lists].min(axis=1) % self._size).astype(np.uint16)
 
+    def rows_by_word(self, rows: NDArray[np.intp], column: int) -> tuple[Ints, Ints]:
+        """For each word, those of these rows that have it in a column, and where they start."""
+        lists = self._lists[rows, column]
+        starts, lengths = self._bounds[lists], np.diff(self._bounds)[lists]
+        places = np.repeat(starts + lengths - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+        words = self._words[places]
+        bounds = np.cumsum([0, *np.bincount(words, minlength=self._size)], dtype=np.int32)
+        return np.repeat(rows, lengths)[words.argsort(kind="stable")].astype(np.int32), bounds
+
     def with_word(self, rows: Ints, columns: range, word: int) -> Ints:
         kept, table = rows.copy(), (self._lists, self._words, self._bounds)
-        return kept[: _keep_with_word(*table, kept, columns.start, columns.stop, word)]
+        return kept[: _keep_with_word(*table, kept, columns.start, columns.stop, word)].copy()
 
     def with_only(self, rows: Ints, columns: range, words: Iterable[int], rarest: Numbers) -> Ints:
         """The rows that hold no word but these. Its `rarest` word sets most rows aside at once."""

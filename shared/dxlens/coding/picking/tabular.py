@@ -99,8 +99,8 @@ class _Choice:
 
     def __init__(self, start: Node, statement: Statement) -> None:
         category, ruled_out = start.category, statement.ruled_out
-        self._start, self._statement = start, statement
-        self._implied = (start.firm | start.default.firm) - ruled_out
+        self._start, self._default, self._statement = start, start.default, statement
+        self._implied = (start.firm | self._default.firm) - ruled_out
         self._either = start.title.claims.words - ruled_out
         self._related = statement.accompanying | statement.causes
         given = statement.said | self._implied | category.presumed - ruled_out
@@ -108,12 +108,12 @@ class _Choice:
         for entry in entry_table().fitting(category.rows, statement, given | self._either):
             if node := category.node_for(entry.code):
                 self._entries.setdefault(node, []).append(entry)
-        self._granted = {start, start.default, *self._entries}
+        self._granted = {start, self._default, *self._entries}
         self._reached: list[tuple[Node, Words]] = []
         self._reach("", given, NO_WORDS)
 
     def best(self) -> Pick:
-        default, known = self._start.default, thesaurus()
+        default, known = self._default, thesaurus()
         must_move = not default.is_leaf or self._statement.contradicts(default.title)
         kept, spent = self._claims_to_keep(), self._spent()
         sites = known.sites & self._statement.phrase
@@ -159,7 +159,7 @@ class _Choice:
         if node not in self._granted and not statement.supports(node.title, given, self._either):
             return False
         # The Table of Neoplasms lists a few plain sites under its overlapping lesions.
-        if node.outright & words("overlapping") - given and node not in (start, start.default):
+        if node.outright & words("overlapping") - given and node not in (start, self._default):
             return False
         return not statement.contradicts(node.title)
 
@@ -201,7 +201,7 @@ class _Choice:
         return used.union(*filter(statement.denied.issuperset, title.absent))
 
     def _merit(self, pick: Pick, gained: Words) -> _Merit:
-        node, default = pick.node, self._start.default
+        node, default = pick.node, self._default
         claims, known = node.title.claims, pick.used | self._implied
         unsaid = len(claims.outright - known)
         for choice in claims.choices:

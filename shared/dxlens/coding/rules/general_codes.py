@@ -30,8 +30,8 @@ def settle_headings(encounter: Encounter) -> None:
         statements = [each.statement for each in heading.findings if each.statement]
         said = Statement(said=describe_title(heading.profile.title).words | words("injury initial"))
         said = joined([said, *statements])
-        nodes = encounter.picker.category(heading.code).nodes.values()
-        under = (n.code for n in nodes if n.is_leaf and n.code.startswith(heading.code))
+        nodes = encounter.picker.category(heading.code).nodes_under(heading.code)
+        under = (n.code for n in nodes if n.is_leaf)
         profiles = (encounter.picker.in_episode(code, INITIAL) for code in under)
         fits = next((p for p in profiles if p and not encounter.picker.unstated(said, p)), None)
         if fits:

@@ -92,12 +92,13 @@ def _has_sides(picker: Picker, profile: Profile) -> bool:
 def _options(encounter: Encounter, candidate: Candidate, gap: Gap) -> list[str]:
     picker = encounter.picker
     if gap.among:
-        nodes = [picker.category(code).nodes.get(code) for code in gap.among]
+        nodes = [node for code in gap.among for node in picker.category(code).nodes_under(code)[:1]]
+    elif (own := picker.node(candidate.profile)) and own.parent:
+        under = own.category.nodes_under(own.parent.code)
+        nodes = [each for each in under if each.parent is own.parent and each is not own]
     else:
-        own = picker.node(candidate.profile)
-        siblings = picker.category(candidate.code).nodes.values()
-        nodes = [each for each in siblings if own and each.parent is own.parent and each is not own]
-    profiles = [encounter.profiles[node.code] for node in nodes if node]
+        nodes = []
+    profiles = [encounter.profiles[node.code] for node in nodes]
     return [each.title for each in profiles if each is not candidate.profile]
 
 

@@ -109,7 +109,7 @@ def _at_stage(encounter: Encounter, profile: Profile, gestation: Gestation) -> P
     stages, own = words(_STAGES), encounter.picker.node(profile)
     if own is None:
         return profile
-    leaves = [node for node in encounter.picker.category(own.code).nodes.values() if node.is_leaf]
+    leaves = [node for node in own.category.nodes_under(own.category.code) if node.is_leaf]
     if own.is_leaf:
         siblings = [
             each for each in leaves if each.title.words - stages == own.title.words - stages
