@@ -3,33 +3,24 @@
 from collections.abc import Awaitable
 from pathlib import Path
 
-from dxlens.coding.composer import Composer
-from dxlens.coding.practice import practice_notes
 from dxlens.errors import SetupError
-from dxlens.models.multirescnn.scorer import NetworkScorer
-from dxlens.models.pdd.model import PddModel
-from dxlens.models.scoring import Scorer
-from dxlens.nlp.features.featurizer import Featurizer
 from dxlens_services.gateway.audit import AuditLog, Rotation, shared_number
 from dxlens_services.gateway.auth.authenticator import Authenticator
 from dxlens_services.gateway.auth.settings import AccessSettings, access_options
-from dxlens_services.gateway.components import Components
 from dxlens_services.gateway.core import Gateway
-from dxlens_services.gateway.encoders import ENCODERS
 from dxlens_services.gateway.protocols import registry
 from dxlens_services.gateway.reviews.worklist import Worklist
-from dxlens_services.gateway.steps import LocalSteps, step_addresses
+from dxlens_services.gateway.warm_up import warm_up
 from dxlens_services.runtime.admission import Policy
 from dxlens_services.runtime.calls import Call, Caller
 from dxlens_services.runtime.grpc_server import GrpcService
 from dxlens_services.runtime.http import Route
-from dxlens_services.runtime.placement import Placement, component
+from dxlens_services.runtime.placement import Placement
 from dxlens_services.runtime.service import Service, bento
 from dxlens_services.runtime.settings import from_environment, pick
 
 # Made on import, which is before the launcher forks the gateway's processes.
 _AUDIT_REFUSED_BYTES = shared_number()
-_warmed: set[Composer] = set()
 
 
 @bento
@@ -44,12 +35,13 @@ class GatewayService(Service):
                 f"{settings.host} is not loopback, so callers need credentials. Set "
                 "DXLENS_API_KEY, --api-keys or --jwt-issuer."
             )
-        _warm_up(component(Components).composer, placement)
+        warm_up(settings, placement.bundle)
 
     def policy(self) -> Policy:
         return Policy(self._identify, self._record)
 
     async def start(self) -> list[GrpcService]:
+        warm_up(self.settings, self.bundle).run()
         access = _access(self.placement)
         self.public_url = access.public_url
         self._authenticator = Authenticator(access, self.settings.state_folder)
@@ -91,23 +83,6 @@ class GatewayService(Service):
             model_version=self.bundle.version,
             outcome=outcome,
         )
-
-
-def _warm_up(composer: Composer, placement: Placement) -> None:
-    """Do now, once for all processes, what would otherwise slow the first calls of each."""
-    if composer in _warmed:
-        return
-    _warmed.add(composer)
-    bundle, settings = placement.bundle, placement.settings
-    if step_addresses(settings):
-        # The other services may not be up yet, and these copies are needed only now.
-        scorer = Scorer(Featurizer.load(bundle), component(PddModel), NetworkScorer.load(bundle))
-    else:
-        scorer = LocalSteps().scorer
-    for note in practice_notes(composer.code_set, composer.labels, settings.warm_up):
-        [prediction] = composer.compose([note], *scorer.score([note]))
-    for encode in ENCODERS.values():
-        encode(prediction)
 
 
 def _audit_log(access: AccessSettings, state_folder: Path) -> AuditLog:

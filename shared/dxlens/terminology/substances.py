@@ -1,6 +1,5 @@
 """The Table of Drugs and Chemicals."""
 
-from functools import cache
 
 import msgspec
 
@@ -32,6 +31,5 @@ class Substance(msgspec.Struct, frozen=True, array_like=True, gc=False):
         return self.accidental[:-1]
 
 
-@cache
 def substances() -> list[Substance]:
     return list(Records(official.arrays("substances"), Substance))

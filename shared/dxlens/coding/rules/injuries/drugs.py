@@ -105,7 +105,6 @@ def _common() -> dict[str, Drug | None]:
     return named | dict.fromkeys(phrases_in(_NOT_TAKEN))
 
 
-@cache
 def _official() -> dict[str, Drug | None]:
     named: dict[str, Drug | None] = {}
     for each in substances():
