@@ -1,6 +1,5 @@
 """The Table of Drugs and Chemicals."""
 
-
 import msgspec
 
 from dxlens.terminology import official

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cache, cached_property, lru_cache
+from collections import Counter
+from functools import cache, cached_property
 
 import msgspec
 
@@ -175,16 +176,17 @@ def _is_better(found: Pick, best: Pick, statement: Statement) -> bool:
     return merits[0] > merits[1] and (found.node.is_leaf or not best.node.is_leaf)
 
 
-@lru_cache(maxsize=1 << 12)
 def asks_for(code: str, other: str) -> bool:
     """Whether the tabular list's notes at `code` call for the other code beside it."""
-    if code in group(_WITH_INFECTION) and other in group("J09-J22"):
-        return True
-    notes, category = notes_of(code), other[:CATEGORY_LENGTH]
-    lines = (*notes.use_additional, *notes.code_first, *notes.code_also)
-    return any(
-        other.startswith(line.prefixes)
+    return other.startswith(_asked_for(code))
+
+
+@cache
+def _asked_for(code: str) -> tuple[str, ...]:
+    notes = notes_of(code)
+    prefixes = [*group("J09-J22").prefixes] if code in group(_WITH_INFECTION) else []
+    for line in (*notes.use_additional, *notes.code_first, *notes.code_also):
         # A note that lists the stages of a disease also means the code with no stage.
-        or sum(prefix.startswith(category) for prefix in line.prefixes) > 1
-        for line in lines
-    )
+        categories = Counter(prefix[:CATEGORY_LENGTH] for prefix in line.prefixes)
+        prefixes += [*line.prefixes, *(each for each, count in categories.items() if count > 1)]
+    return tuple(prefixes)

@@ -9,6 +9,7 @@ from dxlens.coding.code_groups import CATEGORY_LENGTH, group
 from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding
+from dxlens.coding.picking.category import Category
 from dxlens.coding.picking.entries import Entry
 from dxlens.coding.picking.statement import Statement
 from dxlens.coding.picking.stating import words_of_finding
@@ -54,23 +55,28 @@ def link_by_convention(encounter: Encounter) -> None:
         for noun in said:
             by_noun[noun].append(candidate)
     words_of = cache(lambda part: words_of_finding(_first_stated(part), encounter.picker))
-    for host in conditions:
-        if host.withheld or host.code in _LINKED_ONLY_IF_STATED:
-            continue
-        category = encounter.picker.category(host.code)
-        parts = {
+
+    @cache
+    def listed_under(category: Category) -> dict[Candidate, Words]:
+        """The conditions that the category's entries name after "with", and their words."""
+        return {
             part: words
             for noun in sorted(by_noun.keys() & category.accompanying)
             for part in by_noun[noun][:_MOST_PARTS]
-            if part.code[:CATEGORY_LENGTH] != host.code[:CATEGORY_LENGTH]
-            and not (host.code in DIABETES and part.code in DIABETES)
+            if part.profile.category != category.code
+            and not (category.code in DIABETES and part.code in DIABETES)
             and (
                 words := _words_if_listed(
                     part, nouns[part], words_of(part), category.entries_with(noun)
                 )
             )
-            and not has_another_cause(part, host)
         }
+
+    for host in conditions:
+        if host.withheld or host.code in _LINKED_ONLY_IF_STATED:
+            continue
+        listed = listed_under(encounter.picker.category(host.code))
+        parts = {part: words for part, words in listed.items() if not has_another_cause(part, host)}
         if parts:
             _link(encounter, host, parts)
     prefer_specific(encounter, encounter.suggested(DIABETES))

@@ -1,6 +1,7 @@
 """Infections: chapter 1."""
 
 import re
+from itertools import compress
 
 from dxlens.api.predictions import Step
 from dxlens.coding.candidate import Candidate
@@ -25,6 +26,7 @@ _CONFIRMED_ONLY = {
     "U07.1": "I.C.1.g.1.a",
     "J12.82": "I.C.1.g.1.a",
 }
+_ORGANISMS = group("B95-B97")
 _PNEUMONIAS = {"B95.3": "J13", "B96.0": "J15.7", "B96.1": "J15.0"}
 _SCREENED_FOR = group("A15 A50-A56 A64 A74.9 B15-B20 B97.4 J09-J11 U07.1 Z21")
 _ALL_NEGATIVE = re.compile(
@@ -144,22 +146,20 @@ def _is_septic(failure: Candidate) -> bool:
 @rule("I.C.1.b")
 def tie_organisms_to_infections(encounter: Encounter) -> None:
     """An organism is coded only as the cause of an infection whose own code does not name it."""
-    organisms = encounter.suggested(group("B95-B97"))
-    others = [each for each in encounter.in_play() if each not in organisms] if organisms else []
+    organisms = encounter.suggested(_ORGANISMS)
+    in_play = encounter.in_play() if organisms else []
+    others = [each for each in in_play if each.code not in _ORGANISMS]
+    titles = [describe_title(each.profile.title).words for each in others]
     for organism in organisms:
         name = _name_of(organism)
-        naming = [
-            each for each in others if name and name <= describe_title(each.profile.title).words
-        ]
+        naming = list(compress(others, map(name.issubset, titles))) if name else []
         beside = {other.finding.code for scope in scopes_of(organism) for other in scope.others}
         infections = [
             each
             for each in others
+            if asks_for(each.code, organism.code)
+            or (each.profile in beside and not each.profile.minor)
             if each not in naming
-            and (
-                asks_for(each.code, organism.code)
-                or (each.profile in beside and not each.profile.minor)
-            )
         ]
         if naming and not any(asks_for(each.code, organism.code) for each in infections):
             encounter.withhold(organism, "combined", f"{naming[0].code} includes it.", by=naming[0])

@@ -6,11 +6,13 @@ from dxlens.coding.code_groups import group
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.gravity import gravity
 from dxlens.coding.profiles import Kind
-from dxlens.coding.sequencing.precedence import codes_before, is_poisoning
+from dxlens.coding.sequencing.precedence import Precedences, is_poisoning
 
 # After what happened come the place, the activity and the patient's status (I.C.20).
 _EXTERNAL_ORDER = ("Y92", "Y93", "Y99")
 _FOLLOWS_AT_ONCE = group("B95-B97 R65.2 T36-T50 Z16 Z68")
+# A code with this many steps gets no more about its place.
+_MOST_STEPS = 30
 
 
 @rule("III", any_version=True)
@@ -47,7 +49,8 @@ def _place(encounter: Encounter, candidate: Candidate) -> tuple[float, ...]:
 
 
 def _with_companions(encounter: Encounter, ranked: list[Candidate]) -> list[Candidate]:
-    before = {each: _predecessors(encounter, each) for each in ranked}
+    precedences = Precedences(encounter)
+    before = {each: _predecessors(encounter, precedences, each) for each in ranked}
     after: dict[Candidate, list[Candidate]] = {each: [] for each in ranked}
     for candidate, firsts in before.items():
         for first in firsts:
@@ -71,14 +74,16 @@ def _with_companions(encounter: Encounter, ranked: list[Candidate]) -> list[Cand
     return list(placed)
 
 
-def _predecessors(encounter: Encounter, candidate: Candidate) -> list[Candidate]:
+def _predecessors(
+    encounter: Encounter, precedences: Precedences, candidate: Candidate
+) -> list[Candidate]:
     if candidate.principal:
         return []
     found = []
-    for first, guideline, why in codes_before(encounter, candidate):
+    for first, guideline, why in precedences.before(candidate):
         if first not in found and not first.code.startswith("O"):
             found.append(first)
-            if not first.principal:
+            if not first.principal and len(first.steps) < _MOST_STEPS:
                 encounter.explain(first, why, guideline)
     if candidate.code in _FOLLOWS_AT_ONCE and not is_poisoning(candidate.code):
         found += [part.successor for part in candidate.rests_on[:1] if part.successor.suggested]

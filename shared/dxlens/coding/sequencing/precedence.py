@@ -1,18 +1,18 @@
 """The guidelines that put one code before another, whichever the record stresses."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CodeGroup, group
 from dxlens.coding.encounter import Encounter
+from dxlens.coding.findings import Finding
 from dxlens.coding.gravity import gravity
 from dxlens.coding.profiles import Kind, Profile
 from dxlens.coding.rules.causes import is_due_to, scopes_of
-from dxlens.coding.sequencing.clues import Clue
-from dxlens.coding.sequencing.weighing import Weight
-from dxlens.terminology.notes import notes_of
+from dxlens.terminology.notes import Notes, notes_of
 
 _SEPSIS = "A02.1 A22.7 A26.7 A32.7 A40 A41 A42.7 A54.86 B37.7"
 _LOCAL_INFECTIONS = (
@@ -175,25 +175,66 @@ PRECEDENCES = [
 ]
 # A "code first" note that names these fits any such code, related or not.
 _TOO_BROAD = group("T36-T65 O")
+# A claim has room for 25 codes. The bound keeps the work linear for a note that names thousands.
+_MOST_OF_A_KIND = 25
 
 
-def codes_before(encounter: Encounter, second: Candidate) -> Iterator[Lead]:
-    """The suggested codes that a guideline or the tabular list puts before this one."""
-    for row in _rows_before(second.profile):
-        for first in encounter.suggested(row.first):
-            if first is not second and row.holds(first, second):
-                yield Lead(first, row.guideline, row.why.format(second.code))
-    yield from coded_first(encounter, second)
-    if encounter.inpatient and second.profile.kind is Kind.SYMPTOM:
-        why = f"A diagnosis goes before its symptom, {second.code}."
-        for codes in (second.profile.symptom_of, second.profile.may_be_from):
-            for first in encounter.suggested(codes):
-                if (
-                    first.in_summary
-                    and first.profile.kind is Kind.DIAGNOSIS
-                    and gravity(first.profile, True) > 0
-                ):
-                    yield Lead(first, "II.A", why)
+class Precedences:
+    """Which of an encounter's suggested codes go before which. Suggest no more while it is used."""
+
+    def __init__(self, encounter: Encounter) -> None:
+        self._encounter = encounter
+        self._suggested: dict[CodeGroup, list[Candidate]] = {}
+
+    def before(self, second: Candidate) -> Iterator[Lead]:
+        """The suggested codes that a guideline or the tabular list puts before this one."""
+        for row in _rows_before(second.profile):
+            for first in self._among(row.first):
+                if first is not second and row.holds(first, second):
+                    yield Lead(first, row.guideline, row.why.format(second.code))
+        notes = notes_of(second.code)
+        if notes.code_first or notes.manifestation:
+            why = f"The tabular list says to code it before {second.code}."
+            firsts = self._coded_first(second, notes)
+            yield from (Lead(first, "I.A.13", why) for first in firsts if first is not second)
+        if self._encounter.inpatient and second.profile.kind is Kind.SYMPTOM:
+            why = f"A diagnosis goes before its symptom, {second.code}."
+            for codes in (second.profile.symptom_of, second.profile.may_be_from):
+                yield from (Lead(c, "II.A", why) for c in self._among(codes) if _is_weighty(c))
+
+    def _among(self, codes: CodeGroup) -> list[Candidate]:
+        if codes not in self._suggested:
+            self._suggested[codes] = self._encounter.suggested(codes)[:_MOST_OF_A_KIND]
+        return self._suggested[codes]
+
+    def _coded_first(self, second: Candidate, notes: Notes) -> Iterator[Candidate]:
+        for line in notes.code_first:
+            for first in self._among(_group_of(line.prefixes)):
+                if first.code in _TOO_BROAD and not is_poisoning(first.code):
+                    continue
+                if not line.conditional or first.code[0] in "IETU" or _is_tied(first, second):
+                    yield first
+        if notes.manifestation:
+            causes = [part.successor for part in second.rests_on]
+            causes += [
+                each for each in self._possible_causes(second) if _is_its_cause(each, second)
+            ]
+            yield from (each for each in causes if each.suggested)
+
+    def _possible_causes(self, second: Candidate) -> list[Candidate]:
+        stated = [cause for scope in scopes_of(second) for cause in scope.causes]
+        found = [each for cause in stated for each in self._stated_by.get(cause, ())]
+        for category in dict.fromkeys(cause.named.category for cause in stated):
+            found += self._among(group(category))
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def _stated_by(self) -> dict[Finding, list[Candidate]]:
+        stated_by = defaultdict(list)
+        for candidate in self._encounter.in_play():
+            for finding in candidate.findings:
+                stated_by[finding].append(candidate)
+        return stated_by
 
 
 @cache
@@ -201,82 +242,10 @@ def _rows_before(second: Profile) -> tuple[Precedence, ...]:
     return tuple(row for row in PRECEDENCES if second.code in row.second)
 
 
-def coded_first(encounter: Encounter, second: Candidate) -> Iterator[Lead]:
-    notes = notes_of(second.code)
-    why = f"The tabular list says to code it before {second.code}."
-    for line in notes.code_first:
-        for first in encounter.suggested(_group_of(line.prefixes)):
-            broad = first.code in _TOO_BROAD and not is_poisoning(first.code)
-            if (
-                first is not second
-                and not broad
-                and (
-                    not line.conditional
-                    or first.profile.code[0] in "IETU"
-                    or _is_tied(first, second)
-                )
-            ):
-                yield Lead(first, "I.A.13", why)
-    if notes.manifestation:
-        causes = [part.successor for part in second.rests_on]
-        causes += [each for each in encounter.in_play() if _is_its_cause(each, second)]
-        yield from (
-            Lead(each, "I.A.13", why) for each in causes if each.suggested and each is not second
-        )
+def _is_weighty(diagnosis: Candidate) -> bool:
+    profile = diagnosis.profile
+    return profile.kind is Kind.DIAGNOSIS and gravity(profile, True) > 0 and diagnosis.in_summary
 
 
 def _group_of(prefixes: tuple[str, ...]) -> CodeGroup:
     return group(" ".join(prefixes))
-
-
-# Where the encounter is for one of these, its code is listed first.
-_PURPOSES = [
-    (group(codes), guideline, why)
-    for codes, guideline, why in (
-        ("Z38", "I.C.16.a.2", "The record of a birth lists the liveborn infant first."),
-        ("O80", "I.C.15.n", "A normal delivery is always the principal diagnosis."),
-        (
-            "Z51.0 Z51.1",
-            "I.C.2.e.2",
-            "The encounter is for cancer therapy, which goes before the cancer.",
-        ),
-        ("Z01.81", "IV.M", "A pre-operative evaluation goes before the reason for the surgery."),
-        ("Z00.0 Z00.1 Z01.41 Z02", "IV.P", "A routine examination goes before its findings."),
-        ("Z34 O09", "I.C.15.b", "A prenatal visit lists the supervision of the pregnancy first."),
-        ("Z52", "I.C.21.c.9", "The encounter is for a donation."),
-        ("Z12 Z11 Z13", "I.C.21.c.5", "A screening goes before what it finds."),
-        ("Z08 Z09", "I.C.21.c.8", "A follow-up after treatment goes before the history."),
-        ("Z47 Z48 Z43 Z45 Z30 Z39.2", "I.C.21.c.7", "The encounter is for this care."),
-    )
-]
-_ALWAYS_THE_PURPOSE = group("Z38 O80 Z52")
-_PURPOSE_OF_A_STAY = group("Z51.0 Z51.1 Z47 Z43")
-_PURPOSE_OF_ANY_VISIT = group("Z00 Z01.81 Z01.41 Z02 Z34 Z51.0 Z51.1 Z08")
-_SAYS_WHY = {Clue.PRINCIPAL, Clue.ADMITTING, Clue.ADMITTED_FOR, Clue.CAME_FOR, Clue.COMPLAINT}
-# How far a stated purpose may trail the condition that fills the record.
-_MARGIN = 6.0
-# In characters: a purpose that is named this early is what the visit is for.
-_OPENING = 80
-
-
-def purpose_of(encounter: Encounter, weights: dict[Candidate, Weight]) -> Lead | None:
-    """A birth, a therapy, an examination or aftercare, where the encounter is for that."""
-    best = max(weight.total for weight in weights.values())
-    for codes, guideline, why in _PURPOSES:
-        for candidate in encounter.suggested(codes):
-            total, clues = weights.get(candidate, Weight(0.0, []))
-            stated = not _SAYS_WHY.isdisjoint(clues)
-            if encounter.inpatient:
-                leads = candidate.code in _PURPOSE_OF_A_STAY and (
-                    stated or encounter.brief or total > best - _MARGIN
-                )
-            else:
-                leads = (
-                    candidate.code in _PURPOSE_OF_ANY_VISIT
-                    or stated
-                    or any(not m.note.number and m.start < _OPENING for m in candidate.evidence)
-                    or (encounter.brief and total > best - _MARGIN)
-                )
-            if leads or candidate.code in _ALWAYS_THE_PURPOSE:
-                return Lead(candidate, guideline, why)
-    return None

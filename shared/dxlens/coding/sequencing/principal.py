@@ -7,7 +7,8 @@ from dxlens.coding.decision.decider import INCIDENTAL
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.gravity import gravity
 from dxlens.coding.sequencing.clues import Clue
-from dxlens.coding.sequencing.precedence import Lead, codes_before, is_poisoning, purpose_of
+from dxlens.coding.sequencing.precedence import Lead, Precedences, is_poisoning
+from dxlens.coding.sequencing.purpose import purpose_of
 from dxlens.coding.sequencing.weighing import Weight, weigh
 from dxlens.terminology.notes import notes_of
 
@@ -49,8 +50,9 @@ def choose_principal(encounter: Encounter) -> None:
         purpose.candidate.principal = True
         encounter.explain(purpose.candidate, purpose.why, purpose.guideline)
         return
+    precedences = Precedences(encounter)
     for reason in sorted(contenders, key=lambda each: -weights[each].total):
-        steps = _leads(encounter, reason, weights) if encounter.is_icd10 else []
+        steps = _leads(precedences, reason, weights) if encounter.is_icd10 else []
         first = steps[-1][0] if steps else reason
         if _may_lead(encounter, first):
             break
@@ -90,14 +92,16 @@ def _may_lead(encounter: Encounter, candidate: Candidate) -> bool:
     return not notes_of(candidate.code).manifestation
 
 
-def _leads(encounter: Encounter, reason: Candidate, weights: dict[Candidate, Weight]) -> list[Lead]:
+def _leads(
+    precedences: Precedences, reason: Candidate, weights: dict[Candidate, Weight]
+) -> list[Lead]:
     """The chain of codes that go before the reason: I50.23 yields to I13.0."""
     chain: list[Lead] = []
     passed = [reason]
     while True:
         leads = [
             lead
-            for lead in codes_before(encounter, passed[-1])
+            for lead in precedences.before(passed[-1])
             if lead.candidate not in passed
             and lead.candidate in weights
             and (lead.candidate.poa != "N" or reason.poa == "N")
