@@ -1,5 +1,6 @@
 """The `dxlens` command. Subcommands register through entry points and load on demand."""
 
+import gc
 import io
 import sys
 from importlib.metadata import entry_points
@@ -71,3 +72,5 @@ def main() -> None:
         where = f"{error.filename}: " if error.filename else ""
         click.echo(f"Error: {where}{error.strerror or error}", err=True)
         sys.exit(1)
+    finally:
+        gc.freeze()  # Python would spend a tenth of a second on garbage as it exits.

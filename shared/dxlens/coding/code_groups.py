@@ -15,7 +15,7 @@ class CodeGroup:
 
     def __init__(self, prefixes: Iterable[str]) -> None:
         self.prefixes = tuple(prefixes)
-        self.categories = frozenset().union(*map(_categories_of, self.prefixes))
+        self.categories = _categories_among(frozenset(p[:CATEGORY_LENGTH] for p in self.prefixes))
 
     def __contains__(self, code: str) -> bool:
         return code.startswith(self.prefixes)
@@ -40,7 +40,11 @@ def _expand(item: str) -> list[str]:
 
 
 @cache
-def _categories_of(prefix: str) -> frozenset[str]:
-    missing = max(0, CATEGORY_LENGTH - len(prefix))
-    endings = product(digits + ascii_uppercase, repeat=missing)
-    return frozenset(prefix[:CATEGORY_LENGTH] + "".join(ending) for ending in endings)
+def _categories_among(starts: frozenset[str]) -> frozenset[str]:
+    return frozenset().union(*map(_categories_of, starts))
+
+
+@cache
+def _categories_of(start: str) -> frozenset[str]:
+    characters = [*start, *[digits + ascii_uppercase] * (CATEGORY_LENGTH - len(start))]
+    return frozenset(map("".join, product(*characters)))

@@ -29,7 +29,7 @@ as_int: Any = np.int64
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # A wrapper for callers in C would add a tenth to the time of compiling.
-_NO_C_CALLERS = {"no_cfunc_wrapper": True}
+_NO_C_CALLERS: Any = {"no_cfunc_wrapper": True}
 _first_call = threading.RLock()
 
 
@@ -79,7 +79,7 @@ def _compiled_on_first_call(function: Function, **options: bool) -> Function:
 
 
 def _compile_and_call(
-    function: Any, arguments: tuple[Any, ...], options: dict[str, bool]
+    function: Any, arguments: tuple[Any, ...], options: dict[str, Any]
 ) -> tuple[Any, Any]:
     # Numba watches only the kernel's own file, and would keep the old code of an edited helper.
     # But it names a cache file after the function.

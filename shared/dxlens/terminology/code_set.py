@@ -131,6 +131,11 @@ class CodeSet:
         codes = map(bytes.decode, self._codes[positions].tolist())
         return zip(positions.tolist(), codes, strict=True)
 
+    def prefixes(self, positions: range, length: int) -> list[str]:
+        """The different beginnings of the codes at these positions."""
+        cut = self._codes[positions.start : positions.stop].astype(f"S{length}")
+        return [prefix.decode() for prefix in dict.fromkeys(cut.tolist())]
+
     def code(self, position: int) -> str:
         return self._codes.item(position).decode()
 
@@ -274,4 +279,4 @@ class _Strings:
 
     def __getitem__(self, position: int) -> str:
         item, bounds = self.items.item(position), self._bounds
-        return str(self._text[bounds.item(item) : bounds.item(item + 1)], "utf-8")
+        return str(self._text.data[bounds.item(item) : bounds.item(item + 1)], "utf-8")

@@ -115,5 +115,5 @@ def starting_with(keys: NDArray[np.bytes_], prefix: str) -> range:
     first = prefix.encode(errors="replace")
     if len(first) > keys.itemsize:
         return range(0)
-    bounds = np.array([first, first.ljust(keys.itemsize, b"\xff")], keys.dtype)
-    return range(keys.searchsorted(bounds[0]), keys.searchsorted(bounds[1], "right"))
+    last = first.ljust(keys.itemsize, b"\xff")
+    return range(keys.searchsorted(first), keys.searchsorted(last, "right"))

@@ -18,6 +18,7 @@ CROSSWALK = "crosswalk.tsv"
 TABLES = (*SYNONYMS.values(), HIDING, EQUIVALENTS, CROSSWALK)
 
 _CHOICE = re.compile(r"\{([^{}]*)\}")
+_BRACES = frozenset("{}|")
 _MOST_CHOICES = 2000
 _MOST_WORDS = 16
 _ROLES = ("word", "shorthand", "link", "filler", "qualifier", "detail", "side")
@@ -105,9 +106,15 @@ def phrases_in(cell: str, name: str = "A table") -> list[str]:
     """Semicolons part the phrases. "{left|right|} knee" is three of them."""
     phrases = []
     for pattern in filter(str.strip, cell.split(";")):
+        if _BRACES.isdisjoint(pattern):
+            phrases.append(" ".join(pattern.split()))
+            continue
         # Odd parts are the insides of braces.
         parts = [part.split("|") for part in _CHOICE.split(pattern)]
-        if re.search(r"[{}|]", _CHOICE.sub("", pattern)) or prod(map(len, parts)) > _MOST_CHOICES:
+        if (
+            not _BRACES.isdisjoint(_CHOICE.sub("", pattern))
+            or prod(map(len, parts)) > _MOST_CHOICES
+        ):
             raise InvalidInputError(
                 f"{name}: write the choices in {pattern.strip()!r} as {{one|other}}, not nested, "
                 f"with at most {_MOST_CHOICES} combinations. Semicolons part the phrases."

@@ -103,11 +103,9 @@ def read_title(title: str) -> Description:
     title, lacking = _take_out(_ABSENT, title, "without", "not ", "exc", "other than")
     absent = [known.words(part) - known.empty for each in lacking for part in _LISTED.split(each)]
     optional += either_way
-    return describe(
-        *map(_claims, _parts(title)),
-        absent,
-        known.words(" ".join(optional)) if optional else NO_WORDS,
-    )
+    needs, accompanied_by, cause = map(_claims, _parts(title))
+    may_be_said = known.words(" ".join(optional)) if optional else NO_WORDS
+    return describe(needs, accompanied_by, cause, absent, may_be_said)
 
 
 describe_title = Memo(read_title, 1 << 14).__getitem__

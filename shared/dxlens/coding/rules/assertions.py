@@ -1,11 +1,10 @@
 """Which mentions count toward a code, and which toward a history code."""
 
-import re
-
 from dxlens.api.predictions import Flag
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding
 from dxlens.coding.profiles import Profile
+from dxlens.coding.regexes import regex
 from dxlens.nlp.reading import Assertion, Section
 
 _ALONG_THE_WAY = {
@@ -17,8 +16,8 @@ _ALONG_THE_WAY = {
     Section.FINDINGS,
     Section.RESULTS,
 }
-_RESOLVED = re.compile(r"\bresol(?:ved|ving|ution)\b")
-_LONG_AGO = re.compile(r"\b(?:history|hx|h/o|prior|previous\w*|remote|ago|last|(?:19|20)\d\d)\b")
+_RESOLVED = regex(r"\bresol(?:ved|ving|ution)\b")
+_LONG_AGO = regex(r"\b(?:history|hx|h/o|prior|previous\w*|remote|ago|last|(?:19|20)\d\d)\b")
 _NOT_COUNTED = {
     Assertion.UNCERTAIN: ("An uncertain diagnosis is not coded for an outpatient.", "IV.H"),
     Assertion.HISTORICAL: ("It is in the past, and not a chronic condition.", "III.A"),

@@ -11,6 +11,7 @@ from dxlens.coding.details.thesaurus import thesaurus
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.picker import asks_for
+from dxlens.coding.regexes import regex
 from dxlens.coding.rules.causes import scopes_of
 from dxlens.nlp.reading import Assertion
 
@@ -29,7 +30,7 @@ _CONFIRMED_ONLY = {
 _ORGANISMS = group("B95-B97")
 _PNEUMONIAS = {"B95.3": "J13", "B96.0": "J15.7", "B96.1": "J15.0"}
 _SCREENED_FOR = group("A15 A50-A56 A64 A74.9 B15-B20 B97.4 J09-J11 U07.1 Z21")
-_ALL_NEGATIVE = re.compile(
+_ALL_NEGATIVE = regex(
     r"(?:(?:,|,? and|/) ?[\w-]+(?: [\w-]+)?){1,4} (?:tests|screens|swabs|serologies|pcrs|naats)"
     r"(?: were| are| all| both)* (?:neg|non-?reactive)",
     re.IGNORECASE,

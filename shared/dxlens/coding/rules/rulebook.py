@@ -137,12 +137,12 @@ class _Row:
         prefixes: list[str] = []
         for item in cell.upper().replace(",", " ").split():
             first, dash, last = item.partition("-")
-            position, end = self._positions(first).start, self._positions(last or first).stop
-            if not dash:
+            start = self._positions(first).start
+            if dash:
+                between = range(start, self._positions(last or first).stop)
+                prefixes += self._code_set.prefixes(between, len(first))
+            else:
                 prefixes.append(item)
-            while dash and position < end:
-                prefixes.append(self._code_set.code(position)[: len(first)])
-                position = self._positions(prefixes[-1]).stop
         return tuple(prefixes)
 
     def _positions(self, prefix: str) -> range:

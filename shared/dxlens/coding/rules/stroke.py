@@ -1,7 +1,5 @@
 """What a past stroke has left behind: category I69."""
 
-import re
-
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import group
 from dxlens.coding.details.phrases import Phrases
@@ -10,6 +8,7 @@ from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding
 from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.statement import Statement
+from dxlens.coding.regexes import regex
 from dxlens.coding.rules.causes import scopes_of
 from dxlens.nlp.reading import Assertion
 
@@ -36,7 +35,7 @@ _DEFICITS = {
 _WEAKNESS = group("R53.1 M62.81")
 _IN_THE_PAST = ("residual", "sequela", "old", "prior", "since")
 _SCALE = Phrases({"nihss; nih stroke scale": True})
-_SCORE = re.compile(r"(?: score| was| is| of|[ :=])+(\d\d?)\b")
+_SCORE = regex(r"(?: score| was| is| of|[ :=])+(\d\d?)\b")
 _WORST_SCORE = 42
 
 

@@ -12,6 +12,7 @@ from dxlens.coding.decision.titles import is_in_title
 from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.details.sentences import NoteText
 from dxlens.coding.notes import Mention
+from dxlens.coding.regexes import regex
 from dxlens.nlp.reading import Assertion, Section
 from dxlens.nlp.tokenizer import flags
 
@@ -84,17 +85,17 @@ _MEANINGS: dict[str, Clue | str] = {
     "{brought|kept} {him|her} {in|to}": _LOOKS_BACK,
 }
 _CUES = Phrases(_MEANINGS)
-_WHY = re.compile(
+_WHY = regex(
     r"\b(?:(?P<why>for|because of|due to|secondary to|2/2|to treat|regarding)|with|w/|in|after"
     r"|following|of)\s"
 )
-_NOT_THIS_STAY = re.compile(
+_NOT_THIS_STAY = regex(
     r"\b(?:previous\w*|prior|last|recent\w*|past|ago|earlier|never|no|not|if|history of|on|at"
     r"|since|during|upon)\b[^,]{0,12}$"
 )
-_LONG_AGO = re.compile(r"\b(?:ago|last (?:year|month|week)|in (?:19|20)\d\d)\b")
-_INTRODUCTION = re.compile(r"\b(?:year.old|y/?o|\d\d ?[mf]\b|history of|h/o|pmh)", re.IGNORECASE)
-_TURN = re.compile(
+_LONG_AGO = regex(r"\b(?:ago|last (?:year|month|week)|in (?:19|20)\d\d)\b")
+_INTRODUCTION = regex(r"\b(?:year.old|y/?o|\d\d ?[mf]\b|history of|h/o|pmh)", re.IGNORECASE)
+_TURN = regex(
     r"\b(?:who|present\w*|p/w|admitted|here|seen|now|comes?|came|brought|referred|sent|found)\b",
     re.IGNORECASE,
 )

@@ -5,6 +5,7 @@ from enum import Enum
 
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.notes import Mention
+from dxlens.coding.regexes import regex
 from dxlens.coding.rules.record.passages import passage_of
 from dxlens.nlp.reading import Section
 
@@ -20,7 +21,7 @@ class Onset(Enum):
 
 
 _POA = r"(?:poa\b|present (?:on|at|upon) (?:the time of )?(?:admission|arrival|birth))"
-_STATEMENT = re.compile(
+_STATEMENT = regex(
     r"\b(?:(?P<undetermined>(?:(?:unable to|can ?not|could not)(?: be)?(?: clinically)? determined?"
     rf"|undetermined)[^.]{{0,60}}?{_POA}|{_POA}[^.]{{0,20}}?(?:undetermined|cannot be determined))"
     rf"|(?P<absent>(?:not|non)[ -]{_POA}|{_POA}\W{{1,3}}(?:no|n)\b(?! \w)"
@@ -39,26 +40,26 @@ _LATER_TIME = (
     r"|cath\w*|diuresis)"
     r"|in the (?:pacu|recovery room)|intra-?operatively|post-?operatively|overnight|last night"
 )
-_AROSE = re.compile(
+_AROSE = regex(
     r"\b(?:(?P<verb>develop(?:ed|ing|s)|(?:course|stay|hospitali[sz]ation|recovery|surgery"
     r"|procedure"
     r"|case|labor|delivery)\b[^,]{0,20}?(?:complicated|prolonged|c/b|notable)|went into|sustained"
     r"|became|acquired (?:in|during)|arose|complications?:)"
     rf"|(?P<time>{_LATER_TIME}))"
 )
-_QUALIFIED_BEFORE = re.compile(
+_QUALIFIED_BEFORE = regex(
     r"\b(?:post-?op(?:erative)?|post-?procedur(?:e|al)|intra-?op(?:erative)?|hospital.acquired"
     r"|nosocomial"
     r"|iatrogenic|hospital.onset|ventilator.associated|icu|expected"
     r"|new(?![ -]diagnos)(?:[ -]onset)?)"
     r"(?: [\w-]+){0,3} $"
 )
-_QUALIFIED_AFTER = re.compile(
+_QUALIFIED_AFTER = regex(
     r"(?:[^,.]{0,30}[,(:-])? ?(?:new\b(?! diagnos| to )|hospital.acquired|nosocomial"
     r"|post-?op\w*\b(?! day)|expected)"
 )
-_IN_NAME = re.compile(r"post-?op|post-?procedur|intra-?op|hospital.acquired|ventilator|nosocomial")
-_ON_ARRIVAL = re.compile(
+_IN_NAME = regex(r"post-?op|post-?procedur|intra-?op|hospital.acquired|ventilator|nosocomial")
+_ON_ARRIVAL = regex(
     r"\b(?:(?:on|at|upon|since|from|before|prior to) (?:the time of )?(?:admission|arrival"
     r"|presentation|birth)"
     r"|admitted\b|present(?:ed|s|ing)\b|arrived|came (?:in|to)|brought (?:in|to)|at home"
@@ -67,8 +68,8 @@ _ON_ARRIVAL = re.compile(
     r"|pre-?existing"
     r"|community.acquired|readmi\w+|outside hospital|nursing (?:home|facility))"
 )
-_CLEARED = re.compile(r"\b(?:resol|improv|normali|clear|correct|wean|better|stopped|settled|by\b)")
-_NEXT_SUBJECT = re.compile(r",? (?:and (?:he|she|then|was|on)|but|while|then)\b")
+_CLEARED = regex(r"\b(?:resol|improv|normali|clear|correct|wean|better|stopped|settled|by\b)")
+_NEXT_SUBJECT = regex(r",? (?:and (?:he|she|then|was|on)|but|while|then)\b")
 _BEFORE_THE_STAY = (Section.NARRATIVE, Section.EARLIER, Section.BACKGROUND, Section.COMPLAINT)
 # In characters: how far a statement may stand behind its condition in a list.
 _BESIDE = 45

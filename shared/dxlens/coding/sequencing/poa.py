@@ -11,6 +11,7 @@ from dxlens.coding.code_groups import group
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.notes import Mention, ScoredNote
 from dxlens.coding.profiles import Profile
+from dxlens.coding.regexes import regex
 from dxlens.coding.rules.record.passages import forerunners, position
 from dxlens.coding.sequencing.onset import Onset, onset_of, stated_onset
 from dxlens.coding.sequencing.precedence import INFECTIONS
@@ -35,7 +36,7 @@ _DELIVERED = group("Z37 O80 O82 O70 O72")
 _LASTS_ONCE_BEGUN = group("F05 I21 I26 I48 I63 I82 L89 T")
 _ALWAYS_BEFORE = group("C D0 D1 D2 D3 E40-E46 E66 F17 P00-P08 P10-P15 Z")
 _FOLLOWS_ITS_PART = group("B95-B97 T36-T50 Z16")
-_FLARE = re.compile(
+_FLARE = regex(
     r"\b(?:acute|exacerbation|crisis|ketoacidosis|hypoglycemia|hyperglycemia|withdrawal"
     r"|delirium)\b",
     re.IGNORECASE,

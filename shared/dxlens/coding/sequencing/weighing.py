@@ -1,7 +1,6 @@
 """Weighs the evidence that each condition is the reason for the encounter."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from dxlens.coding.encounter import Encounter
 from dxlens.coding.gravity import gravity
 from dxlens.coding.notes import Mention, ScoredNote
 from dxlens.coding.profiles import Kind
+from dxlens.coding.regexes import regex
 from dxlens.coding.rules.record.passages import discharge_note, passage_of, position
 from dxlens.coding.sequencing.clues import Clue, Listing, NoteClues
 from dxlens.nlp.reading import Assertion, Section
@@ -43,7 +43,7 @@ _NOT_ON_ADMISSION, _ONLY_HISTORY, _DROPPED, _DECLINED = -7.0, -3.0, -2.5, -2.0
 # Where nothing else led to the admission, a delivery's own complication is first (I.C.15.b.4).
 _IN_LABOR = -0.5
 _QUIET = -2.0
-_IS_QUIET = re.compile(
+_IS_QUIET = regex(
     r"[^,.]{0,25}?\b(?<!not )(?<!poorly )(?<!un)(?:stable|(?:at|near) (?:\w+ )?baseline|compensated"
     r"|(?<!rate )controlled|unchanged|incidental|asymptomatic|home (?:dose|med|regimen))"
 )

@@ -5,7 +5,6 @@ Words are compared by how they sound, and may then differ by one slip.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -23,8 +22,8 @@ REAL_WORDS = Path(__file__).with_name("real_words.txt")
 SHORTEST, LONGEST = 7, 30
 
 _SOUNDS = {"tion": "sion", "ph": "f", "pn": "n", "h": "", "y": "i", "k": "c", "z": "s"}
-_SPELLED = re.compile(r"tion$|ph|^pn|(?<=.)h|[ykz]")
-_DOUBLED = re.compile(r"(.)\1+")
+_SPELLED = re.compile(r"tion$|ph|^pn|(?<=.)h|[ykz]", re.MULTILINE)
+_DOUBLED = re.compile(r"(.)(?=\1)")
 _SWAPPED = ("aeiou", "cs", "gj", "mn")  # Letters that are written for each other.
 _MOST_WORDS = 10_000  # Different unknown words in a note. Only gibberish has more.
 _TITLES = "dr doctor mr mrs ms miss"
@@ -96,10 +95,10 @@ def _speller() -> "Speller":
 
 
 class Speller:
-    def __init__(self, words: Iterable[str]) -> None:
+    def __init__(self, words: list[str]) -> None:
         self._words: dict[str, list[str]] = defaultdict(list)
-        for word in words:
-            self._words[sound_of(word)].append(word)
+        for word, sound in zip(words, sound_of("\n".join(words)).split("\n"), strict=True):
+            self._words[sound].append(word)
         # One slip leaves either the first three letters or the last three as they were.
         self._by_end: dict[tuple[str, int], list[str]] = defaultdict(list)
         for sound in self._words:
@@ -127,7 +126,7 @@ class Speller:
 
 
 def sound_of(word: str) -> str:
-    return _DOUBLED.sub(r"\1", _SPELLED.sub(lambda found: _SOUNDS[found[0]], word))
+    return _DOUBLED.sub("", _SPELLED.sub(lambda found: _SOUNDS[found[0]], word))
 
 
 def _ends(sound: str) -> tuple[str, str]:

@@ -1,6 +1,5 @@
 """The drugs and chemicals that a note names."""
 
-import re
 from enum import StrEnum
 from functools import cache
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.picking.episodes import INITIAL
 from dxlens.coding.profiles import Profile
+from dxlens.coding.regexes import regex
 from dxlens.coding.rules.injuries.passages import between, pattern
 from dxlens.terminology.fixed_tables import read_fixed
 from dxlens.terminology.substances import substances
@@ -19,7 +19,7 @@ _FIRST_CHEMICAL = "T51"
 # Codes that are new in a release, and what earlier releases have for the same drugs.
 _FORMERLY = {"T36.AX": "T36.8X", "T45.AX": "T45.1X"}
 # The Table of Drugs also lists foods and salts. A name with one of these endings is a drug.
-_GENERIC_NAME = re.compile(
+_GENERIC_NAME = regex(
     r"\w{3,}(?:cillin|mycin|cycline|oxacin|azole|vir|olol|pril|dipine|azepam|azine|amide"
     r"|thiazide|barbital|caine|platin|rubicin|profen|triptyline|ipramine|peridol|phylline"
     r"|idine|idone|sone)"

@@ -7,6 +7,7 @@ from dxlens.coding.code_groups import group
 from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.episodes import INITIAL, SEQUELA, SUBSEQUENT, episode_of, without_episode
+from dxlens.coding.regexes import regex
 from dxlens.coding.rules.injuries.episodes_of_care import INJURIES
 from dxlens.coding.rules.injuries.passages import (
     around,
@@ -100,8 +101,7 @@ def _is_told(event: Match[bool]) -> bool:
 def _causes() -> list[tuple[str, re.Pattern[str]]]:
     """The more exact causes come first. A look-ahead is tried once, from the passage's start."""
     return [
-        (row["code"], re.compile(_anchored(row["pattern"])))
-        for row in read_fixed("external_causes.tsv")
+        (row["code"], regex(_anchored(row["pattern"]))) for row in read_fixed("external_causes.tsv")
     ]
 
 

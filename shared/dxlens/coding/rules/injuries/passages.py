@@ -12,19 +12,20 @@ from dxlens.coding.findings import Finding
 from dxlens.coding.notes import Mention
 from dxlens.coding.picking.episodes import INITIAL
 from dxlens.coding.profiles import Profile
+from dxlens.coding.regexes import regex
 from dxlens.nlp.reading import Assertion
 
 # In characters. It bounds the work for each phrase, whatever a sentence holds.
 _REACH = 160
 _MOST_MENTIONS = 8
-_SIDE = re.compile(r"(?<![\w/])(left|right|lt|rt|l|r)(?![\w/])(?!.hand(?:ed| dominant))")
-_DENIAL = re.compile(r"\b(?:no|not|never|without|den(?:y|ies|ied)|\w+n't)\b(?: [\w-]+){0,3} ?$")
+_SIDE = regex(r"(?<![\w/])(left|right|lt|rt|l|r)(?![\w/])(?!.hand(?:ed| dominant))")
+_DENIAL = regex(r"\b(?:no|not|never|without|den(?:y|ies|ied)|\w+n't)\b(?: [\w-]+){0,3} ?$")
 
 
 def pattern(text: str) -> re.Pattern[str]:
     """A regular expression that starts at a word. Line breaks in it are only layout."""
     joined = re.sub(r"\n *", "", text)
-    return re.compile(rf"\b(?:{joined})")
+    return regex(rf"\b(?:{joined})")
 
 
 def between(text: NoteText, first: int, after: int) -> str:

@@ -10,6 +10,7 @@ from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.details.sentences import Sentence
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.episodes import episode_of, without_episode
+from dxlens.coding.regexes import regex
 from dxlens.coding.rules.companions import all_said
 from dxlens.coding.rules.injuries.episodes_of_care import INJURIES, stated_episode
 from dxlens.coding.rules.injuries.passages import (
@@ -55,7 +56,7 @@ _TO_ITS_SITE = pattern(
     |muscle|and|abrasions?|contusions?|lacerations?|superficial|deep|minor|plantar|tip|dorsum
     |side|aspect)\b[ ,]*)*"""
 )
-_SIDE_AFTER = re.compile(r"^(?:\W*\w+(?=\W*$|[,.;)])|of (?:the |her |his )?\w+)")
+_SIDE_AFTER = regex(r"^(?:\W*\w+(?=\W*$|[,.;)])|of (?:the |her |his )?\w+)")
 _FINGER_OR_TOE = pattern(r"(?:index|middle|ring|little|long|small) finger|pinky|(?:great|big) toe")
 _DETAIL = pattern(r"with (?:a )?(?:retained )?foreign body|with (?:damage to )?nail|nondisplaced")
 _NOT_A_FRESH_INJURY = (Section.BACKGROUND, Section.SYSTEMS, Section.MEDICATIONS)
@@ -105,7 +106,7 @@ _NO_SITE = group("T14 T30 T33.9")
 _DATED = pattern(r"(?:19|20)\d\d\b|years ago|as a (?:child|kid|teen)")
 _WOUNDS = group("S01 S11 S21 S31 S41 S51 S61 S71 S81 S91")
 _SUPERFICIAL = group("S00 S10 S20 S30 S40 S50 S60 S70 S80 S90")
-_TITLE_SITE = re.compile(r"(?:right|left) [a-z ]+?(?=,| with)|(?<=of )(?:scalp|nose|lip)")
+_TITLE_SITE = regex(r"(?:right|left) [a-z ]+?(?=,| with)|(?<=of )(?:scalp|nose|lip)")
 
 
 class Rewording(NamedTuple):

@@ -6,6 +6,7 @@ from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import group
 from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.regexes import regex
 from dxlens.coding.rules.causes import is_due_to, scopes_of
 from dxlens.coding.rules.neoplasms.sites import PRIMARY
 from dxlens.nlp.reading import Assertion, Section
@@ -21,13 +22,13 @@ _THERAPIES = Phrases(
         "{chemotherapy|chemo|radiation} {induced|related|oncology|oncologist|teaching}": None,
     }
 )
-_CAME_FOR = re.compile(
+_CAME_FOR = regex(
     r"\b(?:(?:here|in|presents?|present(?:ed|ing)|came|admitted|admission|encounter|visit|returns?|seen|comes?)"
     r"(?: \w+){0,3} for|(?:receiv|start|begin)(?:es|ing|s|ning)? .*\btoday"
     r"|^\W*(?:cycle|c\d+ ?d\d|fraction))\b"
 )
-_A_SESSION = re.compile(r"(?: therapy| treatment| infusion)? (?:visit|encounter|today)\b")
-_NOT_THE_THERAPY = re.compile(
+_A_SESSION = regex(r"(?: therapy| treatment| infusion)? (?:visit|encounter|today)\b")
+_NOT_THE_THERAPY = regex(
     r"\b(?:after|following|post|s/p|since|from|due to|prior to|before"
     r"|consult\w*|discuss\w*|evaluat\w*"
     r"|consider\w*|plan\w*|follow.?up|port|clearance|simulation|completed|last|will|next)\b"
@@ -41,14 +42,14 @@ _IN_THE_CLEAR = Phrases(
         "{in|complete} remission; off {|all} {therapy|treatment}; no further treatment": True,
     }
 )
-_UNDER_TREATMENT = re.compile(
+_UNDER_TREATMENT = regex(
     r"\b(?:on|receiving|undergoing|continues?|starts?|scheduled for|awaiting) (?:\w+ ){0,2}"
     r"(?:chemo|radia|immunother|adjuvant|treatment|therapy)"
 )
 _RECEPTORS = Phrases(
     {"er; pr; her2; her 2; hr; estrogen; progesterone; triple; hormone; tnbc": True}
 )
-_RESULTS = re.compile(
+_RESULTS = regex(
     r"((?:\b(?:er|pr|her-?2|hr|estrogen|progesterone|hormone|triple)(?:/neu| receptors?)?"
     r"(?:[ ,/]|and )*)+)(?:is |are |:? ?)[ (-]?(pos\w*|neg\w*|\+|(?<!\s)-(?![a-z]))"
 )

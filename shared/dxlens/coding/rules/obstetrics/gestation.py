@@ -10,6 +10,7 @@ from dxlens.coding.code_groups import group
 from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.notes import Mention
+from dxlens.coding.regexes import regex
 from dxlens.nlp.reading import Assertion, Section
 
 PREGNANT, DELIVERED, POSTPARTUM = "pregnant", "delivered", "postpartum"
@@ -51,7 +52,7 @@ _CUES = Phrases(
         "labor {day|intensive}; of labor; {was|were|be|is} delivered {to|through|with|into}": None,
     }
 )
-_WEEKS = re.compile(
+_WEEKS = regex(
     r"(?:(?P<lead>\b(?:at|ega|ga|iup)[: ]+)|(?P<span>\b(?:for|x|in|past|last|next|every|over) ?))?"
     r"(?<![\d./])(?P<weeks>[1-4]?\d)(?:(?P<days>w ?\dd|\+\d|[ -](?:and )?\d/7)(?![\d/])"
     r"|(?:\.\d)?[ -]?(?:weeks?|wks?|w)\b'?)"
@@ -60,9 +61,9 @@ _WEEKS = re.compile(
     r"(?P<other>[ -](?:ago|old|of age|after|post|later|prior|history|sized?|of \w+ing))?",
     re.IGNORECASE,
 )
-_DATED = re.compile(r"gestation|pregnan|ega|ga\b|intrauterine|twin|w ?\dd")
-_GRAVIDA = re.compile(r"\b(?:G|[Gg]ravida )(\d{1,2})(?=,? ?(?:P|[Pp]ara )\d|\b)")
-_AT = re.compile(r"[^.]{0,30}\bat \d")
+_DATED = regex(r"gestation|pregnan|ega|ga\b|intrauterine|twin|w ?\dd")
+_GRAVIDA = regex(r"\b(?:G|[Gg]ravida )(\d{1,2})(?=,? ?(?:P|[Pp]ara )\d|\b)")
+_AT = regex(r"[^.]{0,30}\bat \d")
 _HISTORY = (Section.BACKGROUND, Section.EARLIER)
 
 

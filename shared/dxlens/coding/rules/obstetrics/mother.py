@@ -8,6 +8,7 @@ from dxlens.coding.code_groups import CodeGroup, group
 from dxlens.coding.details.thesaurus import NO_WORDS, Words, words
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.profiles import Profile
+from dxlens.coding.regexes import regex
 from dxlens.coding.rules.causes import scopes_of
 from dxlens.coding.rules.obstetrics.gestation import (
     DELIVERED,
@@ -25,11 +26,9 @@ _OBSTETRIC = group("O")
 _LOSSES = group("O00-O08")
 _STAGES = "complicating pregnancy childbirth puerperium first second third trimester"
 _FIRST_CODED_WEEK, _LAST_CODED_WEEK = 8, 42
-_COMPLICATED = re.compile(
-    r"(?<!no )\b(?:tear|lacerat|dystocia|hemorrhag|vacuum|forceps|twin|breech)"
-)
+_COMPLICATED = regex(r"(?<!no )\b(?:tear|lacerat|dystocia|hemorrhag|vacuum|forceps|twin|breech)")
 _SHORTHAND = {"OA": "occiput anterior", "OP": "occiput posterior", "AF": "amniotic fluid"}
-_CESAREAN = re.compile(r"ces|caes|section|ltcs", re.IGNORECASE)
+_CESAREAN = regex(r"ces|caes|section|ltcs", re.IGNORECASE)
 
 
 @rule("I.C.15.a")

@@ -7,6 +7,7 @@ from dxlens.coding.code_groups import group
 from dxlens.coding.details.phrases import Phrases
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.notes import Mention
+from dxlens.coding.regexes import regex
 from dxlens.coding.rules.obstetrics.gestation import TERM_WEEKS, weeks_in
 from dxlens.nlp.reading import Assertion
 
@@ -19,13 +20,13 @@ _PRETERM = Phrases(
         "{preterm|premature} {labor|rupture|atrial|ventricular}": None,
     }
 )
-_CESAREAN = re.compile(r"ca?esar|c.?section|\bltcs\b|\bc/s\b")
-_BORN_ELSEWHERE = re.compile(r"born (?:at home|en route|in the (?:car|ambulance))|home birth")
-_BORN_EARLIER = re.compile(
+_CESAREAN = regex(r"ca?esar|c.?section|\bltcs\b|\bc/s\b")
+_BORN_ELSEWHERE = regex(r"born (?:at home|en route|in the (?:car|ambulance))|home birth")
+_BORN_EARLIER = regex(
     r"transferred (?:\w+ )?from|outside hospital|readmi|from (?:home|the clinic)"
     r"|(?:[3-9]|\d\d).day.old|week.old"
 )
-_GRAMS = re.compile(r"(?<![\d.,])(?:(\d,?\d{3}|\d{3}) ?(?:g|gm|grams?)|(\d\.\d+) ?kg)\b")
+_GRAMS = regex(r"(?<![\d.,])(?:(\d,?\d{3}|\d{3}) ?(?:g|gm|grams?)|(\d\.\d+) ?kg)\b")
 _OPENING, _INTRODUCTION = 1_500, 300
 # The least weight, in grams, of each last digit of P05.0, P05.1 and P07.0 to P07.1.
 _WEIGHT_BANDS = (0, 500, 750, 1000, 1250, 1500, 1750, 2000, 2500)

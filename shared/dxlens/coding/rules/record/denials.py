@@ -9,33 +9,34 @@ from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding
 from dxlens.coding.notes import Mention
 from dxlens.coding.profiles import Kind
+from dxlens.coding.regexes import regex
 from dxlens.coding.rules.record.asking import ask
 from dxlens.coding.rules.record.passages import discharge_note, passage_of, position
 from dxlens.nlp.reading import Assertion, Section
 
 # These say that it never was. A plain "no" may only say that it is over.
-_NEVER_WAS_BEFORE = re.compile(
+_NEVER_WAS_BEFORE = regex(
     r"\b(?:(?:ruled?|ruling|rules) out(?: for)?|exclud(?:ed|es|ing)|(?:is|was|were|are) not"
     r"|(?:does|did) not (?:have|represent|meet(?: \w+)? criteria for)|never had|rather than"
     r"|not (?:consistent with|true|an?)|(?:do|did) not (?:think|believe|feel)(?: \w+){1,4}"
     r"|no longer (?:suspect|think|believe)(?: \w+){0,3}|misdiagnos\w+ (?:as|with)|, not)"
     r"(?: (?:an?|the|acute|true|any))* $"
 )
-_NEVER_WAS_AFTER = re.compile(
+_NEVER_WAS_AFTER = regex(
     r"(?:[^,.;]{0,40}?|,[^.;]{0,80}?,)\b(?:ruled out|excluded|not (?:supported|confirmed"
     r"|borne out)|disproved?n?"
     r"|withdrawn|in error|(?:was|is) (?:wrong|incorrect))"
 )
-_ONLY_OVER = re.compile(
+_ONLY_OVER = regex(
     r"\b(?:further|more|longer|recurren\w+|new|residual|ongoing|active|repeat|additional|other"
     r"|worsening|persistent|since|now|remain\w*|resol\w+|cleared|today|again|follow.up)\b"
 )
-_AT_FIRST = re.compile(
+_AT_FIRST = regex(
     r"\b(?:initial(?:ly)?|at first|originally|first)\b[^,]{0,30}?"
     r"\b(?:thought|suspect\w*|concern\w*|felt|presum\w+|believed|mistaken|label+ed|called)\b[^,]*$"
 )
-_AS_A_CAUSE = re.compile(r"[ -](?:related|associated|induced|defining)\b", re.IGNORECASE)
-_SIDE = re.compile(r"\b(left|right)\b")
+_AS_A_CAUSE = regex(r"[ -](?:related|associated|induced|defining)\b", re.IGNORECASE)
+_SIDE = regex(r"\b(left|right)\b")
 _DENIALS_READ = 4
 
 

@@ -1,6 +1,5 @@
 """A later note restates a diagnosis: with another stage, type or side, or more exactly."""
 
-import re
 from itertools import permutations
 
 from dxlens.coding.candidate import Candidate
@@ -8,6 +7,7 @@ from dxlens.coding.code_groups import CATEGORY_LENGTH, CodeGroup, group
 from dxlens.coding.details.thesaurus import thesaurus
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.descriptions import describe_title
+from dxlens.coding.regexes import regex
 from dxlens.coding.rules.record.asking import ask
 from dxlens.coding.rules.record.passages import passage_of
 from dxlens.nlp.reading import Assertion
@@ -33,7 +33,7 @@ _ALTERNATIVES = [
 ]
 # With no type stated, diabetes and depression get a code that claims one.
 _NO_TYPE_STATED = group("F32.9 F32.A")
-_EXPLAINED = re.compile(
+_EXPLAINED = regex(
     r"\b(?:not|rather than|revis\w+|reclassif\w+|correct\w*|actually|in fact|now|progress\w+"
     r"|instead|previously|formerly|clarif\w+|confirm\w+|restag\w+|mislabel\w+|error)\b"
 )
@@ -65,7 +65,7 @@ _UNSPECIFIED_INJURY = (
 )
 # The bones of a wrist, an elbow or an ankle lie in two regions.
 _SHARED_JOINTS = {"65", "45", "98"}
-_SIDE = re.compile(r"\b(?:left|right)\b")
+_SIDE = regex(r"\b(?:left|right)\b")
 # More codes than this are a list of problems, and no one story.
 _MOST_COMPARED = 60
 

@@ -11,30 +11,31 @@ from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.index import look_up
 from dxlens.coding.picking.statement import Statement
 from dxlens.coding.profiles import Profile
+from dxlens.coding.regexes import regex
 from dxlens.coding.rules.general_codes import prefer_specific
 from dxlens.nlp.reading import Assertion, Section
 from dxlens.terminology.fixed_tables import read_fixed
 
 # A reason for the visit stands here, and not in the history or the plan.
 _OF_THIS_VISIT = (Section.NONE, Section.COMPLAINT, Section.SUMMARY, Section.NARRATIVE)
-_ANOTHER_DAY = re.compile(
+_ANOTHER_DAY = regex(
     r"\b(?:due|overdue|schedul\w*|recommend\w*|last|latest|recent|will|would|should|refer\w*|declin\w*"
     r"|refus\w*|order\w*|needs?|up to date|utd|next|ago|had|was|were|if"
     r"|previous\w*|prior|discuss\w*"
     r"|consider\w*|found|showed|revealed|negative|no|not|denies|never)\b"
 )
-_CAME_FOR = re.compile(
+_CAME_FOR = regex(
     r"\b(?:here|presents?|presenting|encounter|visit|seen|comes?|admitted|today"
     r"|this is a)\b|\bfor (?:an? )?$"
 )
-_ALREADY_DONE = re.compile(
+_ALREADY_DONE = regex(
     r"\b(?:s/p|status post|history|hx|h/o|prior|previous|post|following|after|since|known|had"
     r"|(?:has|with) (?:an?|his|her))\b(?:\W+\w+){0,8}\W*$"
 )
-_STILL_THERE = re.compile(
+_STILL_THERE = regex(
     r"\b(?:in (?:place|situ)|ago|(?:19|20)\d\d|recipient|present|healed|functioning|stable)\b"
 )
-_STILL_TO_COME = re.compile(
+_STILL_TO_COME = regex(
     r"\b(?:schedul\w*|plan\w*|candidate|consider\w*|for|needs?|will|await\w*|discuss\w*|recommend\w*"
     r"|evaluat\w*|prior to|procedure|operation|underwent)\W+(?:\w+\W+){0,4}$"
 )

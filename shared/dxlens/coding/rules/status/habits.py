@@ -1,18 +1,18 @@
 """Body mass index, and the use of tobacco, alcohol and drugs."""
 
-import re
 from bisect import bisect_right
 
 from dxlens.coding.code_groups import CATEGORY_LENGTH, group
 from dxlens.coding.details.phrases import Phrases
 from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.regexes import regex
 from dxlens.coding.rules.general_codes import give_way
 from dxlens.nlp.reading import Assertion
 
 _WEIGHT_DIAGNOSES = group("E40-E46 E66 E88.A F50 R62.7 R63.4 R63.5 R63.6 R64")
 _BMI = Phrases({"bmi; body mass index": True})
-_VALUE = re.compile(r"[^\d.;\n]{0,20}?(\d\d(?:\.\d+)?)(?![\d%]|\w*(?:th|st|nd|rd)\b)")
-_PERCENTILE = re.compile(
+_VALUE = regex(r"[^\d.;\n]{0,20}?(\d\d(?:\.\d+)?)(?![\d%]|\w*(?:th|st|nd|rd)\b)")
+_PERCENTILE = regex(
     r"[^;\n]{0,40}?(<|less than |below )?(?:the )?(\d{1,2})(?:\.\d)? ?(?:th|st|nd"
     r"|rd|%) ?(?:percentile|%?ile)"
 )
@@ -22,7 +22,7 @@ _CHILD_BANDS = ((95, "Z68.54"), (85, "Z68.53"), (5, "Z68.52"), (0, "Z68.51"))
 _BLOOD_ALCOHOL = Phrases(
     {"{blood|serum} {alcohol|ethanol}; {alcohol|ethanol|etoh} level; bac; bal": True}
 )
-_LEVEL = re.compile(r"(?: level| was| is| of|[ :=])+(0?\.\d\d+|\d\d\d?\b)")
+_LEVEL = regex(r"(?: level| was| is| of|[ :=])+(0?\.\d\d+|\d\d\d?\b)")
 # In mg per 100 ml: where Y90.1 to Y90.8 begin.
 _ALCOHOL_BANDS = (20, 40, 60, 80, 100, 120, 200, 240)
 # The fourth character of F10 to F19, from use through abuse to dependence.

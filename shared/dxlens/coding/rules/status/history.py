@@ -1,6 +1,5 @@
 """Personal and family history codes that the Index gives, and `history.tsv` does not."""
 
-import re
 from functools import lru_cache
 
 from dxlens.coding.code_groups import group
@@ -9,6 +8,7 @@ from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.index import look_up
 from dxlens.coding.picking.statement import Statement
 from dxlens.coding.profiles import Kind
+from dxlens.coding.regexes import regex
 from dxlens.nlp.reading import Section
 
 # Where an author lists what matters. The rest of a long history does not bear on the visit.
@@ -16,14 +16,12 @@ _STATED = (Section.NONE, Section.COMPLAINT)
 _ENDINGS = (
     (
         group("F17.200 F17.210"),
-        re.compile(
-            r"\bquit(?: smoking)? (?:(?:in )?(?:19|20)\d\d|(?:\w+ ){1,2}(?:years?|yrs?) ago)"
-        ),
+        regex(r"\bquit(?: smoking)? (?:(?:in )?(?:19|20)\d\d|(?:\w+ ){1,2}(?:years?|yrs?) ago)"),
         "Z87.891",
     ),
-    (group("B18.2 B19.20"), re.compile(r"\b(?:cured|svr(?:12)?)\b"), "Z86.19"),
+    (group("B18.2 B19.20"), regex(r"\b(?:cured|svr(?:12)?)\b"), "Z86.19"),
 )
-_NOT_FOR_GOOD = re.compile(
+_NOT_FOR_GOOD = regex(
     r"\b(?:but|not|never|tried|relaps\w+|restart\w*|resum\w+|again|reinfect\w+)\b"
 )
 _HISTORY_CODES = {

@@ -6,6 +6,7 @@ from dxlens.coding.code_groups import group
 from dxlens.coding.details.phrases import Phrases
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.patient import ADULT_YEARS, DAYS_A_YEAR
+from dxlens.coding.regexes import regex
 from dxlens.nlp.reading import Assertion, Section
 
 _WITH_FINDINGS = {
@@ -34,11 +35,11 @@ _VACCINES = Phrases(
         "{b12|b 12|allergy|steroid|cortisone|depo|testosterone} {shot|shot given}": None,
     }
 )
-_GIVEN = re.compile(
+_GIVEN = regex(
     r"\b(?:given|gave|administered|today|here for|presents? for|encounter for|visit for|updated)\b"
 )
-_REFUSED = re.compile(r"\b(?:declin|refus)")
-_NOT_TODAY = re.compile(
+_REFUSED = regex(r"\b(?:declin|refus)")
+_NOT_TODAY = regex(
     r"\b(?:ago|last|up to date|utd|current|will|due|recommend\w*|defer\w*|not|no|(?:19|20)\d\d)\b"
 )
 
