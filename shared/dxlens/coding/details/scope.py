@@ -162,7 +162,10 @@ class Scope:
 
     def _is_another_condition(self, other: Finding) -> bool:
         """The two phrases of "embolism and thrombosis of a vein" name one condition."""
-        if other.is_vague or other.named is self.finding.named or other.named.code in _MEASURES:
+        own = self.finding.named
+        is_joined = other.first == self.finding.after + 1 and other.named.code.startswith(own.code)
+        is_the_same = is_joined or other.named.default is own.default
+        if other.is_vague or is_the_same or other.named.code in _MEASURES:
             return False
         return self.affirms(other)
 

@@ -81,7 +81,8 @@ class Picker:
         self, code: str, text: str = "", said: Words = NO_WORDS, episode: str = ""
     ) -> Profile:
         """The code under a heading that these words pick: "O99.28" and "third trimester"."""
-        statement = Statement(said=thesaurus().with_implied(said | words(text)))
+        known = thesaurus()
+        statement = Statement(said=known.with_implied(said | known.words(text)))
         return self.pick(self.profiles[code], statement, episode=episode)[0].profile
 
     def in_episode(self, stem: str, characters: str) -> Profile | None:

@@ -7,10 +7,12 @@ from typing import Any
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.details.phrases import Match
 from dxlens.coding.details.sentences import NoteText, Sentence
+from dxlens.coding.details.thesaurus import thesaurus
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.findings import Finding
 from dxlens.coding.notes import Mention
 from dxlens.coding.picking.episodes import INITIAL
+from dxlens.coding.picking.statement import Statement
 from dxlens.coding.profiles import Profile
 from dxlens.coding.regexes import regex
 from dxlens.nlp.reading import Assertion
@@ -116,8 +118,13 @@ def code_under(encounter: Encounter, heading: str, text: str, episode: str = "")
     """The billable code that these words pick under a heading, if the release has the heading."""
     if encounter.profiles.find(heading) is None:
         return None
-    own = encounter.picker.in_episode(heading, episode + INITIAL)
-    picked = own if own and own.billable else encounter.picker.under(heading, text, episode=episode)
+    picker = encounter.picker
+    own = picker.in_episode(heading, episode + INITIAL)
+    if own and own.billable:
+        # A table's code may presume what the words rule out, such as "without foreign body".
+        ruled_out = picker.contradicts(Statement(said=thesaurus().words(text)), own)
+        return picker.under(heading, text, episode=episode) if ruled_out else own
+    picked = picker.under(heading, text, episode=episode)
     return picked if picked.billable and picked.code.startswith(heading) else None
 
 

@@ -58,7 +58,10 @@ _TO_ITS_SITE = pattern(
 )
 _SIDE_AFTER = regex(r"^(?:\W*\w+(?=\W*$|[,.;)])|of (?:the |her |his )?\w+)")
 _FINGER_OR_TOE = pattern(r"(?:index|middle|ring|little|long|small) finger|pinky|(?:great|big) toe")
-_DETAIL = pattern(r"with (?:a )?(?:retained )?foreign body|with (?:damage to )?nail|nondisplaced")
+_DETAIL = pattern(
+    r"""with (?:a )?(?:retained )?foreign body|with (?:damage to )?nail|nondisplaced
+    |with penetration into (?:the )?\w+(?: cavity)?"""
+)
 _NOT_A_FRESH_INJURY = (Section.BACKGROUND, Section.SYSTEMS, Section.MEDICATIONS)
 # In a report of an operation, these are the surgeon's doing.
 _SURGEONS_WORDS = (

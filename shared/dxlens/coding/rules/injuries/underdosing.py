@@ -11,6 +11,7 @@ from dxlens.coding.rules.injuries.drugs import (
     is_next_in_list,
     medicines_in,
 )
+from dxlens.coding.rules.injuries.episodes_of_care import stated_episode
 from dxlens.coding.rules.injuries.passages import (
     add_code,
     affirms,
@@ -91,7 +92,9 @@ def code_underdosing(encounter: Encounter) -> None:
         why = "The patient takes less of a drug than is prescribed."
         reason = add_code(encounter, encounter.profiles[code], why, evidence)
         for match in drugs:
-            profile = match.value.code(encounter, Effect.UNDERDOSING)
+            profile = match.value.code(
+                encounter, Effect.UNDERDOSING, stated_episode(lapse.sentence)
+            )
             if profile and (match.value.stem != UNSPECIFIED or "underdos" in passage):
                 why = f"The patient takes less “{match.mention.text}” than is prescribed."
                 underdosing = add_code(encounter, profile, why, evidence)
