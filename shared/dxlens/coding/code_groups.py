@@ -2,20 +2,22 @@
 
 from collections.abc import Iterable
 from functools import cache
-from itertools import product
-from string import ascii_uppercase, digits
 
 CATEGORY_LENGTH = 3
 
 
 class CodeGroup:
-    """The codes that start with any of these prefixes."""
+    """The codes that start with any of these prefixes.
 
-    __slots__ = ("categories", "prefixes")
+    starts: the prefixes, cut to a category's length. None of them begins with another.
+    """
+
+    __slots__ = ("prefixes", "starts")
 
     def __init__(self, prefixes: Iterable[str]) -> None:
         self.prefixes = tuple(prefixes)
-        self.categories = _categories_among(frozenset(p[:CATEGORY_LENGTH] for p in self.prefixes))
+        starts = {prefix[:CATEGORY_LENGTH] for prefix in self.prefixes}
+        self.starts = frozenset(each for each in starts if starts.isdisjoint(starts_of(each)[:-1]))
 
     def __contains__(self, code: str) -> bool:
         return code.startswith(self.prefixes)
@@ -40,11 +42,6 @@ def _expand(item: str) -> list[str]:
 
 
 @cache
-def _categories_among(starts: frozenset[str]) -> frozenset[str]:
-    return frozenset().union(*map(_categories_of, starts))
-
-
-@cache
-def _categories_of(start: str) -> frozenset[str]:
-    characters = [*start, *[digits + ascii_uppercase] * (CATEGORY_LENGTH - len(start))]
-    return frozenset(map("".join, product(*characters)))
+def starts_of(category: str) -> tuple[str, ...]:
+    """Each way in which a group can take in a category: `J`, `J1` and `J18`."""
+    return tuple(category[:length] for length in range(1, len(category) + 1))

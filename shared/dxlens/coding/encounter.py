@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from dxlens.api.encounters import EncounterRequest
 from dxlens.api.predictions import Flag, Query, Step
 from dxlens.coding.candidate import Candidate, Withholding
-from dxlens.coding.code_groups import CodeGroup
+from dxlens.coding.code_groups import CodeGroup, starts_of
 from dxlens.coding.details.phrases import Match, Phrases
 from dxlens.coding.details.sentences import NoteText
 from dxlens.coding.details.thesaurus import Words
@@ -64,8 +64,8 @@ class Encounter:
         self.candidates: dict[str, Candidate] = {}
         self.queries: list[Query] = []
         self.flags: list[Flag] = []
-        self._by_category: dict[str, list[Candidate]] = {}
-        self._categories: set[str] = set()
+        self._by_start: dict[str, list[Candidate]] = {}
+        self._starts: set[str] = set()
         self._found: dict[Phrases[Any], list[Match[Any]]] = {}
         self._rule = Rule("", "", lambda _: None)
 
@@ -102,8 +102,9 @@ class Encounter:
         found = self.candidates.get(profile.code)
         if found is None:
             found = self.candidates[profile.code] = Candidate(profile)
-            self._by_category.setdefault(profile.category, []).append(found)
-            self._categories.add(profile.category)
+            for start in starts_of(profile.category):
+                self._by_start.setdefault(start, []).append(found)
+                self._starts.add(start)
         return found
 
     def in_play(self) -> list[Candidate]:
@@ -113,14 +114,14 @@ class Encounter:
     def among(self, codes: CodeGroup) -> list[Candidate]:
         """The candidates in a group of codes, withheld ones too, in the order of their codes."""
         found = []
-        for category in self._categories & codes.categories:
-            for candidate in self._by_category[category]:
+        for start in self._starts & codes.starts:
+            for candidate in self._by_start[start]:
                 if candidate.code.startswith(codes.prefixes):
                     found.append(candidate)
         return sorted(found, key=_CODE) if len(found) > 1 else found
 
     def suggested(self, codes: CodeGroup) -> list[Candidate]:
-        if self._categories.isdisjoint(codes.categories):
+        if self._starts.isdisjoint(codes.starts):
             return []
         return [each for each in self.among(codes) if each.suggested]
 

@@ -1,6 +1,7 @@
 """When one code says all that another does and more, judged from ICD's numbering and titles."""
 
 import re
+import sys
 from typing import NamedTuple, Self
 
 _VAGUE = re.compile(r"unspecified|uncomplicated|without|\bnos\b")
@@ -19,14 +20,15 @@ class Specificity(NamedTuple):
     code: str
     vagueness: int
     scope: tuple[str, ...]
-    words: frozenset[str]
+    words: tuple[str, ...]
     covers_category: bool
 
     @classmethod
     def of(cls, code: str, title: str, category_title: str) -> Self:
         title = title.lower()
         vagueness = len(_VAGUE.findall(title))
-        words = frozenset(_WORD.findall(_VAGUE.sub("", _QUALIFIER.sub("", title)))) - _FILLER
+        said = _WORD.findall(_VAGUE.sub("", _QUALIFIER.sub("", title)))
+        words = tuple({sys.intern(word) for word in said} - _FILLER)
         category, _, detail = code.partition(".")
         scope: tuple[str, ...] = ()
         # ICD numbers an unspecified condition 9, and an unspecified side or type 0.
@@ -41,5 +43,5 @@ class Specificity(NamedTuple):
     def is_settled_by(self, sibling: "Specificity") -> bool:
         if not sibling.code.startswith(self.scope):
             return False
-        same_condition = self.words <= sibling.words
+        same_condition = all(map(sibling.words.__contains__, self.words))
         return self.covers_category or (sibling.vagueness < self.vagueness and same_condition)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -177,7 +178,7 @@ class CodeSet:
 
     def excludes1(self, position: int) -> list[str]:
         """Prefixes of the codes that may not be billed with this one."""
-        return self._excludes1[position].split()
+        return list(map(sys.intern, self._excludes1[position].split()))
 
     def _label_positions(self) -> NDArray[np.int32]:
         own = self._codes.searchsorted([label.encode() for label in self.labels]).tolist()

@@ -37,7 +37,7 @@ class Notes(msgspec.Struct, frozen=True, omit_defaults=True):
 @lru_cache(maxsize=8192)
 def notes_of(code: str) -> Notes:
     """The notes of a code, and then those of its ancestors, its block and its chapter."""
-    found = [notes for end in range(len(code), 2, -1) if (notes := _records().get(code[:end]))]
+    found = [notes for end in range(len(code), 2, -1) if (notes := _own_notes(code[:end]))]
     return Notes(
         tuple(line for notes in found for line in notes.code_first),
         tuple(line for notes in found for line in notes.use_additional),
@@ -45,6 +45,11 @@ def notes_of(code: str) -> Notes:
         any(notes.manifestation for notes in found),
         next((notes.seventh_characters for notes in found if notes.seventh_characters), {}),
     )
+
+
+@lru_cache(maxsize=8192)
+def _own_notes(code: str) -> Notes | None:
+    return _records().get(code)
 
 
 @cache

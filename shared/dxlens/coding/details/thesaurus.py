@@ -276,6 +276,11 @@ def thesaurus() -> Thesaurus:
     return Thesaurus(read_fixed("details*.tsv"))
 
 
+def trimmed(words: Iterable[str]) -> Words:
+    """By way of a set, a frozen one takes no more room than it needs."""
+    return frozenset(set(words)) or NO_WORDS
+
+
 # Memos hold many equal sets of words. This gives them one copy of each.
 shared = Memo[Words, Words](lambda words: words, 1 << 15).__getitem__
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, cached_property
 
 from dxlens.coding.code_groups import CATEGORY_LENGTH
-from dxlens.coding.details.thesaurus import NO_WORDS, Words, shared, thesaurus, words
+from dxlens.coding.details.thesaurus import NO_WORDS, Words, shared, thesaurus, trimmed, words
 from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.entries import Entry, entry_table
 from dxlens.coding.picking.episodes import without_episode
@@ -50,8 +50,8 @@ class Node:
         self.vague, self.is_other = "nspecified" in title, bool(_OTHER.search(title))
         self.outright = self.title.claims.outright
         inherited = parent.passed_on if parent else NO_WORDS
-        self.firm = self.outright if inherited <= self.outright else self.outright | inherited
-        self.passed_on: Words = NO_WORDS if is_leaf else self._plain_words(title) | inherited
+        self.firm = shared(self.outright | inherited) if inherited else self.outright
+        self.passed_on = NO_WORDS if is_leaf else shared(self._plain_words(title) | inherited)
         # "Otitis media, bilateral" leaves out the ear that its siblings name.
         if parent and words("bilateral") <= self.title.words and parent.default_code != code:
             self.firm |= parent.default.firm & thesaurus().sites
@@ -93,16 +93,20 @@ class Category:
             NO_WORDS.union(*(said for codes, said in known.presumed if category in codes))
         )
         self.meanings = [each for each in known.local_meanings if category in each.codes]
-        self.title_words = titles.words_in(self._positions)
-        self.words = self.title_words.union(
+        listed = titles.words_in(self._positions).union(
             table.words_in(self.rows),
             titles.lacking_in(self._positions),
             *(each.words for each in self.meanings),
         )
-        self.vocabulary = known.with_rivals(self.words) | OTHER
-        self.accompanying = table.accompanying_in(self.rows)
+        self.words = trimmed(listed)
+        self.vocabulary = trimmed(known.with_rivals(listed) | OTHER)
+        self.accompanying = shared(table.accompanying_in(self.rows))
         self.has_sides = not self.words.isdisjoint(known.sides)
         self.entries_with = cache(self._entries_with)
+
+    @cached_property
+    def title_words(self) -> Words:
+        return self._titles.words_in(self._positions)
 
     def node_for(self, code: str) -> Node | None:
         """The code's own node, or that of its nearest heading."""

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 
 import msgspec
+from msgspec.structs import replace
 
-from dxlens.coding.details.thesaurus import AND, NO_WORDS, WITH, Words, thesaurus
+from dxlens.coding.details.thesaurus import AND, NO_WORDS, WITH, Words, shared, thesaurus
 from dxlens.coding.memo import Memo
 from dxlens.terminology.words import words_of
 
@@ -47,7 +48,7 @@ class Claims(msgspec.Struct, frozen=True, gc=False):
     def __or__(self, other: Claims) -> Claims:
         if other is NO_CLAIMS or self is NO_CLAIMS:
             return self if other is NO_CLAIMS else other
-        return Claims.of(self.outright | other.outright, self.choices + other.choices)
+        return _lasting(self.outright | other.outright, self.choices + other.choices)
 
     def are_met(self, said: Words, or_chosen: Words = NO_WORDS) -> bool:
         """or_chosen: words that count only toward a choice."""
@@ -67,6 +68,12 @@ class Claims(msgspec.Struct, frozen=True, gc=False):
 
 
 NO_CLAIMS = Claims(NO_WORDS, (), NO_WORDS)
+
+
+def _lasting(outright: Words, choices: tuple[Words, ...]) -> Claims:
+    """Siblings' titles repeat each other, so their claims share their sets."""
+    claims = Claims.of(shared(outright), tuple(map(shared, choices)))
+    return replace(claims, words=shared(claims.words)) if choices else claims
 
 
 class Description(msgspec.Struct, frozen=True, gc=False):
@@ -91,8 +98,9 @@ def describe(
 ) -> Description:
     claims = needs | accompanied_by | cause
     words = thesaurus().with_implied(claims.words)
-    words = words if optional <= words else words | optional
-    return Description(needs, accompanied_by, cause, claims, tuple(filter(None, absent)), words)
+    words = shared(words if optional <= words else words | optional)
+    lacking = tuple(map(shared, filter(None, absent)))
+    return Description(needs, accompanied_by, cause, claims, lacking, words)
 
 
 def read_title(title: str) -> Description:
@@ -145,4 +153,4 @@ def _claims(part: _Part) -> Claims:
         return NO_CLAIMS
     choices = [frozenset(each) for each in part if len(each) > 1 and len(set(each)) > 1]
     outright = {each[0] for each in part if len(each) == 1 or len(set(each)) == 1}
-    return Claims.of(frozenset(outright), tuple(choices))
+    return _lasting(frozenset(outright), tuple(choices))

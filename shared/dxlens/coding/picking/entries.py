@@ -12,7 +12,7 @@ from functools import cache
 import msgspec
 import numpy as np
 
-from dxlens.coding.details.thesaurus import Words
+from dxlens.coding.details.thesaurus import Words, shared
 from dxlens.coding.memo import Memo
 from dxlens.coding.picking.descriptions import Claims, Description, describe
 from dxlens.coding.picking.statement import Statement
@@ -124,7 +124,7 @@ class EntryTable:
 
     def _read_part(self, part: int) -> Claims:
         """An entry offers no choices: each of its words is needed."""
-        return Claims.of(self._words_of(self._said.words_of(part)))
+        return Claims.of(shared(self._words_of(self._said.words_of(part))))
 
 
 def merged(selections: list[Ints]) -> Ints:

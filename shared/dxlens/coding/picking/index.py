@@ -23,7 +23,7 @@ class Leads:
         rows, own = merged(list(map(table.saying, senses))), table.span_of(category)
         first, after = rows.searchsorted((own.start, own.stop))
         self._rows = np.concatenate((rows[:first], rows[after:]))
-        self._given = phrase | claims
+        self._given = shared(phrase | claims)
         self.words = shared(table.words_in(self._rows))
 
     def matching(self, statement: Statement) -> list[Entry]:

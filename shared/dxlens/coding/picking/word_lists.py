@@ -12,7 +12,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from dxlens.coding.details import thesaurus as thesaurus_module
-from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus
+from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus, trimmed
 from dxlens.coding.picking import descriptions, episodes, sifting
 from dxlens.coding.picking.descriptions import read_title
 from dxlens.coding.picking.episodes import episode_of
@@ -49,8 +49,7 @@ class Compiled:
         return filter(None, map(self.numbers.get, words))
 
     def words_of(self, numbers: np.ndarray) -> Words:
-        # By way of a set, the frozen one takes no more room than it needs.
-        return frozenset(set(map(self._words.__getitem__, numbers.tolist()))) or NO_WORDS
+        return trimmed(map(self._words.__getitem__, numbers.tolist()))
 
 
 @cache

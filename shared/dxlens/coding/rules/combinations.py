@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dxlens.api.predictions import Flag
 from dxlens.coding.candidate import Candidate
-from dxlens.coding.code_groups import CATEGORY_LENGTH, CodeGroup
+from dxlens.coding.code_groups import CodeGroup, starts_of
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.profiles import Profile, Profiles
 from dxlens.coding.rules.causes import has_another_cause, is_diagnosed
@@ -22,10 +22,10 @@ class Combination(NamedTuple):
 @rule("I.B.9", any_version=True)
 def offer_combination_codes(encounter: Encounter) -> None:
     parts = set(filter(is_diagnosed, encounter.in_play()))
-    categories = {part.code[:CATEGORY_LENGTH] for part in parts}
+    starts = {start for part in parts for start in starts_of(part.profile.category)}
     fired: list[Combination] = []
     for combination in _combinations(encounter.profiles):
-        if combination.needs[0].categories.isdisjoint(categories):
+        if combination.needs[0].starts.isdisjoint(starts):
             continue
         used = _linked_parts(encounter, combination, parts)
         if used and not any(combination.profile.code in fuller.replaces for fuller in fired):
