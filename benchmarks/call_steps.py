@@ -11,14 +11,11 @@ from contextlib import contextmanager
 
 import click
 
-import dxlens
-from benchmarks.notes import generate
+from benchmarks.notes import unrepeated, warmed_coder
 from benchmarks.timing import print_table
 from dxlens.api.notes import Note
-from dxlens.coding.practice import practice_notes
 from dxlens_services.gateway.encoders import ENCODERS
 from dxlens_services.runtime.service import COLLECTION_THRESHOLD
-from dxlens_services.runtime.settings import Settings
 
 BATCH_NOTES = 8
 COLLECTING = "Garbage collection, counted in the steps too"
@@ -27,10 +24,8 @@ COLLECTING = "Garbage collection, counted in the steps too"
 @click.command(help=__doc__)
 @click.option("--notes", "count", default=400)
 def main(count: int) -> None:
-    coder, seconds = dxlens.load(), defaultdict[str, float](float)
-    notes = [Note(text) for text in generate(count, seed=6)]
-    composer = coder.composer
-    coder.predict_batch([*practice_notes(composer.code_set, composer.labels, Settings().warm_up)])
+    coder, seconds = warmed_coder(), defaultdict[str, float](float)
+    notes = [Note(text) for text in unrepeated(seed=6)[:count]]
     gc.collect()
     gc.freeze()
     gc.set_threshold(COLLECTION_THRESHOLD)
@@ -45,7 +40,7 @@ def main(count: int) -> None:
         seconds[COLLECTING] += time.process_time() * (1 if phase == "stop" else -1)
 
     gc.callbacks.append(time_collection)
-    for at in range(0, count, BATCH_NOTES):
+    for at in range(0, len(notes), BATCH_NOTES):
         batch = notes[at : at + BATCH_NOTES]
         with step("Reading, PDD and the network"):
             scored = coder.scorer.score(batch)
@@ -57,7 +52,7 @@ def main(count: int) -> None:
             list(map(ENCODERS["protobuf"], answers))
     gc.callbacks.remove(time_collection)
     seconds[COLLECTING] = seconds.pop(COLLECTING, 0.0)
-    rows = ((name, {"ms": total / count * 1000}) for name, total in seconds.items())
+    rows = ((name, {"ms": total / len(notes) * 1000}) for name, total in seconds.items())
     print_table("Step", ["ms"], rows)
 
 

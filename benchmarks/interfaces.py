@@ -23,7 +23,7 @@ import dxlens
 from benchmarks import contenders
 from benchmarks.contenders import Endpoint
 from benchmarks.load import closed_loop
-from benchmarks.notes import NON_ASCII, generate
+from benchmarks.notes import NON_ASCII, generate, warmed_coder
 from benchmarks.operations import COLUMNS, Operations
 from benchmarks.timing import print_table, time_command, time_endpoint, time_function
 from tests.support import documents
@@ -125,9 +125,7 @@ def generated_bundle(out: Path, codes: int) -> Path:
 def main(codes: int | None, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     model = generated_bundle(out, codes) if codes else "demo"
-    coder, notes, report = dxlens.load(model), notes_by_kind(), {}
-    # A server has done this before it is ready.
-    coder.composer.warm_up()
+    coder, notes, report = warmed_coder(model), notes_by_kind(), {}
     with (
         tempfile.TemporaryDirectory() as folder,
         WarmServer(Path(folder), "gateway", "--model", model) as server,

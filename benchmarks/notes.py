@@ -8,6 +8,10 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+import dxlens
+from dxlens.coding.practice import practice_notes
+from dxlens_services.runtime.settings import Settings
+
 # For str.translate: typographic marks, accents and an emoji, in place of plain characters.
 NON_ASCII = str.maketrans({"'": "’", "-": "–", "y": "ý", "%": "😀"})
 
@@ -36,3 +40,18 @@ def generate(count: int, characters: int = 10_000, seed: int = 0) -> Iterator[st
             parts.append(choose(samples()) + "\n\n")
             length += len(parts[-1])
         yield "".join(parts)[:characters]
+
+
+def unrepeated(characters: int = 10_000, seed: int = 0) -> list[str]:
+    """All the samples in a random order, cut into notes of that length. No passage comes twice."""
+    shuffled = random.Random(seed).sample(samples(), len(samples()))
+    text = "\n\n".join(dict.fromkeys(shuffled))
+    return [text[end - characters : end] for end in range(characters, len(text), characters)]
+
+
+def warmed_coder(model: str | Path = "demo") -> dxlens.Coder:
+    """One that has coded the practice notes, as a server has before it is ready."""
+    coder = dxlens.load(model)
+    composer = coder.composer
+    coder.predict_batch([*practice_notes(composer.code_set, composer.labels, Settings().warm_up)])
+    return coder

@@ -34,7 +34,10 @@ Cells = dict[str, float]
 
 
 class Operations:
-    """Each method times one interface, on the same inputs. Documents are read and not coded."""
+    """Each method times one interface, on the same inputs.
+
+    FHIR, CDS Hooks and the command line code a document. The others only read it.
+    """
 
     def __init__(self, server: Server, coder: dxlens.Coder, model: str | Path) -> None:
         self._server, self._coder, self._model = server, coder, ("--model", model)
@@ -128,8 +131,13 @@ class Operations:
             notes = (documents.document(note["text"], id=note["id"]) for note in stay["notes"])
             return wrap(documents.bundle(*notes))
 
-        endpoint = http_endpoint(self._server.http_port, path, encode)
-        return {name: time_endpoint(endpoint, self._encounters[name]) for name in (STAY, LONG_STAY)}
+        port = self._server.http_port
+        stays = http_endpoint(port, path, encode)
+        cells = {name: time_endpoint(stays, self._encounters[name]) for name in (STAY, LONG_STAY)}
+        files = http_endpoint(port, path, lambda f: wrap(documents.bundle(documents.document(*f))))
+        for name, file in self._files.items():
+            cells[name] = time_endpoint(files, [file], WARM_UP_CALLERS)
+        return cells
 
     def _on_the_command_line(self) -> Cells:
         cells, folder = {}, self._server.folder
@@ -138,6 +146,9 @@ class Operations:
             (file := folder / "stay.jsonl").write_bytes(msgspec.json.encode(stays[0]))
             command = audit if name == AUDIT else ["predict", "--json"]
             cells[name] = time_command(*command, file, *self._model)
+        for name, (data, _) in self._files.items():
+            (file := folder / f"note{WRITERS[name][0]}").write_bytes(data)
+            cells[name] = time_command("predict", "--json", file, *self._model)
         return cells | {CHECK: time_command("check", *self._claims[0], "--json", *self._model)}
 
     def _each_encounter(self, endpoint: Endpoint) -> Cells:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from dxlens.api.predictions import AuditedCode, Evidence, NoteError, Prediction
 from dxlens.cli.display import printable
+from dxlens.plurals import count_of
 
 # Those that need a second look come first.
 VERDICTS = ("unsupported", "more_specific", "missing", "supported")
@@ -71,7 +72,9 @@ class AuditReport:
 
     def headline(self) -> str:
         counts = (f"{self.totals[verdict]:,} {verdict.replace('_', ' ')}" for verdict in VERDICTS)
-        return f"{self.claims - self.errors:,} claims audited. Codes: {', '.join(counts)}."
+        return (
+            f"{count_of(self.claims - self.errors, 'claim')} audited. Codes: {', '.join(counts)}."
+        )
 
     def summary(self) -> Iterator[list[object]]:
         """A header, then the codes, the most often wrong first. Take it after the rows."""

@@ -121,4 +121,4 @@ class _Notice(event.Listener):
 
 @cache
 def _say_once() -> None:
-    print("dxlens is compiling for this machine, which takes about 20 seconds.", file=sys.stderr)
+    print("dxlens is compiling for this machine, which can take 15 seconds.", file=sys.stderr)

@@ -14,6 +14,7 @@ from dxlens.coding.decision.site import Site
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.rules.order import RULES
 from dxlens.models.blend import Floats
+from dxlens.plurals import count_of
 from dxlens_training.corpora import Record
 from dxlens_training.decision.site_learning import learn_site
 from dxlens_training.progress import counter
@@ -41,7 +42,9 @@ def site_of(
     held_out: needed if the note models trained on the records, whose labels they then repeat.
     """
     chosen = _choose(len(records), held_out)
-    advance = counter(progress, f"Learning what {len(chosen):,} encounters bill", 2 * len(chosen))
+    advance = counter(
+        progress, f"Learning the billing of {count_of(len(chosen), 'encounter')}", 2 * len(chosen)
+    )
 
     def encounters() -> Iterator[tuple[Record, Encounter]]:
         for at in chosen:

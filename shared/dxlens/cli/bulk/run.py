@@ -22,6 +22,7 @@ from dxlens.io.cases import Case
 from dxlens.io.run_folder import recorded_run
 from dxlens.io.skipped import Skipped
 from dxlens.io.writer import write_table
+from dxlens.plurals import count_of
 from dxlens.tabular.answers import CodingOptions, answer_cases
 
 _UPGRADE_NOTICE = (
@@ -70,7 +71,7 @@ class Run:
         # Only suggested codes get a row, so no others need be ranked.
         answers = tally.count(self._answers(replace(self.options, top_k=0), keep), self._total())
         write_table(path, header, (row for batch in answers for row in batch.rows))
-        click.echo(f"{path} holds the results of {tally.cases:,} notes.", err=True)
+        click.echo(f"{path} holds the results of {count_of(tally.cases, 'note')}.", err=True)
         return tally
 
     def write_shard(self, folder: Path) -> Tally:
@@ -83,12 +84,12 @@ class Run:
             tally = Tally(done, errors)
             if stream:
                 if done:
-                    click.echo(f"Resuming after {done:,} notes.", err=True)
+                    click.echo(f"Resuming after {count_of(done, 'note')}.", err=True)
                 if is_upgrade:
                     click.echo(_UPGRADE_NOTICE, err=True)
                 answers = self._answers(replace(self.options, date=date), done=done)
                 _write(tally.count(answers, self._total()), stream)
-        click.echo(f"{path} holds the results of {tally.cases:,} notes.", err=True)
+        click.echo(f"{path} holds the results of {count_of(tally.cases, 'note')}.", err=True)
         return tally
 
     def _cases(self, done: int = 0) -> Iterator[Case]:
