@@ -99,8 +99,14 @@ def _look_back_for_a_site(scope: Scope) -> None:
         if all(each.code.minor or each.is_vague or each in scope.causes for each in named):
             said = [w for w in sentence.words if w.assertion is PRESENT]
             if len({w.first for w in said if w.stem in known.sites}) == 1:
-                scope.take(w for w in said if w.stem in known.sites or w.stem in known.sides)
+                scope.take(w for w in said if _places(w))
                 return
+
+
+def _places(word: Word) -> bool:
+    """A site, a side, or which finger or toe it is."""
+    known = thesaurus()
+    return word.stem in known.sites or word.stem in known.sides or word.noun in words("finger toe")
 
 
 def _sites_without_a_side(picker: Picker, picked: Picked, scope: Scope) -> Words:

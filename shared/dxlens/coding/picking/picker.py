@@ -124,6 +124,9 @@ class Picker:
             listed = self.profiles.find(entry.code)
             if not listed or _is_unsaid(listed, statement) or not (other := self.node(listed)):
                 continue
+            # "Klebsiella pneumoniae" has the words of a pneumonia, but is only its organism.
+            if listed.code in group("B95-B97") and own[0].node.code not in group("A B"):
+                continue
             by_entry = entry.required & statement.stated
             found = [
                 Pick(pick.node, pick.used | by_entry, pick.covers | entry.words)

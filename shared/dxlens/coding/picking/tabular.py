@@ -80,7 +80,9 @@ def _complications(node: Node) -> Words:
 
 
 def _with_local_meanings(category: Category, statement: Statement) -> Statement:
-    known, said, stated = thesaurus(), statement.said, statement.said | statement.accompanying
+    known, said = thesaurus(), statement.said
+    # The side of a condition that comes with it does not overrule its own.
+    stated = said | statement.accompanying - known.with_rivals(said)
     for meaning in category.meanings:
         if meaning.words <= stated:
             said = said - known.with_rivals(meaning.meaning) | known.with_implied(meaning.meaning)
@@ -173,7 +175,7 @@ class _Choice:
         loose = claims.words & known.adjectives
         if start.vague or elsewhere:
             loose |= claims.words & known.sites
-        if len(phrase) > 2 and phrase < start.title.words:
+        if len(phrase) > 2 and phrase < known.with_implied(claims.words):
             # "Gestational diabetes, controlled" does not say by what, though its code does.
             loose |= start.outright - (start.parent.passed_on if start.parent else NO_WORDS)
         loose, ruled_out = loose - phrase, statement.ruled_out

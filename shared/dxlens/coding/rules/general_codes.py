@@ -17,8 +17,25 @@ def prefer_specific(encounter: Encounter, candidates: list[Candidate]) -> None:
     for candidate in candidates:
         for other in encounter.suggested(candidate.profile.rivals):
             if other is not candidate and _refines(other, candidate):
-                give_way(encounter, candidate, other)
+                give_way(encounter, candidate, _admitting(encounter, other, candidate))
                 break
+
+
+def _admitting(encounter: Encounter, specific: Candidate, general: Candidate) -> Candidate:
+    """Retinopathy "without macular edema" cannot stand for macular edema, but its sibling can."""
+    if not (encounter.is_icd10 and specific.findings and general.findings):
+        return specific
+    picker, own = encounter.picker, describe_title(specific.profile.title)
+    stated = frozenset(word.stem for word in general.findings[0].words)
+    is_sibling = general.profile.category == specific.profile.category
+    if is_sibling or not any(map(stated.issuperset, own.absent)):
+        return specific
+    statement = Statement(said=own.claims.words, accompanying=stated)
+    sibling = picker.pick(specific.profile, statement)[0].profile
+    if picker.contradicts(statement, sibling):
+        return specific
+    why = f"The record also states {general.code}."
+    return encounter.recode(specific, sibling, why, evidence=general.evidence)
 
 
 @rule("I.B.2")

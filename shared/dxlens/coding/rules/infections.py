@@ -11,8 +11,11 @@ from dxlens.coding.details.thesaurus import thesaurus
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.picker import asks_for
+from dxlens.coding.picking.statement import Statement
+from dxlens.coding.picking.stating import words_of_finding
 from dxlens.coding.regexes import regex
 from dxlens.coding.rules.causes import scopes_of
+from dxlens.coding.rules.same_condition import stated_of
 from dxlens.nlp.reading import Assertion
 
 SEPSIS = group("A02.1 A22.7 A26.7 A32.7 A40 A41 A42.7 A54.86 B37.7 O85 P36")
@@ -165,9 +168,27 @@ def tie_organisms_to_infections(encounter: Encounter) -> None:
         if naming and not any(asks_for(each.code, organism.code) for each in infections):
             encounter.withhold(organism, "combined", f"{naming[0].code} includes it.", by=naming[0])
         elif stated := [each for each in infections if each.profile in beside]:
-            encounter.require(organism, stated[0], f"It names the organism of {stated[0].code}.")
+            _tie(encounter, organism, stated[0])
         elif not infections and others:
             encounter.withhold(organism, "incidental", "The record ties it to no infection.")
+
+
+def _tie(encounter: Encounter, organism: Candidate, infection: Candidate) -> None:
+    """Pneumonia has a code for each common organism. A urinary infection takes a second code."""
+    picker, naming = encounter.picker, organism.findings[:1]
+    name = frozenset(word for each in naming for word in words_of_finding(each, picker))
+    own, name = stated_of(infection), name - thesaurus().no_nouns
+    statement = Statement(own.phrase, own.said | name, causes=name)
+    start = infection.findings[0].named if infection.findings else infection.profile
+    picked = picker.pick(start, statement, statement)[0].profile
+    gained = describe_title(picked.title).words - describe_title(infection.profile.title).words
+    if not gained.isdisjoint(word.stem for each in naming for word in each.words):
+        why = "The record ties its organism to it."
+        infection = encounter.recode(infection, picked, why, evidence=organism.evidence)
+        if not asks_for(infection.code, organism.code):
+            encounter.withhold(organism, "combined", f"{infection.code} includes it.", by=infection)
+            return
+    encounter.require(organism, infection, f"It names the organism of {infection.code}.")
 
 
 def _name_of(organism: Candidate) -> frozenset[str]:

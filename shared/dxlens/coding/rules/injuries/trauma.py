@@ -91,7 +91,8 @@ _CONSCIOUSNESS = (
 )
 _FIRST_ACCOUNT = 1_000
 _KEPT_CONSCIOUSNESS = pattern(
-    rf"(?:no|without|w/o|denies|denied|not|n't|negative)\b(?: \w+){{0,3}} {_CONSCIOUSNESS}"
+    rf"""(?:no|without|w/o|denies|denied|not|n't|never|nor
+    |negative)\b(?: \w+){{0,3}} {_CONSCIOUSNESS}"""
 )
 _UNKNOWN_CONSCIOUSNESS = pattern(
     rf"""(?:unknown|unclear|unsure|possible|questionable)(?: \w+){{0,3}} {_CONSCIOUSNESS}
