@@ -58,6 +58,7 @@ def claim_checks(case: Case, answer: Prediction) -> list[tuple[str, bool, str]]:
             for code in codes
             if code.code in case["gold"]
         ]
+    if "drg" in case:
         drg = int(answer.drg.code) if answer.drg else None
         checks.append(("DRG", drg == case["drg"], f"{drg} for {case['drg']}"))
     return checks

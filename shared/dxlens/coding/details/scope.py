@@ -43,6 +43,8 @@ _CORRECTS = re.compile(
     r"\b(?:now(?: at| in)?|correction|sorry|i mean|(?:worsened|progressed|advanced|improved) to)$"
 )
 _MAY_CORRECT = re.compile("now|correction|sorry|mean|worsened|progressed|advanced|improved")
+# It adds to "acute" and to "chronic", and contradicts neither.
+_ACUTE_ON_CHRONIC = "acuteonchronic"
 _CAUSES = (DUE_TO, AFTER)
 # Here a short sentence goes on about the diagnosis before it.
 _LISTING = frozenset({Section.NONE, Section.SUMMARY, Section.REASONING, Section.COMPLAINT})
@@ -149,7 +151,8 @@ class Scope:
             if word.assertion is NEGATED:
                 self.denied.setdefault(stem, word)
             elif word.assertion in counted and stem not in nearer:
-                if stem in rivals and not rivals_too and not rivals[stem].isdisjoint(nearer):
+                is_rival = stem in rivals and not rivals[stem].isdisjoint(nearer)
+                if is_rival and not rivals_too and stem != _ACUTE_ON_CHRONIC:
                     continue
                 nearer[stem] = word
                 if close:
@@ -225,7 +228,7 @@ class Scope:
                 self.not_causes += clause.findings if linked else ()
                 own = False
                 continue
-            is_cause = linked and link in _CAUSES
+            is_cause = linked and (link in _CAUSES or (own and _says_it_induced(clause)))
             if is_cause:
                 affirmed = (word for word in clause.words if word.assertion in self._counted)
                 self.cause_words |= {word.stem: word for word in affirmed}
@@ -283,9 +286,12 @@ class Scope:
         for later in self.sentences_after():
             if not _is_short(later):
                 break
-            if any(self.affirms(each) and not each.is_vague for each in later.findings):
+            named = [each for each in later.findings if self.affirms(each) and not each.is_vague]
+            if not all(each.code.minor for each in named):
                 break
             for clause in filter(_is_aside, later.clauses):
+                if any(each in named for each in clause.findings):
+                    continue
                 if self._next_condition():
                     self._take_denials(clause.words)
                 else:
@@ -345,6 +351,12 @@ def _is_anothers(adjective: Word, finding: Finding, clause: Clause) -> bool:
         return False
     # In "left leg MRSA abscess", both take it.
     return not adjective.first < finding.first or adjective.stem not in thesaurus().sides
+
+
+def _says_it_induced(clause: Clause) -> bool:
+    """The second clause of "pancreatitis, gallstone-induced"."""
+    ends = {each.after for each in clause.findings}
+    return any(w.first in ends and w.stem in words("induced") for w in clause.words)
 
 
 def _is_aside(clause: Clause) -> bool:

@@ -126,8 +126,9 @@ class _Choice:
                 continue
             pick = Pick(node, self._used(node, covers), covers)
             gained = pick.used - spent
-            # "Other" is for a named kind that has no code. A side is no such kind.
-            says_more = gained - known.sides if node.is_other and not default.is_other else gained
+            # "Other" is for a named kind that has no code. A side or "fetus" is no such kind.
+            is_other = node.is_other and not default.is_other
+            says_more = gained - known.sides - words("fetus") if is_other else gained
             if says_more or must_move or node is default:
                 eligible.append(pick)
         if not eligible:
@@ -208,12 +209,13 @@ class _Choice:
         unsaid = len(claims.outright - known)
         for choice in claims.choices:
             unsaid += choice.isdisjoint(known) + len(choice - pick.used)
+        names_a_kind = self._statement.accompanying >= OTHER or self._statement.said >= OTHER
         return _Merit(
             # A side counts twice, as its code often lacks the organ that its siblings name.
             len(gained) + len(gained & thesaurus().sides),
             len(gained & node.title.words),
             node is default,
-            (node.is_other and not default.is_other) == (self._statement.accompanying >= OTHER),
+            (node.is_other and not default.is_other) == names_a_kind,
             -unsaid,
             sum(takewhile(bool, map(str.__eq__, node.code, default.code))),
             node.vague,

@@ -27,12 +27,11 @@ def _admitting(encounter: Encounter, specific: Candidate, general: Candidate) ->
         return specific
     picker, own = encounter.picker, describe_title(specific.profile.title)
     stated = frozenset(word.stem for word in general.findings[0].words)
-    is_sibling = general.profile.category == specific.profile.category
-    if is_sibling or not any(map(stated.issuperset, own.absent)):
+    if general.profile.category == specific.profile.category or stated <= own.words:
         return specific
     statement = Statement(said=own.claims.words, accompanying=stated)
     sibling = picker.pick(specific.profile, statement)[0].profile
-    if picker.contradicts(statement, sibling):
+    if not stated <= describe_title(sibling.title).words:
         return specific
     why = f"The record also states {general.code}."
     return encounter.recode(specific, sibling, why, evidence=general.evidence)

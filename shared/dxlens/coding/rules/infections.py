@@ -7,8 +7,10 @@ from dxlens.api.predictions import Step
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import group
 from dxlens.coding.details.phrases import Phrases
+from dxlens.coding.details.scope import Scope
 from dxlens.coding.details.thesaurus import thesaurus
 from dxlens.coding.encounter import Encounter, rule
+from dxlens.coding.findings import Finding
 from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.picker import asks_for
 from dxlens.coding.picking.statement import Statement
@@ -31,6 +33,7 @@ _CONFIRMED_ONLY = {
     "J12.82": "I.C.1.g.1.a",
 }
 _ORGANISMS = group("B95-B97")
+_BLAMED = regex(r"\b(?:the (?:cause|culprit|pathogen)|causative|organism (?:is|was))\b")
 _PNEUMONIAS = {"B95.3": "J13", "B96.0": "J15.7", "B96.1": "J15.0"}
 _SCREENED_FOR = group("A15 A50-A56 A64 A74.9 B15-B20 B97.4 J09-J11 U07.1 Z21")
 _ALL_NEGATIVE = regex(
@@ -157,7 +160,7 @@ def tie_organisms_to_infections(encounter: Encounter) -> None:
     for organism in organisms:
         name = _name_of(organism)
         naming = list(compress(others, map(name.issubset, titles))) if name else []
-        beside = {other.finding.code for scope in scopes_of(organism) for other in scope.others}
+        beside = {each.code for scope in scopes_of(organism) for each in _named_with(scope)}
         infections = [
             each
             for each in others
@@ -171,6 +174,14 @@ def tie_organisms_to_infections(encounter: Encounter) -> None:
             _tie(encounter, organism, stated[0])
         elif not infections and others:
             encounter.withhold(organism, "incidental", "The record ties it to no infection.")
+
+
+def _named_with(organism: Scope) -> list[Finding]:
+    """The findings of its sentence, or of the one before "H. pylori is the cause"."""
+    beside = [other.finding for other in organism.others]
+    if not beside and _BLAMED.search(organism.sentence.text.lower()):
+        return [each for before in organism.sentences_before() for each in before.findings]
+    return beside
 
 
 def _tie(encounter: Encounter, organism: Candidate, infection: Candidate) -> None:

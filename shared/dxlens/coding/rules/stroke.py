@@ -10,6 +10,7 @@ from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.statement import Statement
 from dxlens.coding.regexes import regex
 from dxlens.coding.rules.causes import scopes_of
+from dxlens.coding.rules.general_codes import prefer_specific
 from dxlens.nlp.reading import Assertion
 
 _STROKES = group("I60-I63 I69 Z86.73")
@@ -32,8 +33,12 @@ _DEFICITS = {
     "R53.1": "hemiplegia",
     "M62.81": "hemiplegia",
 }
+_DEFICIT_CODES = group(" ".join(_DEFICITS))
+# With no new stroke, these are taken for the past one's. Dysphagia and ataxia have many causes.
+_TYPICAL = group("G81 G83 R47.0 R53.1 M62.81")
 _WEAKNESS = group("R53.1 M62.81")
-_IN_THE_PAST = ("residual", "sequela", "old", "prior", "since")
+_IN_THE_PAST = ("residual", "sequela", "old", "prior")
+_SINCE = regex(r"\b(?:[Ss]ince (?:then|it|that)|from (?:it|that)|ever since)\b")
 _SCALE = Phrases({"nihss; nih stroke scale": True})
 _SCORE = regex(r"(?: score| was| is| of|[ :=])+(\d\d?)\b")
 _WORST_SCORE = 42
@@ -53,9 +58,12 @@ def code_late_effects_of_stroke(encounter: Encounter) -> None:
         for each in encounter.suggested(group("I60-I63"))
         if not all(finding in strokes for finding in each.findings if finding.scope)
     ]
+    if acute and all(map(_may_be_of_today, strokes)):
+        _keep_deficits_acute(encounter)
+        return
     kinds = (_LATE_EFFECTS_OF.get(stroke.named.code[:3]) for stroke in strokes)
     heading = next(filter(None, kinds), _OF_INFARCTION)
-    for deficit in encounter.among(group(" ".join(_DEFICITS))):
+    for deficit in encounter.among(_DEFICIT_CODES):
         if _is_left_by(deficit, strokes, presumed=not acute):
             _recode_deficit(encounter, deficit, heading)
     for each in encounter.suggested(group("I69.3 I69.9")) if heading != _OF_INFARCTION else ():
@@ -79,8 +87,26 @@ def _is_over(stroke: Finding) -> bool:
     return stroke.mention.assertion is Assertion.HISTORICAL or (past and not stroke.says("acute"))
 
 
+def _may_be_of_today(stroke: Finding) -> bool:
+    """ "Dysphagia from the stroke" names a late effect, but dates no stroke."""
+    dated = stroke.mention.assertion is not Assertion.PRESENT or any(map(stroke.says, _IN_THE_PAST))
+    return stroke.named.code in group("I69") and not dated
+
+
+def _keep_deficits_acute(encounter: Encounter) -> None:
+    why = "It is a deficit of this stroke, and no late effect."
+    for late in encounter.suggested(group("I69")):
+        said = NO_WORDS.union(*(scope.said for scope in scopes_of(late)))
+        named = (code for code, name in _DEFICITS.items() if words(name) <= said)
+        if code := next(named, None):
+            encounter.recode(late, encounter.picker.under(code, said=said), why)
+        else:
+            encounter.withhold(late, "combined", why)
+    prefer_specific(encounter, encounter.suggested(_DEFICIT_CODES))
+
+
 def _is_left_by(deficit: Candidate, strokes: list[Finding], presumed: bool) -> bool:
-    """It stands in the stroke's sentence or is called residual. Paralysis needs neither."""
+    """It stands in the stroke's sentence or is called residual. A typical one needs neither."""
     if deficit.withheld and deficit.withheld.reason != "historical":
         return False
     for scope in scopes_of(deficit):
@@ -90,8 +116,8 @@ def _is_left_by(deficit: Candidate, strokes: list[Finding], presumed: bool) -> b
         if deficit.code in _WEAKNESS and not one_sided:
             continue
         beside = any(stroke.sentence is scope.sentence for stroke in strokes)
-        called_residual = any(map(scope.says, _IN_THE_PAST))
-        if beside or called_residual or (presumed and deficit.code in group("G81")):
+        called_residual = any(map(scope.says, _IN_THE_PAST)) or _SINCE.search(scope.sentence.text)
+        if beside or called_residual or (presumed and deficit.code in _TYPICAL):
             return True
     return False
 

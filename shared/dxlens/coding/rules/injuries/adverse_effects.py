@@ -40,7 +40,7 @@ _FILLER = r"""(?: (?:her|his|the|a|an|of|with|recent|new|chronic|long.term|prolo
     |properly|correctly|appropriately|dosed|administered))*$"""
 # Before the drug. The group "named" is a link that needs no condition: "side effect of".
 _CAUSED_BY = pattern(
-    rf"""(?:due to|secondary to|2/2|d/t|from|(?:caused|induced|triggered|worsened) by
+    rf"""(?:due to|secondary to|2/2|d/t|from|(?:caused|induced|triggered|worsened|brought on) by
     |(?<!un)related to|attribut\w+ to|associated with|result of|because of|(?:after
     |since) (?:starting|beginning)|(?P<named>(?:side|adverse) (?:drug )?(?:effects?|reactions?
     |events?)|(?:allergic |drug )?reaction|toxicity|anaphylaxis) (?:of|to|from|due to

@@ -10,6 +10,7 @@ from dxlens.coding.picking.episodes import INITIAL
 from dxlens.coding.profiles import Profile
 from dxlens.coding.regexes import regex
 from dxlens.coding.rules.injuries.passages import between, pattern
+from dxlens.nlp.tokenizer.flags import DASH
 from dxlens.terminology.fixed_tables import read_fixed
 from dxlens.terminology.substances import substances
 from dxlens.terminology.wording_tables import phrases_in
@@ -73,6 +74,9 @@ class Drug(NamedTuple):
 def is_next_in_list(earlier: Match[Drug], later: Match[Drug]) -> bool:
     """Whether only a dose and an "and" stand between two drugs."""
     if earlier.sentence is not later.sentence:
+        return False
+    # In "constipation from morphine - senna", the dash opens the plan.
+    if later.text.flags[later.first] & DASH:
         return False
     gap = between(later.text, earlier.after, later.first)
     return bool(_LISTED.fullmatch(gap.strip(" ,/+&()-")) or not gap.strip(" ,/+&()-"))

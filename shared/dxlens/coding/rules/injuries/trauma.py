@@ -39,7 +39,7 @@ _KINDS = Phrases(
         "{tick|insect|bug|mosquito|flea|bedbug} bite": "insect",
         "laceration; lacerated; lac; cut; gash; sliced; skin tear": "laceration",
         "puncture wound; {stab|gunshot} wound; gsw; stabbed": "puncture",
-        "{dog|cat|human|animal} bite; bite wound; bitten": "bite",
+        "{dog|cat|human|animal} {bite|bit}; bite wound; bitten": "bite",
         "crush injury; crushing injury; crushed": "crush",
         "broke; broken; fractured; fracture; fx": "fracture",
         "burn; burned; burnt; scald; scalded": "burn",
@@ -170,7 +170,10 @@ def refine_injuries(encounter: Encounter) -> None:
 def code_burns_by_depth(encounter: Encounter) -> None:
     """The fifth character gives the depth, and is four higher for a chemical burn."""
     for burn in encounter.suggested(group("T20-T25")):
-        passage = " ".join(map(whole, sentences_of(encounter, burn)))
+        own = sentences_of(encounter, burn)
+        # "Scalded his arm. Second degree."
+        going_on = [s for each in own for s in around(each, 0, 1)[1:] if not s.findings]
+        passage = " ".join(map(whole, [*own, *going_on]))
         depth = burn.code[4]
         if depth == "0":
             depth = next(

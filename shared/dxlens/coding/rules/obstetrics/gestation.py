@@ -24,14 +24,14 @@ _OPENING = 2_000
 _CUES = Phrases(
     {
         "primigravida; multigravida; primip; "
-        "{normal|normal first|uncomplicated} pregnancy": PREGNANT,
+        "{normal|normal first|uncomplicated|this|current} pregnancy; weeks along": PREGNANT,
         "pregnant; iup; intrauterine pregnancy; antepartum; "
         "{in|of|during this|complicating} pregnancy": PREGNANT,
         "{week|weeks|wk|wks} {|of} {gestation|gestational age|ega|ga}; {|in} labor": PREGNANT,
         "{first|second|third|1st|2nd|3rd} trimester; {twin|singleton|term} pregnancy": PREGNANT,
         "{prenatal|antenatal|ob|obstetric} "
         "{visit|care|check|checkup|appointment|intake}": PRENATAL_VISIT,
-        "pregnancy routine {care|visit}; "
+        "pregnancy routine {care|visit}; routine {prenatal|antenatal}; "
         "supervision of {|normal|normal first} pregnancy": PRENATAL_VISIT,
         "{postpartum|post partum} {visit|check|checkup|exam|follow up}": POSTPARTUM_VISIT,
         "svd; nsvd; vbac; delivered; "
@@ -57,7 +57,7 @@ _WEEKS = regex(
     r"(?<![\d./])(?P<weeks>[1-4]?\d)(?:(?P<days>w ?\dd|\+\d|[ -](?:and )?\d/7)(?![\d/])"
     r"|(?:\.\d)?[ -]?(?:weeks?|wks?|w)\b'?)"
     r"(?P<rest>(?:,? (?:and )?\d days?)?(?: weeks)?(?: of)? (?:gestation|pregnan"
-    r"|ega|ga\b|intrauterine|twin))?"
+    r"|ega|ga\b|intrauterine|twin|along))?"
     r"(?P<other>[ -](?:ago|old|of age|after|post|later|prior|history|sized?|of \w+ing))?",
     re.IGNORECASE,
 )

@@ -16,6 +16,7 @@ from dxlens.coding.rules.obstetrics.gestation import (
     POSTPARTUM_VISIT,
     PRENATAL_VISIT,
     TERM_WEEKS,
+    TRIMESTERS,
     Gestation,
     gestation_of,
 )
@@ -197,7 +198,8 @@ def _add_routine_care(encounter: Encounter, gestation: Gestation) -> None:
         r"(?:second|third|fourth) (?:pregnancy|baby)|multigravid", told
     )
     heading = "Z34.0" if first else "Z34.8" if later else "Z34.9"
-    profile = encounter.picker.under(heading, gestation.trimester)
+    # The picker cannot tell the "first" of "first pregnancy" from that of "first trimester".
+    profile = encounter.profiles[f"{heading}{('', *TRIMESTERS).index(gestation.trimester)}"]
     why = "It is a routine prenatal visit, with no complication."
     visit = encounter.derive(
         profile, [], why, required=True, evidence=gestation.evidence, guideline="I.C.15.b.1"
