@@ -10,7 +10,7 @@ from dxlens_services.gateway.auth.settings import AccessSettings, access_options
 from dxlens_services.gateway.core import Gateway
 from dxlens_services.gateway.protocols import registry
 from dxlens_services.gateway.reviews.worklist import Worklist
-from dxlens_services.gateway.warm_up import warm_up
+from dxlens_services.gateway.warm_up import WarmMarks, practice
 from dxlens_services.runtime.admission import Policy
 from dxlens_services.runtime.calls import Call, Caller
 from dxlens_services.runtime.grpc_server import GrpcService
@@ -35,13 +35,19 @@ class GatewayService(Service):
                 f"{settings.host} is not loopback, so callers need credentials. Set "
                 "DXLENS_API_KEY, --api-keys or --jwt-issuer."
             )
-        warm_up(settings, placement.bundle)
+        practice(settings, placement.bundle)
+
+    @classmethod
+    def warm_up(cls, placement: Placement) -> None:
+        if not placement.urgent:
+            practice(placement.settings, placement.bundle).run()
 
     def policy(self) -> Policy:
         return Policy(self._identify, self._record)
 
     async def start(self) -> list[GrpcService]:
-        warm_up(self.settings, self.bundle).run()
+        self._warm_marks = WarmMarks(self.placement)
+        self._warm_marks.add_own()
         access = _access(self.placement)
         self.public_url = access.public_url
         self._authenticator = Authenticator(access, self.settings.state_folder)
@@ -59,7 +65,9 @@ class GatewayService(Service):
 
     async def ready(self) -> bool:
         self._audit.try_recovery()
-        return not self._audit.failing and await self._core.steps.ready()
+        if self._audit.failing or not self._warm_marks.complete():
+            return False
+        return await self._core.steps.ready()
 
     @property
     def is_ready(self) -> bool:

@@ -1,6 +1,7 @@
 """Codes practice notes before the gateway is ready, so that its first callers do not wait."""
 
 from functools import cache
+from pathlib import Path
 
 from dxlens.api.notes import Note
 from dxlens.coding.composer import Composer
@@ -13,7 +14,7 @@ from dxlens.nlp.features.featurizer import Featurizer
 from dxlens_services.gateway.components import Components
 from dxlens_services.gateway.encoders import ENCODERS
 from dxlens_services.gateway.steps import LocalSteps, step_addresses
-from dxlens_services.runtime.placement import component
+from dxlens_services.runtime.placement import Placement, component
 from dxlens_services.runtime.settings import Settings
 
 
@@ -43,4 +44,27 @@ class WarmUp:
             encode(prediction)
 
 
-warm_up = cache(WarmUp)
+practice = cache(WarmUp)
+
+
+class WarmMarks:
+    """Files beside the pool's sockets, which say which of a gateway's processes have warmed up.
+
+    A mark outlives its process, so the others stay ready while a replacement warms up.
+    """
+
+    def __init__(self, placement: Placement) -> None:
+        self._own = placement.pool_socket
+        self._missing = [_mark(socket) for socket in placement.other_pool_sockets]
+
+    def add_own(self) -> None:
+        if self._own:
+            _mark(self._own).touch()
+
+    def complete(self) -> bool:
+        self._missing = [mark for mark in self._missing if not mark.exists()]
+        return not self._missing
+
+
+def _mark(pool_socket: str) -> Path:
+    return Path(f"{pool_socket}.warm")

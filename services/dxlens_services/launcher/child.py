@@ -78,12 +78,16 @@ def serve_role(
     listener: socket.socket,
     front: bool,
     report: Callable[[DxlensError | None], None],
+    urgent: bool,
 ) -> None:
     settings = placement.settings
     log_as(role, settings.log_level)
-    place(replace(placement, report=report))
+    placement = replace(placement, report=report, urgent=urgent)
+    place(placement)
     if not front:
         listener.close()
+    # Before uvicorn takes over SIGTERM, which it would put off until the service had started.
+    service_of(role).inner.warm_up(placement)
     config = uvicorn.Config(
         service_of(role).to_asgi(),
         http=Connection,

@@ -5,6 +5,7 @@ import fcntl
 import gc
 import os
 import shutil
+import signal
 import sys
 import tempfile
 from collections.abc import Mapping
@@ -38,6 +39,8 @@ def launch(role: str | None, split: bool, options: Mapping[str, Any]) -> None:
     check_settings(settings, bundle)
     log_as("launcher", settings.log_level)
     folder = _private_folder()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, partial(_stop_loading, folder))
     try:
         _isolate(folder)
         cores = usable_cores()
@@ -57,6 +60,12 @@ def _private_folder() -> Path:
     # systemd ages files out of /tmp, except in a folder that is locked.
     fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_SH)
     return Path(folder)
+
+
+def _stop_loading(folder: Path, *_: object) -> None:
+    """A stop before there are children. A library that is loading could swallow an exception."""
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(0)
 
 
 def _isolate(folder: Path) -> None:

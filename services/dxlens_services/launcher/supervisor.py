@@ -30,10 +30,13 @@ _EXIT_SECONDS = 3
 
 @dataclass(eq=False)
 class Child:
-    """front: it takes the public calls, so it stops first and the others finish them."""
+    """run: takes the function to report with, and whether callers are waiting for this process.
+
+    front: it takes the public calls, so it stops first and the others finish them.
+    """
 
     role: str
-    run: Callable[[Report], None]
+    run: Callable[[Report, bool], None]
     front: bool
     process: BaseProcess | None = None
     reports: Connection | None = None
@@ -94,8 +97,10 @@ class Supervisor:
                 process.join()
 
     def _start(self, child: Child) -> None:
+        covered = any(other.ready for other in self._children if other.role == child.role)
+        urgent = self._serving and not covered
         child.reports, writer = _FORK.Pipe(duplex=False)
-        child.process = _FORK.Process(target=self._run_child, args=(child, writer))
+        child.process = _FORK.Process(target=self._run_child, args=(child, writer, urgent))
         # Until the child has its own handlers, a signal to it would read as one to the launcher.
         signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
         child.process.start()
@@ -138,7 +143,7 @@ class Supervisor:
             signal.signal(number, signal.SIG_IGN)
         os.write(self._ask_stop, b".")
 
-    def _run_child(self, child: Child, reports: Connection) -> None:
+    def _run_child(self, child: Child, reports: Connection, urgent: bool) -> None:
         for number in _STOP_SIGNALS:
             signal.signal(number, signal.SIG_DFL if number == signal.SIGTERM else signal.SIG_IGN)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
@@ -152,7 +157,7 @@ class Supervisor:
                 os._exit(1)
 
         try:
-            child.run(report)
+            child.run(report, urgent)
         except DxlensError as error:
             report(error)
         except Exception:

@@ -25,6 +25,7 @@ class Placement:
     grpc_address: a socket file to listen on in place of the port.
     pool_socket, other_pool_sockets: where this process, and the others of its role, take batches
         from each other.
+    urgent: it replaces the last running process of its role, so callers are waiting for it.
     report: tells the launcher that the service is ready (None), or why it cannot start.
     """
 
@@ -34,6 +35,7 @@ class Placement:
     grpc_address: str | None = None
     pool_socket: str | None = None
     other_pool_sockets: Sequence[str] = ()
+    urgent: bool = False
     report: Callable[[DxlensError | None], None] = lambda error: None
 
 

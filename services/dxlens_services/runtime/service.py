@@ -52,6 +52,10 @@ class Service:
     def preload(cls, placement: Placement) -> None:
         """Check the settings and load the model. It may run before a fork: start no thread."""
 
+    @classmethod
+    def warm_up(cls, placement: Placement) -> None:
+        """Slow work that each process does before it listens. SIGTERM may end it at any point."""
+
     async def start(self) -> Sequence[GrpcService]:
         return []
 
@@ -105,7 +109,9 @@ class Service:
     async def _open(self) -> None:
         settings, version = self.settings, self.bundle.version
         checks.check_settings(settings, self.bundle)
+        # Under the launcher both have run already, and do nothing more.
         self.preload(self.placement)
+        self.warm_up(self.placement)
         self._ready = False
         self._grpc: GrpcServer | None = None
         self.admission = Admission(self.role, settings, self.policy())
