@@ -1,6 +1,7 @@
 """What is particular to each job store: its files, its secrets and its bad days."""
 
-from contextlib import suppress
+import sqlite3
+from contextlib import closing, suppress
 
 import pytest
 
@@ -37,6 +38,28 @@ def test_sqlite_is_private_and_keeps_no_trace_of_a_deleted_job(tmp_path):
     jobs.delete(job.id, "ann")
     left = b"".join(file.read_bytes() for file in tmp_path.iterdir())
     assert b"a diagnosis" not in left and a_task().reading.mentions not in left
+
+
+def test_a_job_deleted_during_a_backup_leaves_no_trace_once_it_is_over(tmp_path):
+    path = tmp_path / "jobs.sqlite3"
+    jobs = jobs_in(SqliteStore(path))
+    job = jobs.submit(a_task(), "ann", "k")
+    jobs.finish(jobs.lease(job.id), result_of(a_task(), "a diagnosis"))
+    with closing(sqlite3.connect(path)) as backup:
+        backup.execute("BEGIN")
+        backup.execute("SELECT * FROM jobs").fetchall()
+        jobs.delete(job.id, "ann")
+    jobs.sweep()
+    assert not any(b"a diagnosis" in file.read_bytes() for file in tmp_path.iterdir())
+
+
+def test_a_restored_sqlite_file_is_made_private(tmp_path):
+    path = tmp_path / "jobs.sqlite3"
+    sqlite3.connect(path).close()
+    path.chmod(0o644)
+    jobs = jobs_in(SqliteStore(path))
+    jobs.submit(a_task(), "ann", "k")
+    assert [file.stat().st_mode & 0o077 for file in tmp_path.iterdir()] == [0, 0, 0]
 
 
 def test_redis_expires_a_finished_job_by_itself_and_keeps_jobs_over_a_restart(redis):

@@ -6,13 +6,14 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from dxlens_services.explainer.store import StoredJob, StoreDownError, queue_full
 
 log = logging.getLogger(__name__)
 
+_BUSY_SECONDS = 2
 # The content comes last, so that reading the other columns never touches its pages.
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -35,6 +36,7 @@ class SqliteStore:
         self._lock = threading.Lock()
         self._database: sqlite3.Connection | None = None
         self._inode = 0
+        self._log_holds_deleted = False
 
     def now(self) -> float:
         return time.time()
@@ -63,12 +65,13 @@ class SqliteStore:
                     _write(database, job_id, entry, capacity if expected is None else None)
                     return True
                 database.execute("DELETE FROM jobs WHERE id = ?", (job_id,))
-            # The log would otherwise keep a copy of what was deleted.
-            database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+            self._empty_log(database)
             return True
 
     def due(self, now: float, limit: int) -> list[str]:
         with self._connected() as database:
+            if self._log_holds_deleted:
+                self._empty_log(database)
             query = "SELECT id FROM jobs WHERE due <= ? ORDER BY due LIMIT ?"
             return [job_id for (job_id,) in database.execute(query, (now, limit))]
 
@@ -84,6 +87,19 @@ class SqliteStore:
         if self._database is not None:
             self._database.close()
             self._database = None
+
+    def _empty_log(self, database: sqlite3.Connection) -> None:
+        """The write-ahead log keeps a copy of what was deleted.
+
+        Another program that is reading the file prevents this, so each sweep then tries again.
+        """
+        self._log_holds_deleted = True
+        database.execute("PRAGMA busy_timeout = 0")
+        try:
+            [(busy, _, _)] = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        finally:
+            database.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
+        self._log_holds_deleted = bool(busy)
 
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
@@ -120,9 +136,12 @@ class SqliteStore:
         self.close()
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._path.touch(mode=0o600)
+        # A file from a backup may be open to others. SQLite gives its other files the same mode.
+        with suppress(PermissionError):
+            self._path.chmod(0o600)
         self._inode = self._path.stat().st_ino
         self._database = sqlite3.connect(
-            self._path, timeout=2, isolation_level=None, check_same_thread=False
+            self._path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         try:
             self._database.executescript(_SCHEMA)
