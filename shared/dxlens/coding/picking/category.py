@@ -51,7 +51,9 @@ class Node:
         self.outright = self.title.claims.outright
         inherited = parent.passed_on if parent else NO_WORDS
         self.firm = shared(self.outright | inherited) if inherited else self.outright
-        self.passed_on = NO_WORDS if is_leaf else shared(self._plain_words(title) | inherited)
+        self.passed_on: Words = (
+            NO_WORDS if is_leaf else shared(self._plain_words(title) | inherited)
+        )
         # "Otitis media, bilateral" leaves out the ear that its siblings name.
         if parent and words("bilateral") <= self.title.words and parent.default_code != code:
             self.firm |= parent.default.firm & thesaurus().sites
