@@ -14,3 +14,13 @@ def test_statements_give_exactly_their_codes(coder):
             wrong[text] = sorted(suggested)
     assert len(rows) >= 150
     assert wrong == {}
+
+
+def test_problems_under_a_hash_are_the_assessment_even_with_no_heading(coder):
+    text = (
+        "Cardiology follow-up. " + "He walks a mile a day and sleeps well. " * 12 + "\n"
+        "Exam: lungs clear.\n# Chronic systolic heart failure\nEuvolemic.\n"
+        "# Paroxysmal atrial fibrillation\nIn sinus today."
+    )
+    answer = coder.predict(text, setting="outpatient")
+    assert {code.code for code in answer.codes if code.suggested} == {"I50.22", "I48.0"}

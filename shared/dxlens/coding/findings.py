@@ -13,7 +13,7 @@ from dxlens.api.predictions import Step
 from dxlens.coding.details.abbreviations import listed_abbreviations
 from dxlens.coding.details.clauses import Word
 from dxlens.coding.details.sentences import NoteText, Sentence
-from dxlens.coding.notes import ASSERTIONS, SECTIONS, Mention
+from dxlens.coding.notes import ASSERTIONS, NEGATED, SECTIONS, Mention
 from dxlens.coding.profiles import Profile, Profiles
 
 if TYPE_CHECKING:
@@ -71,6 +71,12 @@ class Finding:
     @property
     def sentence(self) -> Sentence:
         return self.note_text.sentence_at(self.first)
+
+    @property
+    def stems(self) -> frozenset[str]:
+        """The words of its phrase, less those that the phrase denies: "without bleeding"."""
+        is_denied = self.mention.assertion is NEGATED
+        return frozenset([w.stem for w in self.words if is_denied or w.assertion is not NEGATED])
 
     def says(self, text: str) -> bool:
         return self.scope is not None and self.scope.says(text)

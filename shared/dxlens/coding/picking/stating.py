@@ -111,7 +111,7 @@ def _own_words(scope: Scope, titles: Words, leads: Words) -> tuple[set[str], set
 def _details_in(other: Relation, finding: Finding, category: Category) -> Words:
     """ "Bipolar disorder, depressed" is one condition, though it has two phrases."""
     known, phrase = thesaurus(), other.finding
-    nouns = frozenset([word.stem for word in phrase.words]) - known.no_nouns
+    nouns = phrase.stems - known.no_nouns
     if phrase.is_vague:
         return nouns if other.stated else NO_WORDS
     if not other.stated and phrase.named.category == category.code:
@@ -132,7 +132,7 @@ def words_of_finding(finding: Finding, picker: Picker) -> Words:
 
 
 def _said_of(finding: Finding) -> Words:
-    return frozenset(finding.scope.said if finding.scope else (word.stem for word in finding.words))
+    return frozenset(finding.scope.said) if finding.scope else finding.stems
 
 
 def _bears_on_it(other: Relation, scope: Scope, vocabulary: Words) -> bool:

@@ -26,7 +26,7 @@ def _admitting(encounter: Encounter, specific: Candidate, general: Candidate) ->
     if not (encounter.is_icd10 and specific.findings and general.findings):
         return specific
     picker, own = encounter.picker, describe_title(specific.profile.title)
-    stated = frozenset(word.stem for word in general.findings[0].words)
+    stated = general.findings[0].stems
     if general.profile.category == specific.profile.category or stated <= own.words:
         return specific
     statement = Statement(said=own.claims.words, accompanying=stated)

@@ -196,7 +196,10 @@ def _clause_end(words: Rows, scope: Record, token: int, role: int) -> int:
     elif cue & m.REACH == m.SENTENCE:
         ends = _sentence_turns(words, scope, token, role)
     elif role & NEW_CLAUSE and not scope.brackets and not (role & m.CAUSE and cue & m.HISTORICAL):
-        return scope.separator if _last_item_is_subject(scope, token, role) else token
+        # In "risks of bleeding and stroke were discussed", the whole list is the subject.
+        whole_list = cue & m.HYPOTHETICAL != 0 and words[token + 1].role & m.PLANNING != 0
+        is_subject = not whole_list and _last_item_is_subject(scope, token, role)
+        return scope.separator if is_subject else token
     elif role & m.PREPOSITION:
         ends = _preposition_ends(words, scope, token)
     else:

@@ -9,6 +9,8 @@ _SUMMARY, _PLAN, _COMPLAINT = int(Section.SUMMARY), int(Section.PLAN), int(Secti
 _REASONING = int(Section.REASONING)
 _NARRATIVE, _EARLIER = int(Section.NARRATIVE), int(Section.EARLIER)
 _BY_PROBLEM = 1 << Section.PLAN | 1 << Section.COURSE
+# A list of problems often follows these with no heading of its own.
+_BEFORE_PROBLEMS = 1 << Section.NONE | 1 << Section.FINDINGS | 1 << Section.RESULTS
 _PROSE = m.SUBJECT | m.VERB | m.PREPOSITION | m.CAUSE | m.CONTRAST | m.HEADING
 _TENSED = m.VERB | m.PAST | m.PRESENTING
 # In tokens. These bounds keep the work linear, whatever the text.
@@ -126,6 +128,15 @@ def _titles_problem(words: Rows, first: int, end: int) -> bool:
     return bool(opening.flags & f.NEW_LINE and closed)
 
 
+@helper
+def _follows_hash(words: Rows, first: int) -> bool:
+    """Whether the finding is in a line such as "# Chronic heart failure"."""
+    start = first
+    while start and first - start < _LONGEST_TITLE and not words[start].flags & f.STATEMENT:
+        start -= 1
+    return words[start].flags & (f.HASH | f.NEW_LINE | f.NUMBER) == f.HASH | f.NEW_LINE
+
+
 @kernel
 def override_sections(words: Rows, phrases: Rows) -> None:
     for row in range(len(phrases)):
@@ -144,7 +155,9 @@ def override_sections(words: Rows, phrases: Rows) -> None:
             section = _COMPLAINT if _in_summary(words, first) == _COMPLAINT else _PLAN
         elif section == _NARRATIVE:
             section = _in_narrative(words, first, end, marks)
-        elif _BY_PROBLEM >> section & 1 and _titles_problem(words, first, end):
+        elif _BY_PROBLEM >> section & 1:
+            section = _SUMMARY if _titles_problem(words, first, end) else section
+        elif _BEFORE_PROBLEMS >> section & 1 and _follows_hash(words, first):
             section = _SUMMARY
         for token in range(first, end):
             words[token].section = section

@@ -31,6 +31,7 @@ MINUS_BEFORE = 1 << 22  # "(-) fever"
 MINUS_AFTER = 1 << 23  # "fever (-)"
 QUESTION_BEFORE = 1 << 24  # "?pneumonia"
 QUESTION_AFTER = 1 << 25  # "pneumonia?"
+HASH = 1 << 26  # "# Pneumonia". It is a bullet too.
 
 # No phrase runs on into a word that has one of these.
 SENTENCE = STOP | SEMICOLON | LINE | PARAGRAPH | BULLET
