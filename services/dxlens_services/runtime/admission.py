@@ -50,7 +50,7 @@ class Admission:
         self._open_calls = metrics.OPEN_CALLS.labels(service)
         self._open_calls.set(0)
         self.draining = False
-        self.calls_opened = 0
+        self.calls_opened = self._opened_by_last_sweep = 0
 
     @property
     def busy(self) -> bool:
@@ -145,7 +145,9 @@ class Admission:
                 call.interrupt(UnavailableError("The service is stopping. Try again."))
         self.uploads.sweep(now)
         self._open_calls.set(self.open_calls)
-        self._sweeping = bool(self._open)
+        # A batch answers all its callers at once, so under load there are moments with no call.
+        self._sweeping = bool(self._open) or self._opened_by_last_sweep != self.calls_opened
+        self._opened_by_last_sweep = self.calls_opened
         if self._sweeping:
             asyncio.get_running_loop().call_later(_SWEEP_SECONDS, self._sweep)
 

@@ -23,7 +23,7 @@ from dxlens_services.runtime.protobuf import parse
 from dxlens_services.runtime.settings import Settings
 
 ERROR_KIND = "dxlens-error"
-_STOP_STEP_SECONDS, _STOP_STEPS = 0.1, 10
+_STOP_STEP_SECONDS, _STOP_PHASE_SECONDS = 0.1, 1.0
 _MOST_PENDING = 8192
 _WINDOW, _INNER_WINDOW = 65_535, 512 * 1024
 
@@ -94,19 +94,23 @@ class GrpcServer:
 
     async def stop(self) -> None:
         """gRPC's own stop cancels the calls that it has not yet handed to us, so first get them."""
+        loop = asyncio.get_running_loop()
+        started = loop.time()
         await self._health.enter_graceful_shutdown()
         # Callers that watch the health get a second to go elsewhere.
-        for _ in range(_STOP_STEPS):
-            if self._admission.busy:
-                await asyncio.sleep(_STOP_STEP_SECONDS)
+        while self._admission.busy and loop.time() < started + _STOP_PHASE_SECONDS:
+            await asyncio.sleep(_STOP_STEP_SECONDS)
         # While new calls get no reply, the other callers soon have none left to send.
         self._unpaused.clear()
-        opened = None
-        for _ in range(_STOP_STEPS):
-            if self._admission.busy and opened != self._admission.calls_opened:
-                opened = self._admission.calls_opened
-                await asyncio.sleep(_STOP_STEP_SECONDS)
-        asyncio.get_running_loop().call_later(_STOP_STEP_SECONDS, self._unpaused.set)
+        opened, latest = None, started + 2 * _STOP_PHASE_SECONDS
+        while self._admission.busy and opened != self._admission.calls_opened:
+            opened = self._admission.calls_opened
+            await asyncio.sleep(_STOP_STEP_SECONDS)
+            if loop.time() > latest:
+                break
+        # Once answered, callers reconnect. By then no other process may be closing the same port.
+        wait = max(latest - loop.time(), 0) + 3 * _STOP_STEP_SECONDS
+        loop.call_later(min(wait, self._settings.drain / 2), self._unpaused.set)
         await self._server.stop(self._settings.drain)
 
     def _options(self, share_port: bool) -> list[tuple[str, int]]:
