@@ -43,8 +43,6 @@ _CORRECTS = re.compile(
     r"\b(?:now(?: at| in)?|correction|sorry|i mean|(?:worsened|progressed|advanced|improved) to)$"
 )
 _MAY_CORRECT = re.compile("now|correction|sorry|mean|worsened|progressed|advanced|improved")
-# It adds to "acute" and to "chronic", and contradicts neither.
-_ACUTE_ON_CHRONIC = "acuteonchronic"
 _CAUSES = (DUE_TO, AFTER)
 # Here a short sentence goes on about the diagnosis before it.
 _LISTING = frozenset({Section.NONE, Section.SUMMARY, Section.REASONING, Section.COMPLAINT})
@@ -151,8 +149,7 @@ class Scope:
             if word.assertion is NEGATED:
                 self.denied.setdefault(stem, word)
             elif word.assertion in counted and stem not in nearer:
-                is_rival = stem in rivals and not rivals[stem].isdisjoint(nearer)
-                if is_rival and not rivals_too and stem != _ACUTE_ON_CHRONIC:
+                if stem in rivals and not rivals_too and not rivals[stem].isdisjoint(nearer):
                     continue
                 nearer[stem] = word
                 if close:

@@ -49,10 +49,12 @@ def _side_for(match: Match[bool], sites: Words) -> Word | None:
     known = thesaurus()
     near = [word for word in match.sentence.words if 0 <= word.first - match.first < _REACH]
     site = next((word.stem for word in near if word.stem in known.sites), None)
-    # "Right leg is clear" names the sound side.
-    later = (w.stem for w in match.sentence.words if 0 <= w.first - match.first <= _REACH)
-    if not known.normal.isdisjoint(later):
-        return None
     if site and near[0].stem in known.sides and known.with_implied([site]) & sites:
-        return near[0]
+        return None if _is_called_normal(near[0], match) else near[0]
     return None
+
+
+def _is_called_normal(side: Word, match: Match[bool]) -> bool:
+    """ "Right leg is clear" names the sound side."""
+    own = (word.stem for c in match.sentence.clauses if side in c.words for word in c.words)
+    return not thesaurus().normal.isdisjoint(own)

@@ -160,6 +160,7 @@ def tie_organisms_to_infections(encounter: Encounter) -> None:
     for organism in organisms:
         name = _name_of(organism)
         naming = list(compress(others, map(name.issubset, titles))) if name else []
+        naming += [each for each in others if each.code == _PNEUMONIAS.get(organism.code)]
         beside = {each.code for scope in scopes_of(organism) for each in _named_with(scope)}
         infections = [
             each

@@ -80,8 +80,8 @@ _NO_TRAUMA = pattern(
     |fall)"""
 )
 _DEPTHS = {
-    "1": pattern(r"(?:first|1st).degree|superficial(?! partial)"),
-    "2": pattern(r"(?:second|2nd).degree|partial.thickness"),
+    "1": pattern(r"(?:first|1st).degree(?! relative)|superficial(?! partial)"),
+    "2": pattern(r"(?:second|2nd).degree(?! relative)|partial.thickness"),
     "3": pattern(r"(?:third|3rd).degree|full.thickness"),
 }
 _CORROSIVE = pattern(r"chemical burn|acid|alkali|lye\b|caustic|corrosi")
@@ -171,14 +171,12 @@ def code_burns_by_depth(encounter: Encounter) -> None:
     """The fifth character gives the depth, and is four higher for a chemical burn."""
     for burn in encounter.suggested(group("T20-T25")):
         own = sentences_of(encounter, burn)
-        # "Scalded his arm. Second degree."
-        going_on = [s for each in own for s in around(each, 0, 1)[1:] if not s.findings]
-        passage = " ".join(map(whole, [*own, *going_on]))
-        depth = burn.code[4]
+        passage, depth = " ".join(map(whole, own)), burn.code[4]
         if depth == "0":
-            depth = next(
-                (key for key, cue in reversed(_DEPTHS.items()) if cue.search(passage)), depth
-            )
+            # "Scalded his arm. Second degree."
+            going_on = [s for each in own for s in around(each, 0, 1)[1:] if not s.findings]
+            told = " ".join([passage, *map(whole, going_on)])
+            depth = next((key for key, cue in reversed(_DEPTHS.items()) if cue.search(told)), depth)
         if depth < "4" and _CORROSIVE.search(passage):
             depth = str(int(depth) + 4)
         if profile := encounter.profiles.find(burn.code[:4] + depth + burn.code[5:]):

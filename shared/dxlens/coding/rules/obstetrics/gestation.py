@@ -44,6 +44,7 @@ _CUES = Phrases(
         "{prior|previous|past|last|future|planned|scheduled|elective "
         "repeat} {cesarean|c section}": None,
         "{prior|previous|past|last} {svd|nsvd|vaginal delivery|cesarean section|pregnancy}": None,
+        "weeks along with; routine {prenatal|antenatal} {vitamin|multivitamin}": None,
         "{become|becomes|becoming|get|getting|be|was|were|when|while} pregnant": None,
         "{first|1st} trimester {us|ultrasound|sono|dating}; "
         "{manual|heavy|hard|physical} labor": None,
@@ -57,7 +58,7 @@ _WEEKS = regex(
     r"(?<![\d./])(?P<weeks>[1-4]?\d)(?:(?P<days>w ?\dd|\+\d|[ -](?:and )?\d/7)(?![\d/])"
     r"|(?:\.\d)?[ -]?(?:weeks?|wks?|w)\b'?)"
     r"(?P<rest>(?:,? (?:and )?\d days?)?(?: weeks)?(?: of)? (?:gestation|pregnan"
-    r"|ega|ga\b|intrauterine|twin|along))?"
+    r"|ega|ga\b|intrauterine|twin|along(?! with)))?"
     r"(?P<other>[ -](?:ago|old|of age|after|post|later|prior|history|sized?|of \w+ing))?",
     re.IGNORECASE,
 )
