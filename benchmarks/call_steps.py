@@ -11,8 +11,9 @@ from contextlib import contextmanager
 
 import click
 
-from benchmarks.notes import unrepeated, warmed_coder
+from benchmarks.notes import unrepeated
 from benchmarks.timing import print_table
+from benchmarks.warming import warmed_coder
 from dxlens.api.notes import Note
 from dxlens_services.gateway.encoders import ENCODERS
 from dxlens_services.runtime.service import COLLECTION_THRESHOLD

@@ -3,16 +3,13 @@
 DXLENS_DATA=... python -m benchmarks.encounter_speed
 """
 
-import gzip
-import json
-import os
 import random
 import statistics
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import dxlens
+from benchmarks.notes import samples
 
 NOTE_CHARACTERS = 10_000
 REPEATS = 7
@@ -29,8 +26,7 @@ def median_ms(run: Callable[[int], object]) -> float:
 
 
 def main() -> None:
-    with gzip.open(Path(os.environ["DXLENS_DATA"]) / "mtsamples/notes.jsonl.gz") as lines:
-        text = "\n\n".join(json.loads(line)["text"] for line in lines)
+    text = "\n\n".join(samples())
     notes = [text[at : at + NOTE_CHARACTERS] for at in range(0, len(text), NOTE_CHARACTERS)]
     coder = dxlens.load()
     for count in (1, 5, 20, 80):

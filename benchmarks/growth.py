@@ -9,8 +9,8 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 
 import dxlens
-from benchmarks.notes import warmed_coder
 from benchmarks.timing import print_table
+from benchmarks.warming import warmed_coder
 from dxlens_services.runtime.service import COLLECTION_THRESHOLD
 from tests.support.titles import listed_titles
 

@@ -23,9 +23,10 @@ import dxlens
 from benchmarks import contenders
 from benchmarks.contenders import Endpoint
 from benchmarks.load import closed_loop
-from benchmarks.notes import NON_ASCII, generate, warmed_coder
+from benchmarks.notes import NON_ASCII, generate
 from benchmarks.operations import COLUMNS, Operations
 from benchmarks.timing import print_table, time_command, time_endpoint, time_function
+from benchmarks.warming import warmed_coder
 from tests.support import documents
 from tests.support.servers import WarmServer
 

@@ -8,10 +8,6 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-import dxlens
-from dxlens.coding.practice import practice_notes
-from dxlens_services.runtime.settings import Settings
-
 # For str.translate: typographic marks, accents and an emoji, in place of plain characters.
 NON_ASCII = str.maketrans({"'": "’", "-": "–", "y": "ý", "%": "😀"})
 
@@ -47,11 +43,3 @@ def unrepeated(characters: int = 10_000, seed: int = 0) -> list[str]:
     shuffled = random.Random(seed).sample(samples(), len(samples()))
     text = "\n\n".join(dict.fromkeys(shuffled))
     return [text[end - characters : end] for end in range(characters, len(text), characters)]
-
-
-def warmed_coder(model: str | Path = "demo") -> dxlens.Coder:
-    """One that has coded the practice notes, as a server has before it is ready."""
-    coder = dxlens.load(model)
-    composer = coder.composer
-    coder.predict_batch([*practice_notes(composer.code_set, composer.labels, Settings().warm_up)])
-    return coder

@@ -21,6 +21,7 @@ from dxlens.api.explanations import (
 )
 from dxlens.api.predictions import Decision
 from dxlens.cli.display import DEMO_NOTICE, in_context, printable
+from dxlens.plurals import count_of
 
 if TYPE_CHECKING:
     from dxlens.explain.overall import CodeExplanation, Importance
@@ -84,7 +85,7 @@ def _show_methods(console: Console, result: Explanation, features: int) -> None:
 def show_codes(console: Console, results: Sequence[CodeExplanation]) -> None:
     _show_model(console, results[0].model_version, results[0].demo)
     for result in results:
-        notes = f"mean log-odds over {result.notes:,} note{'s' * (result.notes != 1)}"
+        notes = f"mean log-odds over {count_of(result.notes, 'note')}"
         console.print(_code_line(result.code, result.title, notes))
         console.print(
             _side_by_side({m: _weightiest(top, len(top)) for m, top in result.methods.items()})

@@ -353,7 +353,7 @@ def _is_anothers(adjective: Word, finding: Finding, clause: Clause) -> bool:
 def _says_it_induced(clause: Clause) -> bool:
     """The second clause of "pancreatitis, gallstone-induced"."""
     ends = {each.after for each in clause.findings}
-    return any(w.first in ends and w.stem in words("induced") for w in clause.words)
+    return bool(ends) and any(w.first in ends and w.stem in words("induced") for w in clause.words)
 
 
 def _is_aside(clause: Clause) -> bool:

@@ -3,7 +3,7 @@
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import group
 from dxlens.coding.details.phrases import Phrases
-from dxlens.coding.details.thesaurus import NO_WORDS, words
+from dxlens.coding.details.thesaurus import NO_WORDS, Words, words
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.findings import Finding
 from dxlens.coding.picking.descriptions import describe_title
@@ -96,7 +96,7 @@ def _may_be_of_today(stroke: Finding) -> bool:
 def _keep_deficits_acute(encounter: Encounter) -> None:
     why = "It is a deficit of this stroke, and no late effect."
     for late in encounter.suggested(group("I69")):
-        said = NO_WORDS.union(*(scope.said for scope in scopes_of(late)))
+        said = _said_of(late)
         named = (code for code, name in _DEFICITS.items() if words(name) <= said)
         if code := next(named, None):
             encounter.recode(late, encounter.picker.under(code, said=said), why)
@@ -122,9 +122,13 @@ def _is_left_by(deficit: Candidate, strokes: list[Finding], presumed: bool) -> b
     return False
 
 
+def _said_of(deficit: Candidate) -> Words:
+    return NO_WORDS.union(*(scope.said for scope in scopes_of(deficit)))
+
+
 def _recode_deficit(encounter: Encounter, deficit: Candidate, heading: str) -> None:
     name = next(name for code, name in _DEFICITS.items() if deficit.code.startswith(code))
-    said = NO_WORDS.union(*(scope.said for scope in scopes_of(deficit)))
+    said = _said_of(deficit)
     if deficit.code in _WEAKNESS and len(said & words("arm leg")) == 1:
         name = "monoplegia"
     said |= words(name) | describe_title(deficit.profile.title).words & words("arm leg")
