@@ -114,6 +114,8 @@ def test_stalled_grpc_uploads_lock_nobody_out(server):
         assert server.stub.Predict(Note(**NOTE), timeout=30).codes
     finally:
         over.set()
+    # The next test waits for as many open calls as this one leaves.
+    eventually(lambda: server.metric("dxlens_open_calls") == 0)
 
 
 def test_too_many_calls_at_work_are_refused(server, connect, hold):
