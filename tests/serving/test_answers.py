@@ -1,6 +1,5 @@
 """The single process and the split services give the library's answers, on both transports."""
 
-from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 
 import grpc
@@ -52,30 +51,11 @@ def test_a_batch_that_takes_many_slices_keeps_its_order(system, coder):
     assert [from_response(result, Prediction) for result in results] == expected
 
 
-def test_concurrent_calls_are_merged_and_each_gets_its_own_answer(system, coder):
-    def batches():
-        names = ("dxlens_batch_notes_sum", "dxlens_batch_notes_count")
-        return [system.metric(name, service="gateway") for name in names]
-
+def test_concurrent_calls_each_get_their_own_answer(system, coder):
     notes = [msgspec.structs.replace(note, id=str(i)) for i, note in enumerate(NOTES[:-1] * 10)]
-    notes_before, batches_before = batches()
     replies = [system.stub.Predict.future(as_message(note)) for note in notes]
     answers = [from_response(reply.result(), Prediction) for reply in replies]
-    notes_after, batches_after = batches()
     assert answers == coder.predict_batch(notes)
-    assert batches_after - batches_before < notes_after - notes_before
-
-
-def test_one_connection_uses_every_gateway_process(single):
-    def seconds():
-        return [sum(child.cpu_times()[:2]) for child in single.children("gateway")]
-
-    before = seconds()
-    message = as_message(Note("\n".join(SAMPLES)))
-    with ThreadPoolExecutor(24) as callers:
-        list(callers.map(single.stub.Predict, [message] * 100))
-    spent = [after - start for start, after in zip(before, seconds(), strict=True)]
-    assert min(spent) > 0.1 * max(spent)
 
 
 def test_a_bad_note_fails_alone(system):

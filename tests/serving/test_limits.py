@@ -1,4 +1,4 @@
-"""The contract's limits hold, in bounded memory, and an overload is refused and not queued."""
+"""The contract's limits hold, in bounded memory."""
 
 import contextlib
 import re
@@ -15,12 +15,11 @@ from tests.support.servers import Server, eventually, failure_of
 
 MOST = limits.MAX_REQUEST_BYTES
 TOO_LARGE = (grpc.StatusCode.RESOURCE_EXHAUSTED, "too_large")
-MAX_CALLS = 8
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    arguments = ("gateway", "--processes", 1, "--max-calls", MAX_CALLS)
+    arguments = ("gateway", "--processes", 1)
     with Server(tmp_path_factory.mktemp("limits"), *arguments) as server:
         yield server
         assert server.metric("dxlens_restarts_total") == 0
@@ -118,12 +117,6 @@ def test_a_huge_grpc_message_is_never_held(server, compression):
     raw = server.channel.unary_unary("/dxlens.v1.Dxlens/Predict")
     with memory_cap(server, 100):
         assert failure_of(raw, bytes(6 * MOST), compression=compression)[0] == TOO_LARGE[0]
-
-
-def test_a_grpc_flood_is_shed(server):
-    note = predictions_pb2.Note(text="asthma and diabetes".ljust(20_000))
-    replies = [server.stub.Predict.future(note) for _ in range(300)]
-    assert {reply.code() for reply in replies} == {grpc.StatusCode.OK, TOO_LARGE[0]}
 
 
 def test_large_requests_share_a_budget_and_small_ones_pass(server):

@@ -24,6 +24,17 @@ def test_every_service_counts_its_calls(split, coder):
     assert len({sample.labels["service"] for sample in serving}) == 6
 
 
+def test_batches_and_their_notes_are_counted(system):
+    def counts():
+        names = ("dxlens_batch_notes_count", "dxlens_batch_notes_sum")
+        return np.array([system.metric(name, service="gateway") for name in names])
+
+    before = counts()
+    system.http.post("/v1/predict:batch", json={"notes": [{"text": "asthma"}] * 5})
+    batches, notes = counts() - before
+    assert 1 <= batches < notes == 5
+
+
 def test_callers_cannot_add_labels(single):
     for number in range(3):
         single.http.get(f"/made-up-{number}")

@@ -21,6 +21,7 @@ _SLICE_WORK = 4 * _BATCH_WORK
 _ARRIVAL_GAP_SECONDS = 0.001
 _LONGEST_DELAY_SECONDS = 0.02
 _GRPC_MEMORY_SECONDS = 5
+_MOST_LONE_CALLS = 15
 
 
 class _QueuedNote(NamedTuple):
@@ -44,6 +45,7 @@ class Batcher:
         self._queue: deque[_QueuedNote] = deque()
         self._arrived = asyncio.Event()
         self._grpc_in_use_until = 0.0
+        self._lone_calls = 0
         self._tasks: set[asyncio.Task[None]] = set()
         self._spawn(self._run_batches())
 
@@ -107,14 +109,20 @@ class Batcher:
         """gRPC hands over waiting calls one by one, so wait while they keep coming.
 
         Otherwise none would be merged, HTTP calls would crowd them out, and an overload would stay
-        unseen in gRPC's own queue. A lone call is not delayed, nor is a load that is all HTTP.
+        unseen in gRPC's own queue. A load that is all HTTP is not delayed.
         """
+        if time.monotonic() >= self._grpc_in_use_until:
+            return
         admission = self._admission
-        if admission.open_calls > 1 and time.monotonic() < self._grpc_in_use_until:
-            until, seen = time.monotonic() + _LONGEST_DELAY_SECONDS, 0
-            while admission.calls_opened > seen and time.monotonic() < until:
-                seen = admission.calls_opened
-                await asyncio.sleep(_ARRIVAL_GAP_SECONDS)
+        # On a busy core each call can end before the next is handed over, and so seem to be alone.
+        if admission.open_calls <= 1 and self._lone_calls < _MOST_LONE_CALLS:
+            self._lone_calls += 1
+            return
+        until, seen = time.monotonic() + _LONGEST_DELAY_SECONDS, 0
+        while admission.calls_opened > seen and time.monotonic() < until:
+            seen = admission.calls_opened
+            await asyncio.sleep(_ARRIVAL_GAP_SECONDS)
+        self._lone_calls = _MOST_LONE_CALLS if admission.open_calls > 1 else 0
 
     def _take(self, most_notes: int) -> list[_QueuedNote]:
         """The oldest notes whose callers still wait."""
