@@ -67,7 +67,7 @@ def run_study(
         # At these widths, a second thread costs more than it saves.
         torch.set_num_threads(1)
 
-    advance = counter(progress, "FoundPattern features and topics", 3)
+    advance = counter(progress, "Finding features and topics", 3)
     terms = Terms(cohort, settings.all_mentions)
     advance()
     topics = checkpoints.run(
