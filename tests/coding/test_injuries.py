@@ -68,7 +68,7 @@ CASES = {
         "CAD on aspirin and Plavix.": "I25.10 Z79.82 Z79.02",
         "Type 2 diabetes. Switched from glipizide to Trulicity.": "E11.9 Z79.85",
     },
-    "withhold_implied_diabetes_drugs": {"Type 1 diabetes, on Lantus.": "E10.9"},
+    "tie_drugs_to_diabetes": {"Type 1 diabetes, on Lantus.": "E10.9"},
 }
 
 

@@ -72,6 +72,20 @@ def test_findings_carry_their_section(context):
     assert names == ["NONE", "COMPLAINT", "COURSE", "MEDICATIONS", "FINDINGS", "FINDINGS"]
 
 
+@pytest.mark.parametrize(
+    ("note", "sections"),
+    [
+        ("S: [Cough|+].\nO: [Rales|+].\nImp: [Gout|+].", "NARRATIVE FINDINGS SUMMARY"),
+        ("A: 1. [Gout|+]. P: 1. Treat [pain|+].", "SUMMARY PLAN"),
+        ("O: T: 99. P: 72. Has [rales|+].", "FINDINGS"),
+        ("Exam: Vitamin A: low. Has [rales|+].", "FINDINGS"),
+        ("Any other trouble? A: My [gout|+].", "NONE"),
+    ],
+)
+def test_one_letter_is_a_heading_only_in_a_soap_note(context, note, sections):
+    assert [Section(section).name for _, section in read(context, note)] == sections.split()
+
+
 def test_users_add_and_replace_rows(tmp_path):
     (tmp_path / "cues.tsv").write_text(
         "phrase\tmeaning\tdirection\treach\n"

@@ -72,3 +72,19 @@ def test_a_problems_title_is_in_the_summary_and_its_bullets_are_not(read, headin
         if target >= 0 and (assertion, section) == (Assertion.PRESENT, Section.SUMMARY)
     ]
     assert summary == ["Migraines", "Asthma", "Gout", "Hypertension"]
+
+
+@pytest.mark.parametrize(
+    ("text", "assessed"),
+    [
+        ("Exam: edema.\n\n1. Heart failure. Watch the cough.\n2. Gout.", ["Heart failure", "Gout"]),
+        ("Exam: edema.\nShingles, uncomplicated.\nTreat the pain.", ["Shingles"]),
+        ("HPI: Headache.\nNausea.\n\nMy impression is migraine.", ["migraine"]),
+        ("HPI: This is a man with asthma. He has a cough.", []),
+        ("Findings:\n1. Cardiomegaly.\nImpression: Pneumonia.", ["Pneumonia"]),
+    ],
+)
+def test_a_note_with_no_assessment_is_summed_up_by_its_problems(read, text, assessed):
+    wordings = read(text).wordings.tolist()
+    in_summary = [each for each in wordings if each[0] >= 0 and each[4] == Section.SUMMARY]
+    assert [text[start:end] for _, start, end, *_ in in_summary] == assessed

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 _VAGUE = re.compile(r"unspecified|uncomplicated|without|\bnos\b")
 _QUALIFIER = re.compile(r"\bwithout\b.*")
+_SIDE = re.compile(r"\b(?:left|right)\b")
 _WORD = re.compile(r"[a-z]+")
 _FILLER = {"and", "disease", "disorder", "in", "of", "or", "organism", "part", "site", "type"}
 
@@ -22,6 +23,7 @@ class Specificity(NamedTuple):
     scope: tuple[str, ...]
     words: tuple[str, ...]
     covers_category: bool
+    side: str
 
     @classmethod
     def of(cls, code: str, title: str, category_title: str) -> Self:
@@ -38,10 +40,15 @@ class Specificity(NamedTuple):
             scope = (f"{category}.{detail[: detail.index('0', 1)]}",)
         # A category of "other" diseases is a mixed bag: Raynaud's is no kind of I73.9.
         covers_category = detail == "9" and not category_title.startswith("Other")
-        return cls(code, vagueness, scope, words, covers_category)
+        side = " ".join(sorted(set(_SIDE.findall(title))))
+        return cls(code, vagueness, scope, words, covers_category, side)
 
     def is_settled_by(self, sibling: "Specificity") -> bool:
         if not sibling.code.startswith(self.scope):
             return False
         same_condition = all(map(sibling.words.__contains__, self.words))
         return self.covers_category or (sibling.vagueness < self.vagueness and same_condition)
+
+    def is_opposite(self, other: "Specificity") -> bool:
+        """Whether one is of the left side and the other of the right."""
+        return {self.side, other.side} == {"left", "right"}

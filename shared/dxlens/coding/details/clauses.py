@@ -111,10 +111,11 @@ def _terms(sentence: Sentence, written: list[str]) -> list[Term]:
     known = thesaurus()
     alone = known.each_alone(written)
     stems = [term.stem for term in alone]
-    if "right" in stems and "left" in stems:
-        # In "on the right, left is clear", the two sides are no pair.
-        flags = sentence.note_text.flags[sentence.first : sentence.after]
-        cuts = [0, *(at for at, flag in enumerate(flags) if at and flag & f.COMMA), len(stems)]
+    if "right" in stems or "left" in stems:
+        # A side ends at a comma: "on the right, left is clear"; "left, without rupture".
+        flags = sentence.note_text.flags[sentence.first + 1 : sentence.after]
+        sides = (at for at, flag in enumerate(flags) if flag & f.COMMA and stems[at] in known.sides)
+        cuts = [0, *(at + 1 for at in sides), len(stems)]
         terms = [term for start, end in pairwise(cuts) for term in known.joined(alone[start:end])]
     else:
         terms = known.joined(alone)

@@ -11,6 +11,7 @@ import msgspec
 
 from dxlens.coding.code_groups import CATEGORY_LENGTH, group
 from dxlens.coding.details.clauses import Clause, Word
+from dxlens.coding.details.further_sites import further_site_in
 from dxlens.coding.details.sentences import Sentence
 from dxlens.coding.details.thesaurus import (
     AFTER,
@@ -65,6 +66,7 @@ class Scope:
     cause_words: the words after its "due to".
     causes: the findings that it is due to. not_causes: those that it is said not to be due to.
     others: the findings that accompany it. is_a_cause: one of those is said to be due to it.
+    further_sites: the words for each other place where it is, with another grade.
     """
 
     def __init__(self, finding: Finding, inpatient: bool) -> None:
@@ -77,6 +79,7 @@ class Scope:
         self.causes: list[Finding] = []
         self.not_causes: list[Finding] = []
         self.others: list[Relation] = []
+        self.further_sites: list[Words] = []
         clauses = sentence.clauses
         self.said: dict[str, Word] = {}
         self.take(finding.words, rivals_too=True)
@@ -235,7 +238,9 @@ class Scope:
                 past_its_cause = is_cause and own
                 own = False
                 linked &= link is WITH
-            if own and not is_cause and _is_aside(clause):
+            if own and (site := further_site_in(clause, self.said.keys())):
+                self.further_sites.append(site)
+            elif own and not is_cause and _is_aside(clause):
                 # "Chronic sinusitis, acute" is both.
                 both = len(clause.words) == 1 and clause.words[0].stem in words("acute chronic")
                 self.take(clause.words, close=len(clause.words) <= _CLOSE, rivals_too=both)
@@ -292,7 +297,7 @@ class Scope:
                 if self._next_condition():
                     self._take_denials(clause.words)
                 else:
-                    self.take(clause.words, close=len(later.words) == 1)
+                    self.take(clause.words, close=_is_one_detail(later))
                 for other in clause.findings:
                     self._relate(other, stated=False, as_cause=False)
 
@@ -362,6 +367,14 @@ def _is_aside(clause: Clause) -> bool:
     # "Last exacerbation 2 years ago" tells of another time.
     is_past = "ago" in stems and not known.course.isdisjoint(stems)
     return len(stems) <= _LONGEST_ASIDE and known.normal.isdisjoint(stems) and not is_past
+
+
+def _is_one_detail(sentence: Sentence) -> bool:
+    """ "Bleeding." and "It is severe." are. "Immunizations are current." has its own subject."""
+    if len(sentence.words) != 1:
+        return False
+    word = sentence.words[0]
+    return word.after == sentence.after or word.stem in thesaurus().adjectives
 
 
 def _is_short(sentence: Sentence) -> bool:

@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from dxlens.api.predictions import Step
 from dxlens.coding.details.clauses import Word
+from dxlens.coding.details.further_sites import replaced_by
 from dxlens.coding.details.scope import Scope
 from dxlens.coding.details.sides import SidesOfSites
 from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus, words
@@ -45,6 +46,8 @@ def pick_codes(encounter: Encounter) -> None:
             if side:
                 scope.said[side.stem] = Word(side.stem, side.first, side.after, side.assertion)
                 picked = pick_for(encounter, finding, scope)
+        for site in scope.further_sites:
+            picked += _pick_at(site, encounter.picker, finding)
         # Mostly the details change nothing, and the finding has its code already.
         if len(picked) > 1 or picked[0].profile is not finding.code or _implies(finding, picked):
             _record(finding, scope, picked + _implied(encounter.picker, finding, picked))
@@ -64,6 +67,15 @@ def pick_for(encounter: Encounter, finding: Finding, scope: Scope) -> list[Picke
         if episode:
             return _also_using(picker.pick(named, statement, for_index, episode), cues)
     return picked
+
+
+def _pick_at(site: Words, picker: Picker, finding: Finding) -> list[Picked]:
+    """Nothing if its words are not all the category's, as they then have a subject of their own."""
+    first, category = finding.statement, picker.category(finding.code.code)
+    if first is None or not site - thesaurus().no_nouns <= thesaurus().with_implied(category.words):
+        return []
+    gone = replaced_by(site, first.said)
+    return picker.pick(finding.named, Statement(first.phrase - gone, first.said - gone | site))
 
 
 def _also_using(picked: list[Picked], used: Words) -> list[Picked]:

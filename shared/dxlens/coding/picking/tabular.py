@@ -126,10 +126,7 @@ class _Choice:
                 continue
             pick = Pick(node, self._used(node, covers), covers)
             gained = pick.used - spent
-            # "Other" is for a named kind that has no code. A side or "fetus" is no such kind.
-            is_other = node.is_other and not default.is_other
-            says_more = gained - known.sides - words("fetus") if is_other else gained
-            if says_more or must_move or node is default:
+            if must_move or node is default or self._says_more(node, gained):
                 eligible.append(pick)
         if not eligible:
             return Pick(default, NO_WORDS, default.title.words)
@@ -137,6 +134,20 @@ class _Choice:
         if len(eligible) > 1:
             best = max(eligible, key=lambda pick: self._merit(pick, pick.used - spent))
         return Pick(best.node, shared(best.used), shared(best.covers))
+
+    def _says_more(self, node: Node, gained: Words) -> bool:
+        statement, start, title = self._statement, self._start, node.title
+        if node.is_other and not self._default.is_other:
+            # "Other" is for a named kind that has no code. A side or a denial is no such kind.
+            gained -= thesaurus().sides | words("fetus") | statement.denied
+            gained -= self._default.title.words
+        if gained and gained <= statement.phrase and start.is_leaf:
+            # The words that named a code add no complication to it, and if it is a full code,
+            # nothing at all: "chronic constipation" is not idiopathic.
+            added = title.accompanied_by if start.vague else title.claims
+            is_met = added.are_met(statement.stated | self._implied, self._either)
+            return is_met and (start.vague or not node.vague)
+        return bool(gained)
 
     def _reach(self, heading: str, given: Words, covers: Words) -> None:
         """A heading that is reached passes its words down. The Index reaches its default too."""

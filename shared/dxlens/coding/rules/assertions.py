@@ -18,6 +18,12 @@ _ALONG_THE_WAY = {
 }
 _RESOLVED = regex(r"\bresol(?:ved|ving|ution)\b")
 _LONG_AGO = regex(r"\b(?:history|hx|h/o|prior|previous\w*|remote|ago|last|(?:19|20)\d\d)\b")
+_LONGEST_LIST = 80  # In characters.
+_SIGNS_OF = regex(r"(?i)\b(?:signs|symptoms|s/sx?) of [\w ,/'-]*$")
+_WERE_TAUGHT = regex(
+    r"(?:(?:,|,? and|,? or|/) ?[\w'-]+(?: [\w'-]+){0,2}?){0,6}(?: were| was)?"
+    r" (?:reviewed|discussed|explained|taught)\b"
+)
 _NOT_COUNTED = {
     Assertion.UNCERTAIN: ("An uncertain diagnosis is not coded for an outpatient.", "IV.H"),
     Assertion.HISTORICAL: ("It is in the past, and not a chronic condition.", "III.A"),
@@ -25,6 +31,17 @@ _NOT_COUNTED = {
     Assertion.NEGATED: ("The note denies it or rules it out.", "I.A.19"),
     Assertion.FAMILY: ("It concerns a relative.", "I.C.21.c.4"),
 }
+
+
+@rule("I.A.19", any_version=True)
+def set_aside_warning_signs(encounter: Encounter) -> None:
+    """In "signs of infection were reviewed", only the two ends together make it advice."""
+    for finding in encounter.findings:
+        mention, text = finding.mention, finding.mention.note.text
+        if mention.assertion is Assertion.PRESENT and mention.section not in _ALONG_THE_WAY:
+            before = text[max(mention.start - _LONGEST_LIST, 0) : mention.start]
+            if _SIGNS_OF.search(before) and _WERE_TAUGHT.match(text, mention.end):
+                mention.assertion = Assertion.HYPOTHETICAL
 
 
 @rule("III", any_version=True)

@@ -26,6 +26,8 @@ def is_due_to(candidate: Candidate, causes: CodeGroup) -> bool:
 
 def has_another_cause(condition: Candidate, presumed: Candidate) -> bool:
     """Whether the record breaks the link that ICD presumes between the two (I.A.15)."""
+    if presumed.code not in HYPERTENSION and _is_blamed_for(condition, presumed):
+        return True
     families = [each for each in (DIABETES, HYPERTENSION) if presumed.code in each]
     own = families[0] if families else group(presumed.code[:CATEGORY_LENGTH])
     general = [
@@ -50,6 +52,15 @@ def has_another_cause(condition: Candidate, presumed: Candidate) -> bool:
         elif stated or scope.cause_words or scope.says("induced"):
             return True
     return False
+
+
+def _is_blamed_for(cause: Candidate, effect: Candidate) -> bool:
+    """In "CKD due to anemia", the link runs the other way."""
+    return any(
+        finding.scope and finding.scope.is_a_cause and finding in scope.causes
+        for scope in scopes_of(effect)
+        for finding in cause.findings
+    )
 
 
 def _any_among(findings: Iterable[Finding], codes: CodeGroup) -> bool:

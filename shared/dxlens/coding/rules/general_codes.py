@@ -1,16 +1,30 @@
 """A general code gives way to one that says more."""
 
 from dxlens.coding.candidate import Candidate
+from dxlens.coding.code_groups import group
 from dxlens.coding.details.thesaurus import words
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.episodes import INITIAL
 from dxlens.coding.picking.statement import Statement, joined
+from dxlens.coding.regexes import regex
+
+_SERONEGATIVE = regex(r"(?i)sero.?neg|\b(?:rf|rheumatoid factor)\b")
 
 
 @rule("I.B.2", any_version=True)
 def prefer_specific_codes(encounter: Encounter) -> None:
     prefer_specific(encounter, encounter.in_play())
+
+
+@rule("I.A.9.b")
+def presume_no_serology(encounter: Encounter) -> None:
+    """Unlike "without complications", "without rheumatoid factor" is a finding and no default."""
+    for candidate in encounter.suggested(group("M06.0")):
+        told = (finding.sentence.text for finding in candidate.findings)
+        if candidate.findings and not any(map(_SERONEGATIVE.search, told)):
+            why = "The record does not call it seronegative."
+            encounter.recode(candidate, encounter.profiles["M06.9"], why)
 
 
 def prefer_specific(encounter: Encounter, candidates: list[Candidate]) -> None:
@@ -67,6 +81,8 @@ def give_way(encounter: Encounter, general: Candidate, specific: Candidate) -> N
 
 def _refines(other: Candidate, candidate: Candidate) -> bool:
     profile = candidate.profile
+    if profile.specificity.is_opposite(other.profile.specificity):
+        return False
     if other.code in profile.gives_way_if_unstated:
         # "Diabetes" names a heading, and means type 2 only for want of anything else.
         return not candidate.is_named_exactly

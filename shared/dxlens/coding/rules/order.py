@@ -29,6 +29,7 @@ RULES = [
     # What the record asserts.
     assertions.withhold_catch_alls,
     infections.deny_infections_that_test_negative,
+    assertions.set_aside_warning_signs,
     assertions.count_what_resolved_in_the_stay,
     care.count_the_history_of_a_current_cancer,
     assertions.count_asserted_mentions,
@@ -40,6 +41,7 @@ RULES = [
     # One code for each condition.
     conventions.code_secondary_diabetes,
     conventions.keep_to_one_type_of_diabetes,
+    general_codes.presume_no_serology,
     same_condition.withhold_included_conditions,
     same_condition.merge_details,
     general_codes.prefer_specific_codes,

@@ -37,6 +37,8 @@ def _code_for_both(encounter: Encounter, one: Candidate, other: Candidate) -> Pr
     category = encounter.profiles[one.code[:CATEGORY_LENGTH]]
     if category.title.startswith("Other") and one.code[:5] != other.code[:5]:
         return None
+    if _are_two_sites(one, other):
+        return None
     # "Acute heart failure" has no code that says acute, but its sibling's code may.
     phrases = (f.statement.phrase for f in one.findings + other.findings if f.statement)
     graded = NO_WORDS.union(*phrases) & thesaurus().on_an_axis
@@ -48,7 +50,29 @@ def _code_for_both(encounter: Encounter, one: Candidate, other: Candidate) -> Pr
         for each in (one, other)
     ]
     codes = {picked.profile for found in picks for picked in found}
+    if codes <= {one.profile, other.profile} and _are_distinct(one.profile, other.profile):
+        return None
     return codes.pop() if len(codes) == 1 else None
+
+
+def _are_distinct(one: Profile, other: Profile) -> bool:
+    """Two full codes that each name what the other does not, as vertigo and Ménière's do."""
+    if one.specificity.is_opposite(other.specificity):
+        return True
+    if one.specificity.vagueness or other.specificity.vagueness or one.code[:5] == other.code[:5]:
+        return False
+    known, titles = thesaurus(), [describe_title(each.title) for each in (one, other)]
+    return all(
+        mine.needs.outright - known.no_nouns - known.sites - theirs.words
+        for mine, theirs in (titles, reversed(titles))
+    )
+
+
+def _are_two_sites(one: Candidate, other: Candidate) -> bool:
+    return any(
+        finding.scope and finding.scope.further_sites and other.profile in finding.codes
+        for finding in one.findings
+    )
 
 
 def stated_of(candidate: Candidate) -> Statement:

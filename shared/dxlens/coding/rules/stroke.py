@@ -56,7 +56,7 @@ def code_late_effects_of_stroke(encounter: Encounter) -> None:
     acute = [
         each
         for each in encounter.suggested(group("I60-I63"))
-        if not all(finding in strokes for finding in each.findings if finding.scope)
+        if not all(f in strokes or _refers_back(f) for f in each.findings if f.scope)
     ]
     if acute and all(map(_may_be_of_today, strokes)):
         _keep_deficits_acute(encounter)
@@ -85,6 +85,12 @@ def _is_over(stroke: Finding) -> bool:
     sentence = {word.stem for word in stroke.sentence.words}
     past = any(words(word) <= sentence for word in _IN_THE_PAST[:2])
     return stroke.mention.assertion is Assertion.HISTORICAL or (past and not stroke.says("acute"))
+
+
+def _refers_back(stroke: Finding) -> bool:
+    """ "The same stroke" is no second one."""
+    before = stroke.note_text.written(max(stroke.first - 1, 0), stroke.first)
+    return before in (["same"], ["that"])
 
 
 def _may_be_of_today(stroke: Finding) -> bool:

@@ -3,7 +3,8 @@
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import group
 from dxlens.coding.encounter import Encounter, rule
-from dxlens.nlp.reading import Assertion
+from dxlens.coding.notes import Mention
+from dxlens.nlp.reading import Assertion, Section
 from dxlens.terminology.notes import notes_of
 
 
@@ -29,10 +30,16 @@ def _explains(diagnosis: Candidate, symptom: Candidate, brief: bool) -> bool:
     anywhere = not symptom.in_summary
     return any(
         mention.assertion <= Assertion.UNCERTAIN
-        if mention.in_summary
+        if _sums_up(mention)
         else anywhere and mention.assertion is Assertion.PRESENT
         for mention in diagnosis.evidence
     )
+
+
+def _sums_up(mention: Mention) -> bool:
+    """A discharge note needs no heading to do so."""
+    is_unheaded = mention.section is Section.NONE
+    return mention.in_summary or (is_unheaded and mention.note.type == "discharge")
 
 
 def _is_asked_for(symptom: Candidate, diagnosis: Candidate) -> bool:

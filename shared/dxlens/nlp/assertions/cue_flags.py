@@ -58,6 +58,7 @@ DEATH = 1 << 43  # A verb whose subject, after a relative, is that relative: "di
 PLANNING = 1 << 44  # What follows it is advice or discussion: "we will", "recommended".
 PRESENTING = 1 << 45  # What follows it brought the patient in.
 REMOTE = 1 << 46  # What stands beside it is long past.
+CONCLUDING = 1 << 47  # What follows it is the diagnosis: "my impression is".
 
 # The cue holds a whole finding, as "no known allergies" does.
 HOLDS_FINDING = 1 << 37
@@ -118,9 +119,11 @@ PARTS = {
     "planning": PLANNING,
     "presenting": PRESENTING,
     "remote": REMOTE,
+    "concluding": CONCLUDING,
 }
 
 # A heading's entry holds its mark, a byte for its `Section`, and these.
 SECTION_SHIFT = 8
 STAY = 1 << 16  # It tells of this stay, so what resolved in it is still coded.
 SUBHEADING = 1 << 17
+LETTER = 1 << 18  # It is one letter, as in a SOAP note, and so counts only as a whole label.

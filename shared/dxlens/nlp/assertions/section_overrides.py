@@ -106,13 +106,22 @@ def _detail_section(words: Rows, first: int) -> int:
 
 
 @helper
-def _titles_problem(words: Rows, first: int, end: int) -> bool:
-    """Whether the finding is in the title of an item or a line: "2. Fever and cough"."""
+def _statement_start(words: Rows, first: int) -> int:
+    """Where the finding's statement starts, or -1 if more than a title's words come before it."""
     start = first
     while not words[start].flags & f.STATEMENT and start:
         start -= 1
         if first - start > _LONGEST_TITLE or words[start].role & _PROSE:
-            return False
+            return -1
+    return start
+
+
+@helper
+def _titles_problem(words: Rows, first: int, end: int) -> bool:
+    """Whether the finding is in the title of an item or a line: "2. Fever and cough"."""
+    start = _statement_start(words, first)
+    if start < 0:
+        return False
     opening, closing = words[start], words[end]
     if not opening.role & m.FINDING:
         # "Right knee pain" is a title, and "monitor pain" is none, so bullets must follow it.
@@ -137,8 +146,35 @@ def _follows_hash(words: Rows, first: int) -> bool:
     return words[start].flags & (f.HASH | f.NEW_LINE | f.NUMBER) == f.HASH | f.NEW_LINE
 
 
+@helper
+def _has_summary(words: Rows, phrases: Rows) -> bool:
+    for row in range(len(phrases)):
+        if phrases[row].target >= 0 and words[as_int(phrases[row].first)].section == _SUMMARY:
+            return True
+    return False
+
+
+@helper
+def _stands_for_summary(words: Rows, first: int, end: int, section: int) -> bool:
+    """In a note with no assessment: whether the finding is concluded, or titles a problem."""
+    if not (_BEFORE_PROBLEMS >> section & 1 or section == _NARRATIVE):
+        return False
+    cue = _role_before(words, first, m.CONCLUDING | _PROSE, _LONGEST_TITLE, f.STATEMENT)
+    while cue > 0 and words[cue].role & m.CONTINUATION:
+        cue -= 1
+    if words[cue].role & m.CONCLUDING:
+        return True
+    start = _statement_start(words, first)
+    if start <= 0 or words[start - 1].role & m.HEADING:
+        return False
+    # A history opens its lines with complaints, so there only a numbered item counts.
+    is_titled = section != _NARRATIVE and _titles_problem(words, first, end)
+    return is_titled or _is_numbered(words, start)
+
+
 @kernel
 def override_sections(words: Rows, phrases: Rows) -> None:
+    has_summary = _has_summary(words, phrases)
     for row in range(len(phrases)):
         first, end = as_int(phrases[row].first), as_int(phrases[row].after)
         section, marks = as_int(words[first].section), words[first].marks
@@ -153,6 +189,8 @@ def override_sections(words: Rows, phrases: Rows) -> None:
                 section = _in_summary(words, first)
         elif section == _PLAN and marks & m.UNCERTAIN:
             section = _COMPLAINT if _in_summary(words, first) == _COMPLAINT else _PLAN
+        elif not has_summary and _stands_for_summary(words, first, end, section):
+            section = _SUMMARY
         elif section == _NARRATIVE:
             section = _in_narrative(words, first, end, marks)
         elif _BY_PROBLEM >> section & 1:

@@ -6,14 +6,16 @@ from dxlens.kernels.lookup import Table, look_up
 from dxlens.nlp.assertions import cue_flags as m
 from dxlens.nlp.reading import Section
 from dxlens.nlp.tokenizer import flags as f
+from dxlens.nlp.tokenizer.spelling import pack
 
+_FIRST_ITEM = joined(pack("1"), 0)
 _LONGEST_HEADING = 8
 _LONGEST_HYPOTHETICAL = 80
 _PROSE = m.SUBJECT | m.VERB | m.OBSERVED | m.CONTRAST
 _OPENS = f.STATEMENT | f.COLON | f.NEW_LINE | f.COMMA
 _UNKNOWN, _LAST = m.CUE, m.HEADING  # Entries for a heading that is not listed, and for the end.
 _ITEMISED = 1 << Section.FINDINGS | 1 << Section.SYSTEMS | 1 << Section.RESULTS
-_SUMMARY = int(Section.SUMMARY)
+_SUMMARY, _PLAN = int(Section.SUMMARY), int(Section.PLAN)
 _PROBLEMS = 1 << Section.SUMMARY | 1 << Section.PLAN
 _SET_ASIDE = m.FAMILY | m.HYPOTHETICAL | m.NEGATED | m.UNCERTAIN
 
@@ -30,6 +32,18 @@ def _longest_listed(words: Rows, first: int, limit: int, headings: Table) -> tup
             break
         value = joined(value, words[token].hash)
     return found, end
+
+
+@helper
+def _is_letter_heading(words: Rows, letter: int, entry: int) -> bool:
+    """The "P:" of a plan is one. That of a pulse is not, nor is the "A:" after a question."""
+    opening, following = words[letter].flags, words[letter + 1].flags
+    if not (opening & f.CAPITALISED and opening & f.STATEMENT and following & f.COLON):
+        return False
+    if opening & f.QUESTION:
+        return False
+    is_plan = entry >> m.SECTION_SHIFT & 0xFF == _PLAN
+    return not (is_plan and following & f.NUMBER and words[letter + 1].hash != _FIRST_ITEM)
 
 
 @helper
@@ -67,7 +81,9 @@ def _heading(words: Rows, end: int, headings: Table) -> tuple[int, int]:
         entry, stop = _longest_listed(words, token, end, headings)
         if stop - token <= size:
             continue
-        if token == first and stop == end and opening & _OPENS:
+        if entry & m.LETTER:
+            fits = token == first and stop == end and _is_letter_heading(words, token, entry)
+        elif token == first and stop == end and opening & _OPENS:
             fits = bool(labelled or not entry & m.SUBHEADING)
         elif not labelled:
             fits = capitals and stop == end and not seen & m.FINDING and not entry & m.SUBHEADING

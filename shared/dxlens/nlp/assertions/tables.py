@@ -49,9 +49,9 @@ def build_headings(own: OwnTables) -> NDArray[np.int64]:
     phrases = _Phrases(SECTIONS, own)
     for row in read_rows(SECTIONS, own):
         kind = _choose(SECTIONS, row, "section", _KINDS)
-        phrases.add(
-            row.get("heading", ""), kind | _choose(SECTIONS, row, "assertion", _IMPLIED), -1
-        )
+        heading = row.get("heading", "")
+        kind |= m.LETTER * (len(heading.strip()) == 1)
+        phrases.add(heading, kind | _choose(SECTIONS, row, "assertion", _IMPLIED), -1)
     return phrases.rows()
 
 

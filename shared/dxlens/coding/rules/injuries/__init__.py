@@ -32,5 +32,5 @@ RULES: list[Rule] = [
     adverse_effects.leave_hypoglycemia_to_diabetes,
     underdosing.code_underdosing,
     long_term_drugs.add_long_term_drugs,
-    long_term_drugs.withhold_implied_diabetes_drugs,
+    long_term_drugs.tie_drugs_to_diabetes,
 ]

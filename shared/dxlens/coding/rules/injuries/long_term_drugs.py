@@ -92,7 +92,6 @@ def add_long_term_drugs(encounter: Encounter) -> None:
         profile = encounter.profiles.find(code)
         if profile and mentions:
             why = f"The patient takes “{mentions[0].text}” for the long term."
-            # I.C.4.a.3 asks for these beside diabetes. Coders of office visits mostly omit them.
             required = encounter.inpatient and code in _DIABETES_DRUGS
             encounter.derive(profile, [], why, evidence=mentions, required=required)
         elif (stated := encounter.candidates.get(code)) and stated.suggested:
@@ -100,12 +99,19 @@ def add_long_term_drugs(encounter: Encounter) -> None:
 
 
 @rule("I.C.4.a.3")
-def withhold_implied_diabetes_drugs(encounter: Encounter) -> None:
-    """Type 1 diabetes implies its insulin, and a code for gestational diabetes names its drugs."""
+def tie_drugs_to_diabetes(encounter: Encounter) -> None:
+    """Type 1 diabetes implies its insulin, and a code for gestational diabetes names its drugs.
+    Every other kind asks for the code of insulin."""
     for drug in encounter.suggested(_DIABETES_DRUGS):
         implying = "E10 O24.0 O24.4" if drug.code == "Z79.4" else "O24.4"
         for diabetes in encounter.suggested(group(implying))[:1]:
             encounter.withhold(drug, "combined", f"{diabetes.code} implies it.", by=diabetes)
+    # Coders of office visits mostly omit the other drugs, so the decision weighs those.
+    for drug in encounter.suggested(group("Z79.4")):
+        for diabetes in encounter.suggested(group("E08 E09 E11 E13"))[:1]:
+            encounter.require(
+                drug, diabetes, f"The tabular list asks for it beside {diabetes.code}."
+            )
 
 
 def _use_of(match: Match[Drug], listed: Use) -> Use:

@@ -80,7 +80,7 @@ def code_underdosing(encounter: Encounter) -> None:
     named = medicines_in(encounter) if lapses else []
     by_sentence: dict[Sentence, list[Match[Drug]]] = {}
     for match in named:
-        if match.value.is_medicine:
+        if match.value.is_medicine and "vaccine" not in match.value.kind:
             by_sentence.setdefault(match.sentence, []).append(match)
     for lapse in lapses:
         drugs = _drugs_of(lapse, by_sentence.get(lapse.sentence, []))

@@ -50,7 +50,8 @@ def _by_head() -> dict[str, list[tuple[Site, Words]]]:
     vague = known.words(_NO_SITES) | known.adjectives
     for site in sites():
         head = known.words(" ".join(site.head)) - known.empty
-        if head - vague:
+        # A row for "specified sites" is for those that the table lacks, and any site would fit it.
+        if head - vague and "sites" not in site.words:
             needed = head | known.words(" ".join(site.words)) - known.empty
             rows[min(head - vague)].append((site, needed))
     return dict(rows)

@@ -20,6 +20,7 @@ _ENDINGS = (
         "Z87.891",
     ),
     (group("B18.2 B19.20"), regex(r"\b(?:cured|svr(?:12)?)\b"), "Z86.19"),
+    (group("J45"), regex(r"\b(?:outgr[eo]wn?|gr[eo]wn? out of)\b"), "Z87.09"),
 )
 _NOT_FOR_GOOD = regex(
     r"\b(?:but|not|never|tried|relaps\w+|restart\w*|resum\w+|again|reinfect\w+)\b"
