@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.decision.ties import is_tied, parts_of
-from dxlens.coding.decision.titles import is_in_title
+from dxlens.coding.decision.titles import is_in_advice, is_in_title
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.gravity import GRAVE, gravity
 from dxlens.coding.notes import Mention
@@ -92,6 +92,7 @@ class Attributes(NamedTuple):
     observed: str | None
     rank: str
     planned: str | None
+    advice: str | None
     complaint: str | None
     care: str
     times_named: str
@@ -143,6 +144,7 @@ class Describer:
                 "only a finding of an examination or test" if sections <= _OBSERVED else None,
                 self._rank(title),
                 None if sections.isdisjoint(_PLANNING) else "discussed or planned for",
+                "only in advice or a warning" if all(map(is_in_advice, mentions)) else None,
                 "the reason for the visit" if Section.COMPLAINT in sections else None,
                 "treated or tested"
                 if _is_cared_for(mentions)
