@@ -134,6 +134,7 @@ CASES = [
     ("withhold_integral_symptoms", "Cough due to pneumonia.", "J18.9", "R05.9"),
     ("presume_no_serology", "Rheumatoid arthritis of the left wrist.", "M06.9", "M06.9"),
     ("set_aside_warning_signs", "Cystitis. Signs of sepsis reviewed.", "N30.90", None),
+    ("set_aside_ordered_tests", "Fatigue. CBC, TSH, HIV and hepatitis C.", "R53.83", "B20"),
     ("add_chronic_pain", "Chronic left knee pain.", "M25.562 G89.29", "G89.29"),
 ]
 

@@ -4,9 +4,10 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from dxlens.coding.asides import is_in_advice, is_of_another_time
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.decision.ties import is_tied, parts_of
-from dxlens.coding.decision.titles import is_in_advice, is_in_title
+from dxlens.coding.decision.titles import is_in_title
 from dxlens.coding.encounter import Encounter
 from dxlens.coding.gravity import GRAVE, gravity
 from dxlens.coding.notes import Mention
@@ -92,7 +93,7 @@ class Attributes(NamedTuple):
     observed: str | None
     rank: str
     planned: str | None
-    advice: str | None
+    aside: str | None
     complaint: str | None
     care: str
     times_named: str
@@ -144,7 +145,7 @@ class Describer:
                 "only a finding of an examination or test" if sections <= _OBSERVED else None,
                 self._rank(title),
                 None if sections.isdisjoint(_PLANNING) else "discussed or planned for",
-                "only in advice or a warning" if all(map(is_in_advice, mentions)) else None,
+                _aside(mentions),
                 "the reason for the visit" if Section.COMPLAINT in sections else None,
                 "treated or tested"
                 if _is_cared_for(mentions)
@@ -165,7 +166,7 @@ class Describer:
 
     def _first_title(self, candidate: Candidate) -> tuple[int, int] | None:
         for mention in self._mentions(candidate):
-            if mention.section in _ASSESSING and is_in_title(mention):
+            if mention.section in _ASSESSING and is_in_title(mention) and not is_in_advice(mention):
                 return _position(mention)
         return None
 
@@ -248,7 +249,8 @@ def _is_statement(encounter: Encounter, assesses: bool) -> bool:
     unstructured = all(mention.section in _UNSTRUCTURED for mention in mentions)
     if sum(len(note.text) for note in encounter.notes) < _A_SENTENCE_OR_TWO:
         return unstructured or not assesses
-    return unstructured and sum(map(is_in_title, mentions)) >= _LISTED_SHARE * len(mentions)
+    listed = (each.assertion <= Assertion.HISTORICAL and is_in_title(each) for each in mentions)
+    return unstructured and sum(listed) >= _LISTED_SHARE * len(mentions)
 
 
 def _position(mention: Mention) -> tuple[int, int]:
@@ -299,6 +301,12 @@ def _place(sections: set[Section]) -> str:
         if section in sections:
             return place
     return "elsewhere"
+
+
+def _aside(mentions: Sequence[Mention]) -> str | None:
+    if all(map(is_in_advice, mentions)):
+        return "only in advice or a warning"
+    return "only with a past date or an end" if all(map(is_of_another_time, mentions)) else None
 
 
 def _is_cared_for(mentions: Sequence[Mention]) -> bool:

@@ -1,4 +1,4 @@
-"""Whether a mention is in the title of a problem, in prose about it, or in advice."""
+"""Whether a mention is in the title of a problem, or in prose about it."""
 
 import re
 
@@ -16,20 +16,6 @@ _PROSE = re.compile(
     r"|counsell?ed|cautioned|warned|educated|advised|explained|knows|understands)\b",
     re.IGNORECASE,
 )
-_ADVICE = re.compile(
-    r"\b(?:discuss|review|explain|mention|remind|counsel|caution|warn|educat|advis|instruct|consent"
-    r"|went over|talked|told|knows|understands|aware|expect|avoid|risk|watch|side.effect)",
-    re.IGNORECASE,
-)
-_SENTENCE = re.compile(r".*(?:\n|\.[\s,])", re.DOTALL)
-_LONGEST_ADVICE = 200
-
-
-def is_in_advice(mention: Mention) -> bool:
-    """Whether it follows words such as "we discussed" in its sentence."""
-    before = mention.note.text[max(0, mention.start - _LONGEST_ADVICE) : mention.start]
-    boundary = _SENTENCE.match(before)
-    return _ADVICE.search(before, boundary.end() if boundary else 0) is not None
 
 
 def is_in_title(mention: Mention) -> bool:

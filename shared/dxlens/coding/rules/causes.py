@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from dxlens.coding.asides import is_in_advice
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CATEGORY_LENGTH, CodeGroup, group
 from dxlens.coding.details.scope import Scope
@@ -68,6 +69,6 @@ def _any_among(findings: Iterable[Finding], codes: CodeGroup) -> bool:
 
 
 def is_diagnosed(candidate: Candidate) -> bool:
-    """Whether a provider states it, and not only a test, the examination or the patient's story."""
+    """Whether a provider states it, and not only a test, the examination, a story or advice."""
     passing = _OBSERVED if candidate.profile.chronic else _OBSERVED | _TOLD
-    return any(mention.section not in passing for mention in candidate.evidence)
+    return any(m.section not in passing and not is_in_advice(m) for m in candidate.evidence)

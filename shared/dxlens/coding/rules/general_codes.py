@@ -43,6 +43,8 @@ def _admitting(encounter: Encounter, specific: Candidate, general: Candidate) ->
     stated = general.findings[0].stems
     if general.profile.category == specific.profile.category or stated <= own.words:
         return specific
+    if any(each.scope and stated <= each.scope.denied.keys() for each in specific.findings):
+        return specific
     statement = Statement(said=own.claims.words, accompanying=stated)
     sibling = picker.pick(specific.profile, statement)[0].profile
     if not stated <= describe_title(sibling.title).words:

@@ -41,6 +41,11 @@ _ALL_NEGATIVE = regex(
     r"(?: were| are| all| both)* (?:neg|non-?reactive)",
     re.IGNORECASE,
 )
+_LABORATORY_TEST = r"(?:CBC|CMP|BMP|TSH|ESR|CRP|ANA|RPR|A1c|LFTs|lipids|urinalysis|UA)"
+_OTHER_ITEMS = r"(?: [\w-]+(?: [\w-]+)?,)*"
+_AFTER_TESTS = regex(rf"(?:\b{_LABORATORY_TEST},{_OTHER_ITEMS} ){{2}}(?:(?:[\w-]+ ){{0,2}}and )?$")
+_NEXT_ITEM = regex(r"[,.;\n]| and |$")
+_LONGEST_ORDER = 80  # In characters.
 _UROSEPSIS = Phrases({"urosepsis; uroseptic; uro sepsis": True})
 _HIV_ILLNESS = Phrases({"aids; hiv disease; acquired immunodeficiency syndrome": True})
 
@@ -69,6 +74,19 @@ def deny_infections_that_test_negative(encounter: Encounter) -> None:
             if _ALL_NEGATIVE.match(mention.note.text, mention.end):
                 mention.assertion = Assertion.NEGATED
                 encounter.explain(candidate, "It is in a list of tests that were negative.")
+
+
+@rule("I.A.19")
+def set_aside_ordered_tests(encounter: Encounter) -> None:
+    """In "CBC, TSH, HIV and hepatitis C", the infections are the names of tests."""
+    for candidate in encounter.suggested(_SCREENED_FOR):
+        for mention in candidate.mentions:
+            text, start = mention.note.text, max(mention.start - _LONGEST_ORDER, 0)
+            is_listed = _AFTER_TESTS.search(text[start : mention.start])
+            is_present = mention.assertion is Assertion.PRESENT
+            if is_present and is_listed and _NEXT_ITEM.match(text, mention.end):
+                mention.assertion = Assertion.HYPOTHETICAL
+                encounter.explain(candidate, "It is in a list of tests.")
 
 
 @rule("II.H")

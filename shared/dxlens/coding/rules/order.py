@@ -29,6 +29,7 @@ RULES = [
     # What the record asserts.
     assertions.withhold_catch_alls,
     infections.deny_infections_that_test_negative,
+    infections.set_aside_ordered_tests,
     assertions.set_aside_warning_signs,
     assertions.count_what_resolved_in_the_stay,
     care.count_the_history_of_a_current_cancer,

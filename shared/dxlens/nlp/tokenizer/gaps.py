@@ -20,7 +20,9 @@ def _packed(words: str) -> Longs:
 # A full stop after one of these ends no sentence.
 _TITLES = _packed("dr mr mrs vs dra sr sra")
 # Nor does one after these, or after a single letter, unless a capital follows.
-_SHORTENED = _packed("prn po bid tid qid approx etc hx pt st neg poss prob susp mg sp spp staph")
+_SHORTENED = _packed(
+    "prn po bid tid qid approx incl etc hx pt st neg poss prob susp mg sp spp staph"
+)
 # No statement ends with one of these, so the next line carries it on.
 _CONNECTIVES = _packed(
     "of or and nor with without for to in on the an any not denies denied has had have is was were "

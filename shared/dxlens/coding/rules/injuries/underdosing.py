@@ -56,7 +56,8 @@ _LINKING = pattern(
     |refill|last)\b ?)*"""
 )
 _WARNED = pattern(
-    r"(?:no|not|never|without|denies|n't|if|avoid|risks? of|importance)\b(?: \w+){0,3}$"
+    r"""(?:no|not|never|rarely|seldom|without|denies|n't|if|avoid|risks? of
+    |importance)\b(?: \w+){0,3}$"""
 )
 _REASONS = {
     "Z91.120": pattern(r"afford|costs?\b|expens|financ|money|insurance|co.?pay|price"),

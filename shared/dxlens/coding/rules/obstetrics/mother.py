@@ -193,7 +193,9 @@ def _add_routine_care(encounter: Encounter, gestation: Gestation) -> None:
     if complications or gestation.postpartum or not (routine or PRENATAL_VISIT in gestation.cues):
         return
     told = " ".join(note.text[:500] for note in encounter.notes).lower()
-    first = gestation.gravida == 1 or re.search(r"first (?:pregnancy|baby)|primigravid", told)
+    # A stated count of pregnancies stands, as "her first pregnancy" may be an earlier one.
+    said_first = re.search(r"first (?:pregnancy|baby)|primigravid", told)
+    first = gestation.gravida == 1 if gestation.gravida else said_first
     later = gestation.gravida or re.search(
         r"(?:second|third|fourth) (?:pregnancy|baby)|multigravid", told
     )
