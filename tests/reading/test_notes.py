@@ -80,6 +80,7 @@ def test_a_problems_title_is_in_the_summary_and_its_bullets_are_not(read, headin
         ("Exam: edema.\n\n1. Heart failure. Watch the cough.\n2. Gout.", ["Heart failure", "Gout"]),
         ("Exam: edema.\nShingles, uncomplicated.\nTreat the pain.", ["Shingles"]),
         ("HPI: Headache.\nNausea.\n\nMy impression is migraine.", ["migraine"]),
+        ("Exam: edema.\n1. Cirrhosis with gout. Has pain.", ["Cirrhosis", "gout"]),
         ("HPI: This is a man with asthma. He has a cough.", []),
         ("Findings:\n1. Cardiomegaly.\nImpression: Pneumonia.", ["Pneumonia"]),
     ],

@@ -4,7 +4,7 @@ import re
 
 from dxlens.coding.notes import Mention
 
-_REACH = 90
+_REACH = 160
 # What comes before the title: a line break, an item's number, a label or the last sentence.
 _BOUNDARY = re.compile(r".*(?:[\n:;#]|\.[\s,])", re.DOTALL)
 # A title is a noun phrase. These words make a clause of it, or an order.

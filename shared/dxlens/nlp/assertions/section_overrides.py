@@ -172,9 +172,20 @@ def _stands_for_summary(words: Rows, first: int, end: int, section: int) -> bool
     return is_titled or _is_numbered(words, start)
 
 
+@helper
+def _goes_on_from(words: Rows, earlier: int, first: int) -> bool:
+    """Whether it is listed with the finding that ends at `earlier`: "cirrhosis with ascites"."""
+    if not 0 < earlier <= first <= earlier + _BESIDE:
+        return False
+    for token in range(earlier, first + 1):
+        if words[token].flags & f.STATEMENT or words[token].role & (m.SUBJECT | m.VERB):
+            return False
+    return True
+
+
 @kernel
 def override_sections(words: Rows, phrases: Rows) -> None:
-    has_summary = _has_summary(words, phrases)
+    has_summary, summed_up_to = _has_summary(words, phrases), 0
     for row in range(len(phrases)):
         first, end = as_int(phrases[row].first), as_int(phrases[row].after)
         section, marks = as_int(words[first].section), words[first].marks
@@ -189,8 +200,11 @@ def override_sections(words: Rows, phrases: Rows) -> None:
                 section = _in_summary(words, first)
         elif section == _PLAN and marks & m.UNCERTAIN:
             section = _COMPLAINT if _in_summary(words, first) == _COMPLAINT else _PLAN
-        elif not has_summary and _stands_for_summary(words, first, end, section):
-            section = _SUMMARY
+        elif not has_summary and (
+            _goes_on_from(words, summed_up_to, first)
+            or _stands_for_summary(words, first, end, section)
+        ):
+            section, summed_up_to = _SUMMARY, end
         elif section == _NARRATIVE:
             section = _in_narrative(words, first, end, marks)
         elif _BY_PROBLEM >> section & 1:

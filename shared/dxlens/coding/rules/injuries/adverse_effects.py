@@ -64,7 +64,7 @@ _NOT_ITS_EFFECT = pattern(
 _NO_LINK = pattern(
     r"""relie[fv]|benefit|improve|better|switch|chang|transition|wean|refrain|abstain|apart|aside
     |help|not\b|n't|unlikely|risk|doubt|rather than|monitor|watch|counsel|discuss|warn|avoid
-    |stop|miss|skip|step|taper"""
+    |stop|miss|skip|step|taper|\bno (?:\w+ ){1,2}since"""
 )
 _GETS_BETTER = pattern(r"respon[sd]|improve|relief|less |fewer |resol")
 _DENIED = pattern(

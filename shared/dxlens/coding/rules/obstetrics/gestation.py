@@ -45,7 +45,7 @@ _CUES = Phrases(
         "repeat} {cesarean|c section}": None,
         "{prior|previous|past|last} {svd|nsvd|vaginal delivery|cesarean section|pregnancy}": None,
         "weeks along with; routine {prenatal|antenatal} {vitamin|multivitamin}": None,
-        "{become|becomes|becoming|get|getting|be|was|were|when|while} pregnant": None,
+        "{become|becomes|becoming|get|getting|be|was|were|when|while|if|if not} pregnant": None,
         "{first|1st} trimester {us|ultrasound|sono|dating}; "
         "{manual|heavy|hard|physical} labor": None,
         "{date|day|mode|route|time} of delivery; "

@@ -57,6 +57,8 @@ class Circumstance(NamedTuple):
 @rule("I.C.21.c")
 def add_circumstances(encounter: Encounter) -> None:
     for match in encounter.find(_phrases()):
+        if _is_parted(match):
+            continue
         if _holds(match, encounter) and (profile := _code_for(encounter, match)):
             is_reason = match.value.when == "reason"
             stated = encounter.candidates.get(profile.code)
@@ -88,6 +90,11 @@ def withhold_devices_placed_in_the_stay(encounter: Encounter) -> None:
 def prefer_the_fuller_reading(encounter: Encounter) -> None:
     """The lexicon and a rule may each have found the same thing, one with its side."""
     prefer_specific(encounter, encounter.suggested(group("S Z")))
+
+
+def _is_parted(match: Match[Circumstance]) -> bool:
+    """Two words with a comma between them are no phrase: "feeling well, baby is active"."""
+    return match.after - match.first == 2 and "," in match.mention.text
 
 
 def _holds(match: Match[Circumstance], encounter: Encounter) -> bool:
