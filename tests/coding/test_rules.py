@@ -7,7 +7,7 @@ from dxlens.coding.rules.order import RULES
 
 # A rule, a note, all that it earns, and the code (suggested or withheld) that bears the step.
 CASES = [
-    ("pick_codes", "Cellulitis, L lower leg.", "L03.116", "L03.116"),
+    ("pick_codes", "Cellulitis that is on the L lower leg.", "L03.116", "L03.116"),
     ("pick_codes", "Bilateral lateral epicondylitis.", "M77.11 M77.12", "M77.12"),
     ("pick_codes", "Gastric ulcer. Actively bleeding.", "K25.4", "K25.4"),
     ("pick_codes", "72-year-old man with cancer of the right breast.", "C50.921", "C50.921"),
@@ -15,9 +15,10 @@ CASES = [
     ("pick_codes", "Kidney disease is chronic, now stage 5.", "N18.5", "N18.5"),
     ("pick_codes", "Sepsis due to group A strep.", "A40.0", "A40.0"),
     ("tell_pneumonia_from_its_organism", "Klebsiella pneumonia.", "J15.0", "J15.0"),
+    ("join_the_two_sides", "Nuclear cataract OD. Nuclear cataract OS.", "H25.13", "H25.13"),
     ("add_associated_symptoms", "BPH with urinary retention.", "N40.1 R33.8", "R33.8"),
     ("add_blood_alcohol_level", "Alcohol abuse. BAC 0.21.", "F10.10 Y90.7", "Y90.7"),
-    ("look_up_tumours_by_site", "SCC of the right hand.", "C44.622", "C44.622"),
+    ("look_up_tumours_by_site", "SCC of the forehead.", "C44.329", "C44.329"),
     ("look_up_tumours_by_site", "Biopsy of the cecum shows adenocarcinoma.", "C18.0", "C18.0"),
     ("gather_chosen_codes", "She has a headache.", "R51.9", "R51"),
     (

@@ -168,7 +168,8 @@ def test_prominence_weighs_counts_and_the_opening(coding):
 def test_a_reading_holds_each_token_and_the_tokens_of_each_wording(featurizer):
     text = "ASSESSMENT: No L heart failure. Gout."
     reading = featurizer.read([Note(text)])[0]
-    assert reading.tokens["hash"].tolist() == tokenize(text).hashes.tolist()
+    spelled_out = text.replace(" L ", " left ")
+    assert reading.tokens["hash"].tolist() == tokenize(spelled_out).hashes.tolist()
     side = reading.tokens[2]
     assert text[side["start"] : side["end"]] == "L"
     assert (side["assertion"], side["section"]) == (Assertion.NEGATED, Section.SUMMARY)

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from dxlens.coding.code_groups import group
 from dxlens.coding.details.thesaurus import AND, WITH, WITHOUT, Link, Term, thesaurus
 from dxlens.coding.notes import ASSERTIONS, NEGATED, PRESENT
+from dxlens.nlp.normalizing.word_sets import hashes_of
 from dxlens.nlp.reading import Assertion
 from dxlens.nlp.tokenizer import flags as f
 
@@ -20,7 +22,10 @@ if TYPE_CHECKING:
 _ENDS_CLAUSE = f.COMMA | f.COLON | f.DASH | f.OPEN | f.CLOSE
 # A word with such an ending is no noun, as in "abscess drained" and "bleeding briskly".
 _NO_NOUN = ("ed", "ing", "ly", "ED", "ING", "LY")
-_SIDE_LETTERS = {"L": Term(("left",)), "R": Term(("right",))}
+_SIDE_LETTERS = {"L": "left", "R": "right"}
+# Elsewhere these are Alzheimer's disease and aortic stenosis.
+_EARS = {"AD": Term(("right", "ear")), "AS": Term(("left", "ear"))}
+_OF_THE_EAR = group("H60-H95 T16")
 _DURATIONS = frozenset(["days", "weeks", "months", "years", "wks", "mos", "yrs"])
 _NOT = ("not",)
 
@@ -43,12 +48,13 @@ class Clause:
     """link: what joins it to the clause before. A list keeps the link that opened it.
 
     words: those that stand outside the phrases of its findings.
+    follows_and: the word "and" opens it, and not only a comma.
     """
 
-    __slots__ = ("findings", "link", "opens_link", "words")
+    __slots__ = ("findings", "follows_and", "link", "opens_link", "words")
 
     def __init__(self, link: Link, opens_link: bool = False) -> None:
-        self.link, self.opens_link = link, opens_link
+        self.link, self.opens_link, self.follows_and = link, opens_link, False
         self.words: list[Word] = []
         self.findings: list[Finding] = []
 
@@ -74,6 +80,7 @@ def parse(sentence: Sentence) -> list[Clause]:
             goes_on = inside is not None and inside.first < first
             if not goes_on:
                 clause = _next_clause(clause, None if inside else link)
+                clause.follows_and = link is AND and written[first - start].lower() == "and"
                 clauses.append(clause)
             # A phrase may hold its own denial, as "migraine without aura, intractable" does.
             still_listing = goes_on and adjectives.isdisjoint(stems)
@@ -93,11 +100,13 @@ def parse(sentence: Sentence) -> list[Clause]:
                 clause.findings.append(inside)
         else:
             owner, assertion = clause.words, NEGATED if without else ASSERTIONS[assertions[first]]
-        if waiting and stems[0] not in adjectives:
-            for word in waiting:
-                word.noun = stems[0]
-            waiting = []
+        # A term may hold adjectives and their noun, as "OD" and "ICA" do.
+        has_noun = False
         for stem in stems:
+            if not has_noun and stem not in adjectives:
+                for word in waiting:
+                    word.noun = stem
+                waiting, has_noun = [], True
             owner.append(word := Word(stem, first, after, assertion))
             waiting.append(word)
         for stem in term.implied:
@@ -127,8 +136,10 @@ def _terms(sentence: Sentence, written: list[str]) -> list[Term]:
         letters = written[first] if term.length == 1 else ""
         if stems[first] == "both" and not _means_both_sides(stems[after:], written[after:]):
             terms[at] = Term(length=term.length)
-        elif letters in _SIDE_LETTERS and _stands_for_side(sentence, sentence.first + first):
-            terms[at] = _SIDE_LETTERS[letters]
+        elif letters in _SIDE_LETTERS and _is_read_as_side(sentence, first, letters):
+            terms[at] = Term((_SIDE_LETTERS[letters],))
+        elif letters in _EARS and _is_about_ears(sentence):
+            terms[at] = _EARS[letters]
         elif letters in known.in_capitals:
             terms[at] = known.in_capitals[letters]
     return terms
@@ -136,7 +147,7 @@ def _terms(sentence: Sentence, written: list[str]) -> list[Term]:
 
 @cache
 def _by_capitals() -> frozenset[str]:
-    return frozenset(_SIDE_LETTERS).union(thesaurus().in_capitals)
+    return frozenset(_SIDE_LETTERS).union(_EARS, thesaurus().in_capitals)
 
 
 def _may_be_noun(written: list[str], first: int, term: Term) -> bool:
@@ -155,12 +166,15 @@ def _means_both_sides(stems: list[str], written: list[str]) -> bool:
     return thesaurus().names_a_site(written[:3]) and not pairs_up
 
 
-def _stands_for_side(sentence: Sentence, token: int) -> bool:
-    """The L of "L knee" does. That of "2 L", "L-4" and "L&D" does not."""
-    flags = sentence.note_text.flags
-    counted = token > sentence.first and flags[token - 1] & f.NUMBER and not flags[token] & f.BREAK
-    joined = token + 1 < sentence.after and flags[token + 1] & (f.NUMBER | f.SLASH | f.AMPERSAND)
-    return not counted and not joined
+def _is_read_as_side(sentence: Sentence, at: int, letter: str) -> bool:
+    hashes = sentence.note_text.note.reading.tokens["hash"]
+    return hashes.item(sentence.first + at) in hashes_of(_SIDE_LETTERS[letter])
+
+
+def _is_about_ears(sentence: Sentence) -> bool:
+    """In a sentence of capitals, "AS" is only a word."""
+    named = any(finding.named.code in _OF_THE_EAR for finding in sentence.findings)
+    return named and not sentence.text.isupper()
 
 
 def _next_clause(previous: Clause, link: Link | None) -> Clause:

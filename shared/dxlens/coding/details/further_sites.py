@@ -1,4 +1,4 @@
-"""A second site with a grade of its own: "stage 2 ulcer of the heel and stage 4 of the sacrum"."""
+"""A second site of one condition: "gout, right knee and left ankle"."""
 
 from collections.abc import Set
 
@@ -8,19 +8,28 @@ from dxlens.coding.notes import PRESENT
 
 
 def further_site_in(clause: Clause, said: Set[str]) -> Words:
-    """The clause's words, if it gives another grade and another place than `said` does."""
+    """The clause's words, if it gives another place than `said` does.
+
+    After a mere comma, as in "ulcer of the foot, heel", a new site only narrows the first.
+    """
     known = thesaurus()
-    if clause.findings or clause.link is not AND or known.on_an_axis.isdisjoint(said):
+    if clause.findings or clause.link is not AND or known.places.isdisjoint(said):
         return NO_WORDS
     stems = frozenset([word.stem for word in clause.words if word.assertion is PRESENT])
     new = stems.difference(said)
+    new_side, new_site = (bool(new & each and each & said) for each in (known.sides, known.sites))
     is_regraded = not known.with_rivals(new - known.sides).difference(new).isdisjoint(said)
-    is_elsewhere = any(new & each and each & said for each in (known.sides, known.sites))
-    return stems if is_regraded and is_elsewhere else NO_WORDS
+    if is_regraded and (new_side or new_site):
+        return stems
+    is_another = new_site and (new_side or clause.follows_and)
+    only_places = stems - known.no_nouns <= known.sites
+    return stems if is_another and only_places else NO_WORDS
 
 
 def replaced_by(site: Words, said: Words) -> Words:
-    """What no longer holds there. A new part of the body does not take over the side."""
+    """What no longer holds there. A new site with a grade of its own does not share the side."""
     known = thesaurus()
-    has_moved = site & known.sites - said
-    return known.with_rivals(site) | (known.sites | known.sides if has_moved else NO_WORDS)
+    if not site & known.sites - said:
+        return known.with_rivals(site)
+    is_graded = site & known.on_an_axis - known.sides
+    return known.with_rivals(site) | (known.places if is_graded else known.sites)

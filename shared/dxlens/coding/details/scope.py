@@ -66,7 +66,7 @@ class Scope:
     cause_words: the words after its "due to".
     causes: the findings that it is due to. not_causes: those that it is said not to be due to.
     others: the findings that accompany it. is_a_cause: one of those is said to be due to it.
-    further_sites: the words for each other place where it is, with another grade.
+    further_sites: the words for each other place where it is.
     """
 
     def __init__(self, finding: Finding, inpatient: bool) -> None:

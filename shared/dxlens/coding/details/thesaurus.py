@@ -84,7 +84,7 @@ class Thesaurus:
 
     adjectives: everyday words, which describe a condition only where they describe nothing else.
     course: the words for a type, a stage or a turn for the worse, which hold across sentences.
-    no_nouns: the adjectives and the empty words.
+    no_nouns: the adjectives and the empty words. places: the sites and the sides.
     rivals: for a word such as "left", the words that rule it out. on_an_axis: all such words.
     """
 
@@ -114,6 +114,7 @@ class Thesaurus:
         self.course = self._words_in(by_role["course"])
         self.normal = self._words_in(by_role["normal"])
         self.sides = frozenset().union(*map(self.words, ("left", "right", "bilateral")))
+        self.places = self.sites | self.sides
         self.rivals: dict[str, Words] = defaultdict(frozenset)
         for axis in (self._words_in([row]) for row in by_role["axis"]):
             for word in axis:

@@ -12,6 +12,7 @@ from dxlens.coding.memo import Memo
 from dxlens.terminology.words import words_of
 
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+_INCLUDED = re.compile(r", including ([^,]*)")
 _SILENT = re.compile(
     r"unspecified (?:whether|as)\b[^,]*|not (?:elsewhere classified|otherwise specified|applicable)"
     r"|\b(?:other|specified) (?:and|or) unspecified"
@@ -106,11 +107,12 @@ def describe(
 def read_title(title: str) -> Description:
     known, title = thesaurus(), title.lower().replace("mild to moderate", "mild or moderate")
     title, optional = _take_out(_BRACKETS, title, "(", "[")
+    title, included = _take_out(_INCLUDED, title, ", including")
     title, _ = _take_out(_SILENT, title, "unspecified", "not ", "elsewhere", "unknown")
     title, either_way = _take_out(_EITHER_WAY, title, "or unspecified", "unspecified or")
     title, lacking = _take_out(_ABSENT, title, "without", "not ", "exc", "other than")
     absent = [known.words(part) - known.empty for each in lacking for part in _LISTED.split(each)]
-    optional += either_way
+    optional += either_way + included
     needs, accompanied_by, cause = map(_claims, _parts(title))
     may_be_said = known.words(" ".join(optional)) if optional else NO_WORDS
     return describe(needs, accompanied_by, cause, absent, may_be_said)

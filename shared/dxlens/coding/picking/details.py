@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cache
+from itertools import pairwise
 from operator import attrgetter
 
 from dxlens.api.predictions import Step
@@ -47,7 +48,7 @@ def pick_codes(encounter: Encounter) -> None:
                 scope.said[side.stem] = Word(side.stem, side.first, side.after, side.assertion)
                 picked = pick_for(encounter, finding, scope)
         for site in scope.further_sites:
-            picked += _pick_at(site, encounter.picker, finding)
+            picked += _pick_at(site, encounter.picker, finding, picked[0].profile.episode)
         # Mostly the details change nothing, and the finding has its code already.
         if len(picked) > 1 or picked[0].profile is not finding.code or _implies(finding, picked):
             _record(finding, scope, picked + _implied(encounter.picker, finding, picked))
@@ -69,13 +70,16 @@ def pick_for(encounter: Encounter, finding: Finding, scope: Scope) -> list[Picke
     return picked
 
 
-def _pick_at(site: Words, picker: Picker, finding: Finding) -> list[Picked]:
-    """Nothing if its words are not all the category's, as they then have a subject of their own."""
-    first, category = finding.statement, picker.category(finding.code.code)
-    if first is None or not site - thesaurus().no_nouns <= thesaurus().with_implied(category.words):
+def _pick_at(site: Words, picker: Picker, finding: Finding, episode: str) -> list[Picked]:
+    """Nothing if its words have a subject of their own, or if no code tells the place."""
+    known, first = thesaurus(), finding.statement
+    listed = known.with_implied(picker.category(finding.code.code).words) | known.sites
+    if first is None or not site - known.no_nouns <= listed:
         return []
     gone = replaced_by(site, first.said)
-    return picker.pick(finding.named, Statement(first.phrase - gone, first.said - gone | site))
+    statement = Statement(first.phrase - gone, first.said - gone | site)
+    picked = picker.pick(finding.named, statement, statement, episode)
+    return [each for each in picked if each.covers & site & known.places]
 
 
 def _also_using(picked: list[Picked], used: Words) -> list[Picked]:
@@ -127,7 +131,10 @@ def _sites_without_a_side(picker: Picker, picked: Picked, scope: Scope) -> Words
     if not (node and node.vague and node.category.has_sides and known.sides.isdisjoint(scope.said)):
         return NO_WORDS
     literal = {stem for stem, word in scope.said.items() if not word.implied}
-    return known.sites & (node.firm | literal)
+    # A malleolus is no site of its own, but is on the side of its ankle.
+    return known.sites & node.firm.union(
+        literal, known.implied_by(frozenset(literal - known.sites))
+    )
 
 
 def _side_beside(scope: Scope, sites: Words) -> Word | None:
@@ -138,6 +145,8 @@ def _side_beside(scope: Scope, sites: Words) -> Word | None:
     if len(sides) != 1:
         return None
     [side] = sides.values()
+    if _shares_a_noun_with(side, scope):
+        return side
     near = side.noun in known.sites and not known.with_implied([side.noun]).isdisjoint(
         known.with_implied(sites)
     )
@@ -146,6 +155,15 @@ def _side_beside(scope: Scope, sites: Words) -> Word | None:
         for other in scope.others
     )
     return side if near and (shared or side.noun in sites) else None
+
+
+def _shares_a_noun_with(side: Word, scope: Scope) -> bool:
+    """Whether it follows the side in one list of sites, as in "right knee and ankle pain"."""
+    own, known = scope.finding, thesaurus()
+    listed = [f for f in scope.sentence.findings if side.first <= f.after and f.first <= own.first]
+    bare = [f for f in listed if f.stems - known.no_nouns <= known.sites]
+    in_a_row = all(after.first - before.after <= 1 for before, after in pairwise(listed))
+    return 0 < len(listed) - 1 <= len(bare) and in_a_row
 
 
 def _record(finding: Finding, scope: Scope, picked: list[Picked]) -> None:

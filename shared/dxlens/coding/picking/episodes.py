@@ -14,7 +14,7 @@ _FRACTURES = {
     "nonunion": "KMN",
     "malunion": "PQR",
     "delayedhealing": "GHJ",
-    "subsequent": "DEF",
+    "latervisit": "DEF",
 }
 _INITIAL_FRACTURE = "ABC"
 

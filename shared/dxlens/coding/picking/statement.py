@@ -78,8 +78,10 @@ class Statement:
         if cause is NO_CLAIMS:
             return True
         # A body part that is only named is no cause: the eye, for "cataract due to eye disorders".
-        only_named = cause.words <= thesaurus().sites
-        return cause.are_met((self.phrase if only_named else given) | self.causes, either)
+        known = thesaurus()
+        if cause.words <= known.places:
+            given = self.phrase | given & known.sides
+        return cause.are_met(given | self.causes, either)
 
     def contradicts(self, description: Description) -> bool:
         if (ruled_out := self.ruled_out) and description.claims.any_within(ruled_out):

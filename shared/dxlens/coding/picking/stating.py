@@ -12,6 +12,7 @@ from dxlens.coding.encounter import Encounter
 from dxlens.coding.findings import Finding
 from dxlens.coding.notes import FAMILY
 from dxlens.coding.picking.category import OTHER, Category
+from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.picker import Picker
 from dxlens.coding.picking.statement import Statement
 from dxlens.coding.profiles import Kind, Profile
@@ -64,6 +65,9 @@ def statements_of(
         if sites and sites.isdisjoint(category.title_words):
             said |= words("other site")
 
+    if len(said & known.sides) > 1 and _is_on_both_sides(named):
+        said = said - known.sides | words("bilateral")
+
     denied = frozenset(scope.denied).difference(said) if scope.denied else NO_WORDS
     also_said, also_denied = known.opposites(said, denied)
     denied |= also_denied
@@ -108,6 +112,11 @@ def _own_words(scope: Scope, titles: Words, leads: Words) -> tuple[set[str], set
     return said, close
 
 
+def _is_on_both_sides(named: Profile) -> bool:
+    """Two sides in a phrase say so, unless its code is about each: "blind right, low vision left"."""
+    return len(describe_title(named.title).words & thesaurus().sides) < 2
+
+
 def _details_in(other: Relation, finding: Finding, category: Category) -> Words:
     """ "Bipolar disorder, depressed" is one condition, though it has two phrases."""
     known, phrase = thesaurus(), other.finding
@@ -140,6 +149,8 @@ def _bears_on_it(other: Relation, scope: Scope, vocabulary: Words) -> bool:
 
     In a mere list, "subdural hemorrhage" is no hemorrhage of the ulcer before it.
     """
+    if other.finding.named is scope.finding.named:
+        return False  # "Mild NPDR OD and moderate NPDR OS": each has its own details.
     if other.stated:
         return True
     if other.finding.first < scope.finding.first:

@@ -83,7 +83,7 @@ def _entries(numbers: _Numbering[str]) -> Arrays:
         for part in (w.head, w.words, w.accompanied_by, w.cause, w.optional, w.absent)
     ]
     parts = np.array(listed, np.int32).reshape(len(wordings), -1)
-    said = [known.words_in(part) - known.empty for part in written]
+    said = list(map(_needed, written))
     arrays = _pack("said", said, numbers)
     arrays |= _pack("implied", list(map(known.with_implied, said)), numbers)
     lists = _lists(arrays, "said", parts, len(numbers))
@@ -96,6 +96,13 @@ def _entries(numbers: _Numbering[str]) -> Arrays:
         "manifestations": np.array([each.manifestation for each in wordings], np.bytes_),
         "residual": np.array([each.residual for each in wordings]),
     }
+
+
+def _needed(part: tuple[str, ...]) -> Words:
+    known = thesaurus()
+    needed = known.words_in(part) - known.empty
+    # In a note "after" is only a link, and without it "after-cataract" would be any cataract.
+    return needed | {"after"} if part[:1] == ("after",) else needed
 
 
 def _titles(numbers: _Numbering[str]) -> Arrays:

@@ -45,6 +45,7 @@ RULES = [
     general_codes.presume_no_serology,
     same_condition.withhold_included_conditions,
     same_condition.merge_details,
+    same_condition.join_the_two_sides,
     general_codes.prefer_specific_codes,
     # The chapters' own guidelines.
     infections.tell_hiv_status_from_disease,

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CATEGORY_LENGTH
-from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus
+from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus, words
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.episodes import episode_of
@@ -13,6 +13,7 @@ from dxlens.coding.picking.picker import asks_for
 from dxlens.coding.picking.statement import Statement
 from dxlens.coding.profiles import Profile
 from dxlens.coding.rules.general_codes import give_way
+from dxlens.nlp.reading import Section
 
 # More codes than this in one category are a list of different conditions.
 _MOST_MERGED = 6
@@ -63,7 +64,7 @@ def _are_distinct(one: Profile, other: Profile) -> bool:
         return False
     known, titles = thesaurus(), [describe_title(each.title) for each in (one, other)]
     return all(
-        mine.needs.outright - known.no_nouns - known.sites - theirs.words
+        mine.needs.outright - known.no_nouns - theirs.words
         for mine, theirs in (titles, reversed(titles))
     )
 
@@ -94,6 +95,41 @@ def _merge(encounter: Encounter, one: Candidate, other: Candidate, merged: Profi
     why = f"The record describes one condition as both {one.code} and {other.code}."
     encounter.recode(one, merged, why)
     encounter.recode(other, merged, why)
+
+
+@rule("I.B.13")
+def join_the_two_sides(encounter: Encounter) -> None:
+    """A condition that is assessed on the right and on the left has ICD's code for both sides."""
+    by_title: dict[tuple[str, Words], Candidate] = {}
+    for candidate in encounter.in_play():
+        if candidate.profile.specificity.side not in ("left", "right"):
+            continue
+        unsided = describe_title(candidate.profile.title).words - thesaurus().sides
+        other = by_title.setdefault((candidate.profile.category, unsided), candidate)
+        is_opposite = other.profile.specificity.is_opposite(candidate.profile.specificity)
+        if not is_opposite or not _are_stated_together(encounter, other, candidate):
+            continue
+        both = Statement(said=unsided | words("bilateral"))
+        picked = encounter.picker.pick(candidate.profile, both)
+        if len(picked) == 1 and words("bilateral") <= picked[0].covers:
+            why = f"The record gives it on both sides, as {other.code} and {candidate.code}."
+            encounter.recode(other, picked[0].profile, why)
+            encounter.recode(candidate, picked[0].profile, why)
+
+
+def _are_stated_together(encounter: Encounter, one: Candidate, other: Candidate) -> bool:
+    """In one sentence or one assessment. Further apart, one of the sides may be a slip."""
+
+    def places(candidate: Candidate) -> set[object]:
+        return {
+            finding.note_text
+            if encounter.brief or finding.mention.section is Section.SUMMARY
+            else finding.sentence
+            for finding in candidate.findings
+            if finding.mention in candidate.evidence
+        }
+
+    return not places(one).isdisjoint(places(other))
 
 
 @rule("I.B.9")

@@ -35,7 +35,7 @@ _NO_TOWNS = """january february march april may june july august september octob
 mother father sister brother"""
 _ANSWERS = {"n": "no", "y": "yes"}
 _SIDES = {"l": "left", "r": "right"}
-_BEFORE_A_SIDE = "of the in on to his her"
+_ORDINALS = "1st 2nd 3rd 4th 5th"
 _MASK = 0xFFFF
 
 
@@ -92,10 +92,16 @@ def _is_among(tokens: Tokens, at: int, words: str) -> bool:
 
 
 def _is_a_side(tokens: Tokens, at: int) -> bool:
-    """The R of "dislocation of the R shoulder" is. That of "to R/O" and "of L-4" is not."""
-    joined = f.SLASH | f.DASH | f.NUMBER | f.AMPERSAND | f.STOP
-    alone = _flags(tokens, at) & f.CAPITALS and not _flags(tokens, at + 1) & joined
-    return bool(alone) and _is_among(tokens, at - 1, _BEFORE_A_SIDE)
+    """The L of "L knee" and "L 2nd toe" is. That of "2 L", "U/L", "L-4" and "L&D" is not."""
+    own, following = _flags(tokens, at), _flags(tokens, at + 1)
+    is_unit = own & f.SLASH or (_flags(tokens, at - 1) & f.NUMBER and not own & f.BREAK)
+    if is_unit or not own & f.CAPITALS or _is_among(tokens, at + 1, "spine"):
+        return False
+    if following & f.STATEMENT or _is_among(tokens, at + 1, f"sided {_ORDINALS}"):
+        return True
+    is_hyphenated = following & (f.HYPHEN | f.SPACE) == f.HYPHEN
+    is_numbered = following & f.NUMBER and not following & f.BREAK
+    return not (is_hyphenated or is_numbered or following & (f.SLASH | f.AMPERSAND))
 
 
 def _is_symptom(tokens: Tokens, at: int, word: str) -> bool:

@@ -30,6 +30,7 @@ from dxlens.coding.rules.injuries.passages import (
     whole,
 )
 from dxlens.nlp.reading import Section
+from dxlens.nlp.tokenizer.flags import BREAK
 from dxlens.terminology.fixed_tables import read_fixed
 
 _KINDS = Phrases(
@@ -251,6 +252,9 @@ def _site_of(kind: Match[str], sites: list[Match[dict[str, str]]]) -> Match[dict
     follows = later and (not gap or _TO_ITS_SITE.fullmatch(gap))
     if follows and later and after(later).startswith("of ") and kind.value != "frostbite":
         return None
+    # In "abrasion of knee, contusion of elbow", the knee is the abrasion's.
+    if follows and kind.text.flags[kind.first] & BREAK:
+        return later
     return next(earlier, later if follows else None)
 
 

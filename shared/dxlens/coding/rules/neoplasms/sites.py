@@ -88,7 +88,9 @@ def _table_code(encounter: Encounter, finding: Finding) -> Profile | None:
     lost = (
         code and describe_title(finding.code.title).words & said - describe_title(code.title).words
     )
-    return code if code and code.code in kin and not lost else None
+    if not code or lost or code.specificity.vagueness > finding.code.specificity.vagueness:
+        return None
+    return code if code.code in kin else None
 
 
 def _carcinoma(encounter: Encounter, said: Words, behavior: Behavior) -> Profile | None:

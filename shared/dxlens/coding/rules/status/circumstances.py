@@ -39,6 +39,7 @@ _STILL_TO_COME = regex(
     r"\b(?:schedul\w*|plan\w*|candidate|consider\w*|for|needs?|will|await\w*|discuss\w*|recommend\w*"
     r"|evaluat\w*|prior to|procedure|operation|underwent)\W+(?:\w+\W+){0,4}$"
 )
+_COMPLICATIONS = group("J95.0 K94 N99.5 T82-T86")
 # In tokens: how far the side or the site of a status may stand from its phrase.
 _REACH = 5
 
@@ -57,7 +58,7 @@ class Circumstance(NamedTuple):
 @rule("I.C.21.c")
 def add_circumstances(encounter: Encounter) -> None:
     for match in encounter.find(_phrases()):
-        if _is_parted(match):
+        if _is_parted(match) or _is_in_a_complication(match):
             continue
         if _holds(match, encounter) and (profile := _code_for(encounter, match)):
             is_reason = match.value.when == "reason"
@@ -95,6 +96,14 @@ def prefer_the_fuller_reading(encounter: Encounter) -> None:
 def _is_parted(match: Match[Circumstance]) -> bool:
     """Two words with a comma between them are no phrase: "feeling well, baby is active"."""
     return match.after - match.first == 2 and "," in match.mention.text
+
+
+def _is_in_a_complication(match: Match[Circumstance]) -> bool:
+    """The code for a device's malfunction says that the device is there (I.C.21.c.3)."""
+    return match.value.when == "done" and any(
+        each.first < match.after and match.first < each.after and each.code.code in _COMPLICATIONS
+        for each in match.sentence.findings
+    )
 
 
 def _holds(match: Match[Circumstance], encounter: Encounter) -> bool:
