@@ -16,6 +16,7 @@ CASES = [
     ("pick_codes", "Sepsis due to group A strep.", "A40.0", "A40.0"),
     ("tell_pneumonia_from_its_organism", "Klebsiella pneumonia.", "J15.0", "J15.0"),
     ("join_the_two_sides", "Nuclear cataract OD. Nuclear cataract OS.", "H25.13", "H25.13"),
+    ("add_venous_ulcers", "Venous stasis ulcer, left ankle.", "I87.2 L97.329", "L97.329"),
     ("add_associated_symptoms", "BPH with urinary retention.", "N40.1 R33.8", "R33.8"),
     ("add_blood_alcohol_level", "Alcohol abuse. BAC 0.21.", "F10.10 Y90.7", "Y90.7"),
     ("look_up_tumours_by_site", "SCC of the forehead.", "C44.329", "C44.329"),

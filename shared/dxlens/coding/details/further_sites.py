@@ -21,7 +21,7 @@ def further_site_in(clause: Clause, said: Set[str]) -> Words:
     is_regraded = not known.with_rivals(new - known.sides).difference(new).isdisjoint(said)
     if is_regraded and (new_side or new_site):
         return stems
-    is_another = new_site and (new_side or clause.follows_and)
+    is_another = (new_side and stems & known.sites) or (new_site and clause.follows_and)
     only_places = stems - known.no_nouns <= known.sites
     return stems if is_another and only_places else NO_WORDS
 

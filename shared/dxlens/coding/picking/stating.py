@@ -113,7 +113,7 @@ def _own_words(scope: Scope, titles: Words, leads: Words) -> tuple[set[str], set
 
 
 def _is_on_both_sides(named: Profile) -> bool:
-    """Two sides in a phrase say so, unless its code is about each: "blind right, low vision left"."""
+    """Two sides in a phrase say so, unless its code tells of each, as those for blindness do."""
     return len(describe_title(named.title).words & thesaurus().sides) < 2
 
 

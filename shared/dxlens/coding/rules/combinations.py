@@ -44,7 +44,14 @@ def _linked_parts(
         if not found:
             return []
         used += found
+    if combination.profile.category == "I08" and any(map(_is_nonrheumatic, used)):
+        return []
     return sorted(set(used), key=lambda each: each.code)
+
+
+def _is_nonrheumatic(valve: Candidate) -> bool:
+    """ICD presumes that disease of two valves is rheumatic, unless the record says otherwise."""
+    return any(finding.says("nonrheumatic") for finding in valve.findings)
 
 
 def _combine(encounter: Encounter, combination: Combination, used: list[Candidate]) -> None:

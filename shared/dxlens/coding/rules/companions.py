@@ -4,10 +4,11 @@ from functools import cache
 
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import CATEGORY_LENGTH, group
-from dxlens.coding.details.thesaurus import words
+from dxlens.coding.details.thesaurus import thesaurus, words
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.picking.picker import asks_for
 from dxlens.coding.picking.statement import Statement
+from dxlens.coding.rules.causes import scopes_of
 from dxlens.coding.rules.general_codes import prefer_specific
 from dxlens.terminology.notes import notes_of
 
@@ -60,6 +61,21 @@ def add_manifestations(encounter: Encounter) -> None:
             if words(word) <= all_said(condition).said:
                 why = f"It names the manifestation of {condition.code}."
                 encounter.derive(encounter.profiles[code], [condition], why, required=True)
+
+
+@rule("I.A.13")
+def add_venous_ulcers(encounter: Encounter) -> None:
+    """I87.2 gives only the cause of a stasis ulcer, and L97 its site and depth."""
+    uncoded = not encounter.suggested(group("L97"))
+    for cause in encounter.suggested(group("I87.2")) if uncoded else ():
+        why = f"It gives the site of the ulcer that {cause.code} causes."
+        scopes = [each for each in scopes_of(cause) if each.says("ulcer")]
+        with_a_site = [each for each in scopes if not thesaurus().sites.isdisjoint(each.said)]
+        for scope in with_a_site or scopes[:1]:
+            said = Statement(said=frozenset(scope.said))
+            for ulcer in encounter.picker.pick(encounter.profiles["L97.9"], said):
+                encounter.derive(ulcer.profile, [cause], why, required=True)
+        prefer_specific(encounter, encounter.suggested(group("L97")))
 
 
 @rule("I.A.13")

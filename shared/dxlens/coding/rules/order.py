@@ -66,6 +66,7 @@ RULES = [
     combinations.offer_combination_codes,
     companions.code_dementia_as_a_manifestation,
     companions.add_manifestations,
+    companions.add_venous_ulcers,
     companions.add_associated_symptoms,
     companions.add_required_companions,
     infections.tie_organisms_to_infections,

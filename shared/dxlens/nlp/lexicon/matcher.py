@@ -56,13 +56,14 @@ def _choose_phrases(terms: Rows, entries: Table, sieve: Longs) -> None:
         opening.score = terms[first + 1].score
         if opening.role == Role.FILLER or opening.role == Role.LINK:
             continue
-        whole = without_details = bare = 0
+        whole = without_details = bare = sides = 0
         for last in range(first, first + MOST_TERMS):
             term = terms[last]
             if last > first and (not term.adjacent or term.flags & f.SENTENCE):
                 break
             if term.role == Role.FILLER:
                 continue
+            sides += term.role == Role.SIDE
             whole = extended(whole, term.meaning, term.role)
             bare = extended_bare(bare, term.meaning, term.role)
             if term.role != Role.DETAIL:
@@ -77,7 +78,8 @@ def _choose_phrases(terms: Rows, entries: Table, sieve: Longs) -> None:
                     entry = look_up(entries, bare)
                 entry &= ~PUNCTUATED
             length = _length_if_sound(terms, first, last, entry) if entry else 0
-            score = length * length + terms[last + 1].score
+            weight = max(length - sides, min(length, 1))
+            score = weight * weight + terms[last + 1].score
             if length and score >= opening.score:
                 opening.score, opening.entry, opening.phrase_last = score, entry, last
 

@@ -95,6 +95,8 @@ def _table_code(encounter: Encounter, finding: Finding) -> Profile | None:
 
 def _carcinoma(encounter: Encounter, said: Words, behavior: Behavior) -> Profile | None:
     """A basal or squamous cell carcinoma is of the skin, unless the note names an organ."""
+    if said & words("mass node"):
+        return None  # A mass in the neck lies under the skin.
     places = said - words("basal squamous cell carcinoma situ")
     if places & words("cheek chin forehead temple"):
         places -= words("face head")
