@@ -263,7 +263,15 @@ class Scope:
         for distance, clause in enumerate(() if with_findings else reversed(clauses)):
             if _is_aside(clause):
                 affirmed = [w for w in clause.words if w.assertion is not NEGATED]
-                self.take(affirmed, close=not distance and len(clause.words) <= _CLOSE)
+                is_beside = not distance and len(clause.words) <= _CLOSE
+                self.take(affirmed, close=is_beside and not self._is_mere_heading(clause))
+
+    def _is_mere_heading(self, clause: Clause) -> bool:
+        """ "Kidney:" gives a cyst its site, but makes no kidney disease of a hypertension."""
+        code, flags = self.finding.code, self.sentence.note_text.flags
+        if self.finding.is_vague or code.lacks_a_site or not clause.words:
+            return False
+        return bool(flags[clause.words[-1].after] & COLON)
 
     def _take_corrections(self) -> None:
         """In "was stage 2, now stage 3" and "right, correction left", the later word stands."""

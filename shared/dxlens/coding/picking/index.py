@@ -29,7 +29,7 @@ class Leads:
     def matching(self, statement: Statement) -> list[Entry]:
         """Those that the statement supports with words beyond the phrase, the fullest first."""
         further = statement.stated & self.words
-        if not (further := further.difference(self._given, words("female male"))):
+        if not (further := further.difference(self._given, words("female male child adult"))):
             return []
         given = statement.said | self._given - statement.ruled_out
         found = entry_table().fitting(self._rows, statement, given)

@@ -24,6 +24,7 @@ from dxlens.terminology.notes import notes_of
 _ENTRIES_TRIED = 4
 # Their notes ask for the infection, and give no code for it.
 _WITH_INFECTION = "J44.0 J47.0"
+_OF_MUSCLES = "S09.1 S16 S29.0 S39.0 S46 S56 S66 S76 S86 S96"
 
 
 class Picked(msgspec.Struct, frozen=True):
@@ -122,7 +123,7 @@ class Picker:
         picks, manifestation = own, ""
         for entry in entries[:_ENTRIES_TRIED]:
             listed = self.profiles.find(entry.code)
-            if not listed or _is_unsaid(listed, statement) or not (other := self.node(listed)):
+            if not listed or _is_unsaid(entry, statement) or not (other := self.node(listed)):
                 continue
             # "Klebsiella pneumoniae" has the words of a pneumonia, but is only its organism.
             if listed.code in group("B95-B97") and own[0].node.code not in group("A B"):
@@ -156,11 +157,21 @@ def _one_for_each_side(pick: Pick, statement: Statement) -> list[Pick]:
     return [Pick(each.node, pick.used | both, pick.covers | each.covers) for each in sided]
 
 
-def _is_unsaid(listed: Profile, statement: Statement) -> bool:
+def _is_unsaid(entry: Entry, statement: Statement) -> bool:
     """The Index's entries for these leave out a word that the code needs."""
-    if listed.code in group("K25-K28"):
+    if entry.code in group("K25-K28"):
         return not statement.said & words("ulcer")
-    return listed.code in group("E13") and bool(statement.said & words("type 1 type 2"))
+    if entry.code in group(_OF_MUSCLES) and _names_no_kind(entry):
+        said = statement.said
+        return not said & words("muscle tendon") or bool(said & words("strain laceration"))
+    if entry.code == "C91.5":  # Its "adult" is part of a name, and no age.
+        return not statement.said & words("htlv leukemia")
+    return entry.code in group("E13") and bool(statement.said & words("type 1 type 2"))
+
+
+def _names_no_kind(entry: Entry) -> bool:
+    known = thesaurus()
+    return entry.required - known.sites - known.adjectives <= words("injury")
 
 
 def _is_better(found: Pick, best: Pick, statement: Statement) -> bool:

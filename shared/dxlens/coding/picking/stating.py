@@ -20,6 +20,7 @@ from dxlens.nlp.reading import Section
 
 # These conditions can be anywhere in the body, so any site near them is theirs.
 _ANYWHERE = "L0 L89 L97 L98.4 M R20 R22 R52 S T07 T14 T2 T30"
+_OF_SUBSTANCES, _MENTAL = group("F10-F19"), group("F01-F04 F2 F3 F4 F5 G47")
 _DIAGNOSING = (Section.NONE, Section.SUMMARY, Section.COMPLAINT, Section.REASONING)
 
 
@@ -33,8 +34,8 @@ def statements_of(
     known, picker, named = thesaurus(), encounter.picker, finding.named
     category = picker.category(named.default.category)
     said, close = _own_words(scope, category.words, picker.leads[named, scope.phrase].words)
-    # The routine examinations have a rule of their own for age.
-    if finding.mention.assertion is not FAMILY and named.category != "Z00":
+    # The routine examinations have a rule of their own for age, and Q61's "adult" is a type.
+    if finding.mention.assertion is not FAMILY and named.category not in ("Z00", "Q61"):
         said |= encounter.patient_words
         close |= encounter.patient_words
     if scope.is_a_cause:
@@ -154,6 +155,9 @@ def _bears_on_it(other: Relation, scope: Scope, vocabulary: Words) -> bool:
     if other.stated:
         return True
     if other.finding.first < scope.finding.first:
+        return False
+    # That a substance caused a mental disorder is for the provider to say.
+    if scope.finding.named.code in _OF_SUBSTANCES and other.finding.named.code in _MENTAL:
         return False
     known = thesaurus()
     nouns = {word.stem for word in other.finding.words if not word.implied}

@@ -18,6 +18,8 @@ from dxlens.coding.picking.statement import Parts, Statement
 
 # In these categories, each complication has a code of its own.
 _A_CODE_FOR_EACH = group("E08-E13 F10-F19 I69 J44 J96 K50 K51")
+# Here only the named kinds have codes by site, and a site alone does not make it an "other" kind.
+_UNSITED_DEFAULTS = group("M86")
 _MOST_COMPLICATIONS = 8
 _CODE = attrgetter("code")
 # These only tie a complication to its condition, and say nothing alone.
@@ -141,6 +143,8 @@ class _Choice:
             # "Other" is for a named kind that has no code. A side or a denial is no such kind.
             gained -= thesaurus().sides | words("fetus") | statement.denied
             gained -= self._default.title.words
+            if node.category.code in _UNSITED_DEFAULTS:
+                gained -= thesaurus().sites
         if gained and gained <= statement.phrase and start.is_leaf:
             # The words that named a code add no complication to it, and if it is a full code,
             # nothing at all: "chronic constipation" is not idiopathic.
