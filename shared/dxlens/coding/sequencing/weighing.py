@@ -195,7 +195,9 @@ class _Scales:
             if each.assertion <= Assertion.UNCERTAIN and each.section is not Section.BACKGROUND
         ]
         parts = max(1, len(candidate.rests_on)) if candidate.by_rule else 1
-        total = _FOR_EACH_DOUBLING * math.log2(1 + len(current) / parts)
+        # Naming it again in the same sentence adds nothing.
+        sentences = {encounter.texts[each.note.number].sentence_of(each) for each in current}
+        total = _FOR_EACH_DOUBLING * math.log2(1 + len(sentences) / parts)
         total += _FOR_PROBABILITY * (candidate.probability or 0.0)
         total += gravity(candidate.profile, encounter.is_icd10) * (
             1 if encounter.inpatient else _OUTPATIENT_SHARE

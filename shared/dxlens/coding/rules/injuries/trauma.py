@@ -253,8 +253,9 @@ def _site_of(kind: Match[str], sites: list[Match[dict[str, str]]]) -> Match[dict
     if follows and later and after(later).startswith("of ") and kind.value != "frostbite":
         return None
     # In "abrasion of knee, contusion of elbow", the knee is the abrasion's.
-    if follows and kind.text.flags[kind.first] & BREAK:
-        return later
+    is_anothers = any(each.after == kind.first for each in kind.sentence.findings)
+    if kind.text.flags[kind.first] & BREAK and (follows or is_anothers):
+        return later if follows else None
     return next(earlier, later if follows else None)
 
 
