@@ -3,6 +3,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -75,7 +76,9 @@ def test_the_same_seed_gives_the_same_bundle_in_another_process(
 def test_an_interrupted_run_leaves_the_old_bundle(topic_table, topic_bundle, tmp_path):
     out = shutil.copytree(topic_bundle, tmp_path / "model")
     command = [*COMMAND, topic_table, "--out", out, "--seed", "5"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    # A shell starts its background jobs with SIGINT ignored, and their children inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         assert any("Fold 1" in line for line in process.stderr)
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.stderr.read()
