@@ -193,4 +193,13 @@ def _limit_denials(clauses: list[Clause]) -> list[Clause]:
         if follows_denial and all(word.stem in thesaurus().adjectives for word in clause.words):
             for word in clause.words:
                 word.assertion = PRESENT
+        # In "retinopathy without macular edema OS", the eye is that of the retinopathy.
+        if clause.link is WITHOUT and before.findings and _ends_with_an_eye(clause):
+            for word in clause.words[-2:]:
+                word.assertion = before.findings[-1].mention.assertion
     return clauses
+
+
+def _ends_with_an_eye(clause: Clause) -> bool:
+    stems = [word.stem for word in clause.words[-2:]]
+    return stems[1:] == ["eye"] and stems[0] in thesaurus().sides

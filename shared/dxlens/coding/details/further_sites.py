@@ -3,7 +3,7 @@
 from collections.abc import Set
 
 from dxlens.coding.details.clauses import Clause
-from dxlens.coding.details.thesaurus import AND, NO_WORDS, Words, thesaurus
+from dxlens.coding.details.thesaurus import AND, NO_WORDS, Words, thesaurus, words
 from dxlens.coding.notes import PRESENT
 
 
@@ -16,6 +16,8 @@ def further_site_in(clause: Clause, said: Set[str]) -> Words:
     if clause.findings or clause.link is not AND or known.places.isdisjoint(said):
         return NO_WORDS
     stems = frozenset([word.stem for word in clause.words if word.assertion is PRESENT])
+    if names_another_digit(stems, said):
+        return stems
     new = stems.difference(said)
     new_side, new_site = (bool(new & each and each & said) for each in (known.sides, known.sites))
     is_regraded = not known.with_rivals(new - known.sides).difference(new).isdisjoint(said)
@@ -26,9 +28,21 @@ def further_site_in(clause: Clause, said: Set[str]) -> Words:
     return stems if is_another and only_places else NO_WORDS
 
 
+def names_another_digit(stems: Words, said: Set[str]) -> bool:
+    """The "left middle" after a finger does. "Middle phalanx" does not."""
+    known = thesaurus()
+    first = known.digits & said
+    if not first or (first <= known.adjectives and words("finger").isdisjoint(stems | said)):
+        return False
+    only_places = stems - known.no_nouns - known.digits <= known.sites
+    return only_places and bool(stems.difference(said) & known.digits)
+
+
 def replaced_by(site: Words, said: Words) -> Words:
     """What no longer holds there. A new site with a grade of its own does not share the side."""
     known = thesaurus()
+    if names_another_digit(site, said):
+        return known.with_rivals(site) | known.digits
     if not site & known.sites - said:
         return known.with_rivals(site)
     is_graded = site & known.on_an_axis - known.sides

@@ -240,6 +240,7 @@ class Scope:
                 linked &= link is WITH
             if own and (site := further_site_in(clause, self.said.keys())):
                 self.further_sites.append(site)
+                self._share_the_noun(clause)
             elif own and not is_cause and _is_aside(clause):
                 # "Chronic sinusitis, acute" is both.
                 both = len(clause.words) == 1 and clause.words[0].stem in words("acute chronic")
@@ -248,6 +249,13 @@ class Scope:
                 self.take(w for w in clause.words if w.stem not in thesaurus().adjectives)
             else:
                 self._take_denials(clause.words)
+
+    def _share_the_noun(self, further: Clause) -> None:
+        """The first site of "left index and middle fingers" is a finger too."""
+        known = thesaurus()
+        if known.sites.isdisjoint(self.said):
+            nouns = known.sites - known.digits
+            self.take([word for word in further.words if word.stem in nouns], close=True)
 
     def _read_earlier_clauses(self, clauses: list[Clause], own: Clause) -> None:
         if not clauses or own.link is NOT_DUE_TO:

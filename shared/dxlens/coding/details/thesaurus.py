@@ -83,6 +83,7 @@ class Thesaurus:
     """empty: words of ICD's that a note need not say.
 
     adjectives: everyday words, which describe a condition only where they describe nothing else.
+    digits: the words that tell one finger or toe from the next.
     course: the words for a type, a stage or a turn for the worse, which hold across sentences.
     no_nouns: the adjectives and the empty words. places: the sites and the sides.
     rivals: for a word such as "left", the words that rule it out. on_an_axis: all such words.
@@ -111,6 +112,7 @@ class Thesaurus:
 
         self.empty = self._words_in(by_role["empty"])
         self.sites = self._words_in(by_role["site"])
+        self.digits = self._words_in(by_role["digit"])
         self.course = self._words_in(by_role["course"])
         self.normal = self._words_in(by_role["normal"])
         self.sides = frozenset().union(*map(self.words, ("left", "right", "bilateral")))

@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from dxlens.api.predictions import Step
 from dxlens.coding.details.clauses import Word
-from dxlens.coding.details.further_sites import replaced_by
+from dxlens.coding.details.further_sites import names_another_digit, replaced_by
 from dxlens.coding.details.scope import Scope
 from dxlens.coding.details.sides import SidesOfSites
 from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus, words
@@ -74,12 +74,23 @@ def _pick_at(site: Words, picker: Picker, finding: Finding, episode: str) -> lis
     """Nothing if its words have a subject of their own, or if no code tells the place."""
     known, first = thesaurus(), finding.statement
     listed = known.with_implied(picker.category(finding.code.code).words) | known.sites
-    if first is None or not site - known.no_nouns <= listed:
+    if first is None or not site - known.no_nouns - known.digits <= listed:
         return []
     gone = replaced_by(site, first.said)
     statement = Statement(first.phrase - gone, first.said - gone | site)
-    picked = picker.pick(finding.named, statement, statement, episode)
-    return [each for each in picked if each.covers & site & known.places]
+    named, telling = finding.named, known.places
+    if names_another_digit(site, first.said):
+        named, telling = _for_any_digit(picker, named), known.digits
+    picked = picker.pick(named, statement, statement, episode)
+    return [each for each in picked if each.covers & site & telling]
+
+
+def _for_any_digit(picker: Picker, named: Profile) -> Profile:
+    """The nearest heading that does not say which finger or toe."""
+    node = picker.node(named)
+    while node and node.parent and node.title.words & thesaurus().digits:
+        node = node.parent
+    return picker.profiles[node.code] if node else named
 
 
 def _also_using(picked: list[Picked], used: Words) -> list[Picked]:
@@ -161,7 +172,7 @@ def _shares_a_noun_with(side: Word, scope: Scope) -> bool:
     """Whether it follows the side in one list of sites, as in "right knee and ankle pain"."""
     own, known = scope.finding, thesaurus()
     listed = [f for f in scope.sentence.findings if side.first <= f.after and f.first <= own.first]
-    bare = [f for f in listed if f.stems - known.no_nouns <= known.sites]
+    bare = [f for f in listed if f.stems - known.no_nouns - known.digits <= known.sites]
     in_a_row = all(after.first - before.after <= 1 for before, after in pairwise(listed))
     return 0 < len(listed) - 1 <= len(bare) and in_a_row
 

@@ -45,9 +45,13 @@ def statements_of(
         said |= causes
 
     accompanying = linked = NO_WORDS
+    bearing = [finding]
     for other in scope.others:
         if not _bears_on_it(other, scope, category.words):
             continue
+        if any(_are_on_opposite_sides(each, other.finding) for each in bearing):
+            continue
+        bearing.append(other.finding)
         its_words = words_of_finding(other.finding, picker)
         accompanying |= its_words
         if other.stated:
@@ -163,6 +167,14 @@ def _bears_on_it(other: Relation, scope: Scope, vocabulary: Words) -> bool:
     nouns = {word.stem for word in other.finding.words if not word.implied}
     foreign = (nouns - known.no_nouns - vocabulary).difference(scope.said)
     return not foreign and not _has_its_own_cause(other.finding, scope.finding)
+
+
+def _are_on_opposite_sides(one: Finding, other: Finding) -> bool:
+    """What is found in the right eye says nothing of the left, and one code cannot mix them."""
+    known, said = thesaurus(), (_said_of(one), _said_of(other))
+    if {each & known.sides for each in said} != {words("left"), words("right")}:
+        return False
+    return one.named.category == other.named.category or bool(known.sites.intersection(*said))
 
 
 def _has_its_own_cause(other: Finding, finding: Finding) -> bool:

@@ -24,6 +24,12 @@ _WERE_TAUGHT = regex(
     r"(?:(?:,|,? and|,? or|/) ?[\w'-]+(?: [\w'-]+){0,2}?){0,6}(?: were| was)?"
     r" (?:reviewed|discussed|explained|taught)\b"
 )
+_LONGEST_ABBREVIATION = 4
+_UNDERWENT = regex(r"\b(?:[Uu]nderwent|[Pp]erformed|[Ii]njected|[Aa]dministered) (?:an? )?$")
+_OPENS_A_CLAUSE = regex(r"(?:^|[.,;:(\n-]) *$")
+_WAS_DONE = regex(
+    r"(?: was| were)? (?:done|performed|placed|inserted|injected|administered|obtained|scheduled)\b"
+)
 _NOT_COUNTED = {
     Assertion.UNCERTAIN: ("An uncertain diagnosis is not coded for an outpatient.", "IV.H"),
     Assertion.HISTORICAL: ("It is in the past, and not a chronic condition.", "III.A"),
@@ -41,6 +47,18 @@ def set_aside_warning_signs(encounter: Encounter) -> None:
         if mention.assertion is Assertion.PRESENT and mention.section not in _ALONG_THE_WAY:
             before = text[max(mention.start - _LONGEST_LIST, 0) : mention.start]
             if _SIGNS_OF.search(before) and _WERE_TAUGHT.match(text, mention.end):
+                mention.assertion = Assertion.HYPOTHETICAL
+
+
+@rule("I.A.19", any_version=True)
+def set_aside_procedures(encounter: Encounter) -> None:
+    """No disease is done or undergone, so the PNA of "PNA performed" is no pneumonia."""
+    for finding in encounter.findings:
+        mention, text = finding.mention, finding.mention.note.text
+        if mention.end - mention.start <= _LONGEST_ABBREVIATION and mention.text.isupper():
+            before = text[max(mention.start - _LONGEST_LIST, 0) : mention.start]
+            was_done = _WAS_DONE.match(text, mention.end) and _OPENS_A_CLAUSE.search(before)
+            if was_done or _UNDERWENT.search(before):
                 mention.assertion = Assertion.HYPOTHETICAL
 
 

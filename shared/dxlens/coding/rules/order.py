@@ -31,6 +31,7 @@ RULES = [
     infections.deny_infections_that_test_negative,
     infections.set_aside_ordered_tests,
     assertions.set_aside_warning_signs,
+    assertions.set_aside_procedures,
     assertions.count_what_resolved_in_the_stay,
     care.count_the_history_of_a_current_cancer,
     assertions.count_asserted_mentions,

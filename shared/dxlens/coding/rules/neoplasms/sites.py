@@ -75,6 +75,8 @@ def _table_code(encounter: Encounter, finding: Finding) -> Profile | None:
     of_skin_cells = named.code in _MAY_BE_OF_SKIN and any(map(finding.says, _SKIN_CANCERS))
     if of_skin_cells and (code := _carcinoma(encounter, said, behavior)):
         return code
+    if named.code in SECONDARY and _is_cut_short(finding):
+        return _code_at(encounter, said, behavior)
     if named.code in _WITH_NO_SITE or behavior != behavior_of(named.code):
         return _code_at(encounter, said, behavior, finding)
     said -= words("polyp")
@@ -91,6 +93,11 @@ def _table_code(encounter: Encounter, finding: Finding) -> Profile | None:
     if not code or lost or code.specificity.vagueness > finding.code.specificity.vagueness:
         return None
     return code if code.code in kin else None
+
+
+def _is_cut_short(finding: Finding) -> bool:
+    """The phrase "metastases to pelvic" stops before its noun, "nodes"."""
+    return any(word.noun and word.after == finding.after for word in finding.words)
 
 
 def _carcinoma(encounter: Encounter, said: Words, behavior: Behavior) -> Profile | None:
