@@ -1,10 +1,17 @@
 """A second site of one condition: "gout, right knee and left ankle"."""
 
+import re
 from collections.abc import Set
+from itertools import filterfalse
 
 from dxlens.coding.details.clauses import Clause
 from dxlens.coding.details.thesaurus import AND, NO_WORDS, Words, thesaurus, words
 from dxlens.coding.notes import PRESENT
+
+# The stems of "x3 wks" and "earlier today".
+_TIMES = re.compile(r"x\d*|\d+|day|week|wks?|month|mos?|year|yrs?|earlier|today|yesterday")
+# A longer clause about the other side has a subject of its own.
+_MOST_WORDS = 6
 
 
 def further_site_in(clause: Clause, said: Set[str]) -> Words:
@@ -15,7 +22,8 @@ def further_site_in(clause: Clause, said: Set[str]) -> Words:
     known = thesaurus()
     if clause.findings or clause.link is not AND or known.places.isdisjoint(said):
         return NO_WORDS
-    stems = frozenset([word.stem for word in clause.words if word.assertion is PRESENT])
+    affirmed = (word.stem for word in clause.words if word.assertion is PRESENT)
+    stems = frozenset(filterfalse(_TIMES.fullmatch, affirmed))
     if names_another_digit(stems, said):
         return stems
     new = stems.difference(said)
@@ -23,6 +31,10 @@ def further_site_in(clause: Clause, said: Set[str]) -> Words:
     is_regraded = not known.with_rivals(new - known.sides).difference(new).isdisjoint(said)
     if is_regraded and (new_side or new_site):
         return stems
+    if new_side and len(stems) <= _MOST_WORDS:
+        # In "bilateral hernia, recurrent on the right", one code tells of both.
+        is_of_both = words("bilateral") <= said and stems.isdisjoint(known.sites)
+        return NO_WORDS if is_of_both else stems
     is_another = (new_side and stems & known.sites) or (new_site and clause.follows_and)
     only_places = stems - known.no_nouns <= known.sites
     return stems if is_another and only_places else NO_WORDS

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 import msgspec
+from msgspec.structs import replace
 
 from dxlens.coding.code_groups import CATEGORY_LENGTH, group
 from dxlens.coding.details.clauses import Clause, Word
@@ -262,6 +263,8 @@ class Scope:
             return
         with_findings = [clause for clause in reversed(clauses) if clause.findings]
         # Its link is to the nearest of them.
+        if own.follows_and and clauses[-1].findings:
+            self._share_the_course(clauses[-1].findings[-1])
         linked = own.link is DUE_TO or own.link is WITH
         self.is_a_cause = own.link is DUE_TO and bool(with_findings)
         for clause in with_findings:
@@ -273,6 +276,14 @@ class Scope:
                 affirmed = [w for w in clause.words if w.assertion is not NEGATED]
                 is_beside = not distance and len(clause.words) <= _CLOSE
                 self.take(affirmed, close=is_beside and not self._is_mere_heading(clause))
+
+    def _share_the_course(self, before: Finding) -> None:
+        """Both are acute in "acute maxillary and frontal sinusitis", as they share their noun."""
+        nouns = self.finding.stems - before.stems - thesaurus().no_nouns - thesaurus().sites
+        is_next = before.after + 1 == self.finding.first
+        if is_next and nouns & words(before.named.title):
+            course = (word for word in before.words if word.stem in words("acute chronic"))
+            self.take([replace(word, noun=None) for word in course], close=True)
 
     def _is_mere_heading(self, clause: Clause) -> bool:
         """ "Kidney:" gives a cyst its site, but makes no kidney disease of a hypertension."""

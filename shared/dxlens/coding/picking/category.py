@@ -14,6 +14,8 @@ from dxlens.coding.picking.titles import TitleTable
 
 # Among the accompanying words, this marks a complication of a named kind that has no code.
 OTHER = frozenset(["other"])
+# The comma of "ovary, ovarian pedicle and fallopian tube".
+_IN_A_LIST = re.compile(r", (?=[a-z]+(?: [a-z]+)? and [a-z ]+$)")
 _PARTS = re.compile(r",| of ")
 _OTHER = re.compile(r"\b[Oo]ther\b(?! and unspecified)")
 
@@ -70,7 +72,7 @@ class Node:
 
     def _plain_words(self, title: str) -> Words:
         """Of "Dislocation and sprain of knee", only the knee holds for every subdivision."""
-        parts = _PARTS.split(title.lower())
+        parts = _PARTS.split(_IN_A_LIST.sub(" and ", title.lower()))
         plain = [part for part in parts if " and " not in part and " or " not in part]
         return self.outright if plain == parts else describe_title(",".join(plain)).claims.outright
 

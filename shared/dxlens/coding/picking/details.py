@@ -9,7 +9,6 @@ from operator import attrgetter
 
 from dxlens.api.predictions import Step
 from dxlens.coding.details.clauses import Word
-from dxlens.coding.details.further_sites import names_another_digit, replaced_by
 from dxlens.coding.details.scope import Scope
 from dxlens.coding.details.sides import SidesOfSites
 from dxlens.coding.details.thesaurus import NO_WORDS, Words, thesaurus, words
@@ -20,6 +19,7 @@ from dxlens.coding.picking.descriptions import describe_title
 from dxlens.coding.picking.episodes import episode_for
 from dxlens.coding.picking.picker import Picked, Picker
 from dxlens.coding.picking.redirects import redirect_for
+from dxlens.coding.picking.sites import at_each_site
 from dxlens.coding.picking.statement import Statement
 from dxlens.coding.picking.stating import needs_a_site, statements_of
 from dxlens.coding.profiles import Profile
@@ -47,8 +47,8 @@ def pick_codes(encounter: Encounter) -> None:
             if side:
                 scope.said[side.stem] = Word(side.stem, side.first, side.after, side.assertion)
                 picked = pick_for(encounter, finding, scope)
-        for site in scope.further_sites:
-            picked += _pick_at(site, encounter.picker, finding, picked[0].profile.episode)
+        if scope.further_sites:
+            picked = at_each_site(encounter.picker, finding, picked, scope.further_sites)
         # Mostly the details change nothing, and the finding has its code already.
         if len(picked) > 1 or picked[0].profile is not finding.code or _implies(finding, picked):
             _record(finding, scope, picked + _implied(encounter.picker, finding, picked))
@@ -68,29 +68,6 @@ def pick_for(encounter: Encounter, finding: Finding, scope: Scope) -> list[Picke
         if episode:
             return _also_using(picker.pick(named, statement, for_index, episode), cues)
     return picked
-
-
-def _pick_at(site: Words, picker: Picker, finding: Finding, episode: str) -> list[Picked]:
-    """Nothing if its words have a subject of their own, or if no code tells the place."""
-    known, first = thesaurus(), finding.statement
-    listed = known.with_implied(picker.category(finding.code.code).words) | known.sites
-    if first is None or not site - known.no_nouns - known.digits <= listed:
-        return []
-    gone = replaced_by(site, first.said)
-    statement = Statement(first.phrase - gone, first.said - gone | site)
-    named, telling = finding.named, known.places
-    if names_another_digit(site, first.said):
-        named, telling = _for_any_digit(picker, named), known.digits
-    picked = picker.pick(named, statement, statement, episode)
-    return [each for each in picked if each.covers & site & telling]
-
-
-def _for_any_digit(picker: Picker, named: Profile) -> Profile:
-    """The nearest heading that does not say which finger or toe."""
-    node = picker.node(named)
-    while node and node.parent and node.title.words & thesaurus().digits:
-        node = node.parent
-    return picker.profiles[node.code] if node else named
 
 
 def _also_using(picked: list[Picked], used: Words) -> list[Picked]:

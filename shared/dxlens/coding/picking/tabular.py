@@ -120,9 +120,11 @@ class _Choice:
         default, known = self._default, thesaurus()
         must_move = not default.is_leaf or self._statement.contradicts(default.title)
         kept, spent = self._claims_to_keep(), self._spent()
-        sites = known.sites & self._statement.phrase
+        sites, both = known.sites & self._statement.phrase, self._named_together()
         eligible = []
         for node, covers in self._reached:
+            if not both <= node.title.words:
+                continue
             # A site must be kept by the title itself, and not by some entry on the way there.
             if not kept.are_met(covers - sites | node.title.words | node.firm if sites else covers):
                 continue
@@ -197,6 +199,12 @@ class _Choice:
         loose, ruled_out = loose - phrase, statement.ruled_out
         choices = (each for each in claims.choices if not (each <= ruled_out or each <= loose))
         return Claims.of(claims.outright - ruled_out - loose, tuple(choices))
+
+    def _named_together(self) -> Words:
+        """A phrase that has both of a code's "gallbladder and bile duct" leaves no choice."""
+        start, phrase = self._start, self._statement.phrase
+        named = (each & phrase for each in start.title.claims.choices if start.is_leaf)
+        return NO_WORDS.union(*(each for each in named if len(each) > 1))
 
     def _spent(self) -> Words:
         """The words that named a code cannot also argue for its sibling."""

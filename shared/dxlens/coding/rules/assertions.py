@@ -60,6 +60,8 @@ def set_aside_procedures(encounter: Encounter) -> None:
             was_done = _WAS_DONE.match(text, mention.end) and _OPENS_A_CLAUSE.search(before)
             if was_done or _UNDERWENT.search(before):
                 mention.assertion = Assertion.HYPOTHETICAL
+                if candidate := encounter.candidates.get(finding.code.code):
+                    encounter.explain(candidate, "Here the abbreviation stands for a procedure.")
 
 
 @rule("III", any_version=True)

@@ -5,10 +5,13 @@ from typing import NamedTuple
 
 from dxlens.api.predictions import Flag
 from dxlens.coding.candidate import Candidate
-from dxlens.coding.code_groups import CodeGroup, starts_of
+from dxlens.coding.code_groups import CodeGroup, group, starts_of
+from dxlens.coding.details.thesaurus import NO_WORDS, words
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.profiles import Profile, Profiles
 from dxlens.coding.rules.causes import has_another_cause, is_diagnosed
+
+_NONRHEUMATIC = {"mitral": "I34", "aortic": "I35", "tricuspid": "I36"}
 
 
 class Combination(NamedTuple):
@@ -31,6 +34,21 @@ def offer_combination_codes(encounter: Encounter) -> None:
         if used and not any(combination.profile.code in fuller.replaces for fuller in fired):
             fired.append(combination)
             _combine(encounter, combination, used)
+
+
+@rule("I.A.12.a")
+def code_nonrheumatic_valves_apart(encounter: Encounter) -> None:
+    """A phrase that names two valves gives I08, which excludes disease that is nonrheumatic."""
+    for both in filter(_is_nonrheumatic, encounter.suggested(group("I08"))):
+        said = NO_WORDS.union(*(finding.stems for finding in both.findings))
+        why = "The record calls it nonrheumatic."
+        valves = [
+            encounter.derive(encounter.picker.under(category, said=said), [both], why)
+            for valve, category in _NONRHEUMATIC.items()
+            if words(valve) <= said
+        ]
+        if valves:
+            encounter.withhold(both, "recoded", why, by=valves[0])
 
 
 def _linked_parts(

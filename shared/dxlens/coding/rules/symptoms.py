@@ -2,6 +2,7 @@
 
 from dxlens.coding.candidate import Candidate
 from dxlens.coding.code_groups import group
+from dxlens.coding.details.thesaurus import words
 from dxlens.coding.encounter import Encounter, rule
 from dxlens.coding.notes import Mention
 from dxlens.nlp.reading import Assertion, Section
@@ -58,3 +59,13 @@ def add_chronic_pain(encounter: Encounter) -> None:
         if chronic and not encounter.suggested(group("G89.21 G89.22 G89.28 G89.3 G89.4")):
             why = f"It adds that the pain of {pain.code} is chronic."
             encounter.derive(encounter.profiles["G89.29"], [pain], why)
+
+
+@rule("I.B.5")
+def withhold_biliary_colic(encounter: Encounter) -> None:
+    """The Index codes it as a stone in the bile duct, but gallstones account for it."""
+    for stones in encounter.suggested(group("K80.0-K80.2"))[:1]:
+        for duct in encounter.suggested(group("K80.4 K80.5")):
+            if duct.findings and all(words("colic") <= each.stems for each in duct.findings):
+                why = f"{stones.code} explains it."
+                encounter.withhold(duct, "integral_symptom", why, by=stones)

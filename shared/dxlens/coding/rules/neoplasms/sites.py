@@ -147,6 +147,13 @@ def _is_a_mass(finding: Finding) -> bool:
 def _code_at(
     encounter: Encounter, said: Words, behavior: Behavior, finding: Finding | None = None
 ) -> Profile | None:
+    return next(iter(_codes_at(encounter, said, behavior, finding)), None)
+
+
+def _codes_at(
+    encounter: Encounter, said: Words, behavior: Behavior, finding: Finding | None = None
+) -> list[Profile]:
+    """Two, for both sides of an organ that has no code for both."""
     has_site = finding and finding.named.default.code not in _WITH_NO_SITE
     found = (
         site_for(said, describe_title(finding.named.title).words)
@@ -155,8 +162,9 @@ def _code_at(
     )
     listed = found and encounter.profiles.find(found[0].code(behavior))
     if not listed:
-        return None
-    return encounter.picker.pick(listed, Statement(said=said | encounter.patient.words))[0].profile
+        return []
+    picked = encounter.picker.pick(listed, Statement(said=said | encounter.patient.words))
+    return [each.profile for each in picked]
 
 
 @rule("I.C.2.l")
@@ -167,13 +175,14 @@ def add_secondary_sites(encounter: Encounter) -> None:
     for match in encounter.find(_SPREAD):
         if counts(match.mention.assertion, encounter.profiles["C79.9"], encounter.inpatient):
             for said in _listed_sites(match):
-                site = _code_at(encounter, frozenset(w.stem for w in said), "secondary")
                 named = (f for f in match.sentence.findings if f.first <= said[-1].first < f.after)
                 if any(finding.code.code in SECONDARY for finding in named):
                     continue
-                if site and not encounter.suggested(group(site.code[:5])):
-                    mention = match.text.mention(match.first, said[-1].after)
-                    encounter.derive(site, [], "The cancer has spread there.", evidence=[mention])
+                sites = _codes_at(encounter, frozenset(w.stem for w in said), "secondary")
+                if sites and not encounter.suggested(group(sites[0].code[:5])):
+                    told = [match.text.mention(match.first, said[-1].after)]
+                    for site in sites:
+                        encounter.derive(site, [], "The cancer has spread there.", evidence=told)
 
 
 def _listed_sites(match: Match[bool]) -> list[list[Word]]:
