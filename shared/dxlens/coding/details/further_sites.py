@@ -54,7 +54,8 @@ def replaced_by(site: Words, said: Words) -> Words:
     """What no longer holds there. A new site with a grade of its own does not share the side."""
     known = thesaurus()
     if names_another_digit(site, said):
-        return known.with_rivals(site) | known.digits
+        is_another_limb = bool(site & words("hand foot") - said)
+        return known.with_rivals(site) | known.digits | (known.sites if is_another_limb else set())
     if not site & known.sites - said:
         return known.with_rivals(site)
     is_graded = site & known.on_an_axis - known.sides
