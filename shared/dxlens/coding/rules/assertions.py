@@ -27,8 +27,12 @@ _WERE_TAUGHT = regex(
 _LONGEST_ABBREVIATION = 4
 _UNDERWENT = regex(r"\b(?:[Uu]nderwent|[Pp]erformed|[Ii]njected|[Aa]dministered) (?:an? )?$")
 _OPENS_A_CLAUSE = regex(r"(?:^|[.,;:(\n-]) *$")
+# Words that go on may be about a disease: "DVT placed on Eliquis", "underwent BCC excision".
+_THATS_ALL = r"(?= *(?:$|[.,;)\n]|(?:today|yesterday|in (?:the )?(?:office|clinic))\b))"
+_ENDS_A_CLAUSE = regex(_THATS_ALL)
 _WAS_DONE = regex(
-    r"(?: was| were)? (?:done|performed|placed|inserted|injected|administered|obtained|scheduled)\b"
+    r"(?: was| were)? (?:done|performed|placed|inserted|injected|administered|obtained|scheduled)"
+    + _THATS_ALL
 )
 _NOT_COUNTED = {
     Assertion.UNCERTAIN: ("An uncertain diagnosis is not coded for an outpatient.", "IV.H"),
@@ -58,7 +62,7 @@ def set_aside_procedures(encounter: Encounter) -> None:
         if mention.end - mention.start <= _LONGEST_ABBREVIATION and mention.text.isupper():
             before = text[max(mention.start - _LONGEST_LIST, 0) : mention.start]
             was_done = _WAS_DONE.match(text, mention.end) and _OPENS_A_CLAUSE.search(before)
-            if was_done or _UNDERWENT.search(before):
+            if was_done or (_ENDS_A_CLAUSE.match(text, mention.end) and _UNDERWENT.search(before)):
                 mention.assertion = Assertion.HYPOTHETICAL
                 if candidate := encounter.candidates.get(finding.code.code):
                     encounter.explain(candidate, "Here the abbreviation stands for a procedure.")
