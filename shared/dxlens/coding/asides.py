@@ -37,7 +37,7 @@ def is_of_another_time(mention: Mention) -> bool:
 
 
 def _before(mention: Mention) -> str:
-    text = mention.note.text[max(0, mention.start - _REACH) : mention.start]
+    text = mention.text_before(_REACH)
     start = _START.match(text)
     return text[start.end() if start else 0 :].lower()
 

@@ -49,6 +49,10 @@ class Mention(msgspec.Struct, eq=False, gc=False):
     def text(self) -> str:
         return self.note.text[self.start : self.end]
 
+    def text_before(self, reach: int) -> str:
+        """Up to this many characters."""
+        return self.note.text[max(self.start - reach, 0) : self.start]
+
     @property
     def in_summary(self) -> bool:
         """In the assessment, the problem list or the final diagnoses."""

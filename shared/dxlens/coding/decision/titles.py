@@ -19,9 +19,8 @@ _PROSE = re.compile(
 
 
 def is_in_title(mention: Mention) -> bool:
-    start = max(0, mention.start - _REACH)
-    before = mention.note.text[start : mention.start]
+    before = mention.text_before(_REACH)
     boundary = _BOUNDARY.match(before)
-    if boundary is None and start:
+    if boundary is None and mention.start > _REACH:
         return False
     return _PROSE.search(before, boundary.end() if boundary else 0) is None

@@ -46,8 +46,7 @@ def names_another_digit(stems: Words, said: Set[str]) -> bool:
     first = known.digits & said
     if not first or (first <= known.adjectives and words("finger").isdisjoint(stems | said)):
         return False
-    only_places = stems - known.no_nouns - known.digits <= known.sites
-    return only_places and bool(stems.difference(said) & known.digits)
+    return known.only_place(stems) and bool(stems.difference(said) & known.digits)
 
 
 def replaced_by(site: Words, said: Words) -> Words:

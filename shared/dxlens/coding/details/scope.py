@@ -261,10 +261,10 @@ class Scope:
     def _read_earlier_clauses(self, clauses: list[Clause], own: Clause) -> None:
         if not clauses or own.link is NOT_DUE_TO:
             return
-        with_findings = [clause for clause in reversed(clauses) if clause.findings]
-        # Its link is to the nearest of them.
         if own.follows_and and clauses[-1].findings:
             self._share_the_course(clauses[-1].findings[-1])
+        with_findings = [clause for clause in reversed(clauses) if clause.findings]
+        # Its link is to the nearest of them.
         linked = own.link is DUE_TO or own.link is WITH
         self.is_a_cause = own.link is DUE_TO and bool(with_findings)
         for clause in with_findings:

@@ -173,6 +173,10 @@ class Thesaurus:
         first = next((word for word in said if word not in self.adjectives), None)
         return first in self.sites or first == "side"
 
+    def only_place(self, words: Words) -> bool:
+        """Whether these say where and not what, as "left ring finger" does."""
+        return words - self.no_nouns - self.digits <= self.sites
+
     def implied_by(self, words: Words) -> Words:
         """A heel is part of a foot."""
         return NO_WORDS.union(*map(self._implied.__getitem__, words & self._implying))

@@ -149,7 +149,7 @@ def _shares_a_noun_with(side: Word, scope: Scope) -> bool:
     """Whether it follows the side in one list of sites, as in "right knee and ankle pain"."""
     own, known = scope.finding, thesaurus()
     listed = [f for f in scope.sentence.findings if side.first <= f.after and f.first <= own.first]
-    bare = [f for f in listed if f.stems - known.no_nouns - known.digits <= known.sites]
+    bare = [f for f in listed if known.only_place(f.stems)]
     in_a_row = all(after.first - before.after <= 1 for before, after in pairwise(listed))
     return 0 < len(listed) - 1 <= len(bare) and in_a_row
 

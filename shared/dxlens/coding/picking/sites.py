@@ -34,8 +34,9 @@ def _pick_at(site: Words, picker: Picker, finding: Finding, first: Profile) -> l
             return apart
         if site.isdisjoint(known.sites) and details.isdisjoint(known.on_an_axis):
             return []
-    telling = known.sides if site & known.digits else known.places
-    return [each for each in picked if each.covers & site & (telling | known.digits)]
+    # Every finger is a "finger", so that word does not tell a second one from the first.
+    telling = site & (known.sides | known.digits if site & known.digits else known.places)
+    return [each for each in picked if each.covers & telling]
 
 
 def _pick_apart(
@@ -46,10 +47,14 @@ def _pick_apart(
     So the "stable in the left" after "keratoconus, unstable in the right" is not unstable too.
     """
     known, own = thesaurus(), picker.node(first)
-    heading = own
-    while own and heading and (heading := heading.parent):
+    if own is None:
+        return []
+    # Titles name the eye or the ear, where a note may give only its side.
+    organ, heading = own.firm & words("eye ear"), own
+    while heading.parent:
+        heading = heading.parent
         gone = own.title.words - heading.title.words - known.places - site
-        afresh = Statement(said=statement.said - gone | own.firm & words("eye ear"))
+        afresh = Statement(said=statement.said - gone | organ)
         picked = picker.pick(picker.profiles[heading.code], afresh, episode=first.episode)
         if _is_titled(picked[0], details | site & known.sides):
             return picked

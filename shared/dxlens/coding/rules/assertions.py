@@ -49,7 +49,7 @@ def set_aside_warning_signs(encounter: Encounter) -> None:
     for finding in encounter.findings:
         mention, text = finding.mention, finding.mention.note.text
         if mention.assertion is Assertion.PRESENT and mention.section not in _ALONG_THE_WAY:
-            before = text[max(mention.start - _LONGEST_LIST, 0) : mention.start]
+            before = mention.text_before(_LONGEST_LIST)
             if _SIGNS_OF.search(before) and _WERE_TAUGHT.match(text, mention.end):
                 mention.assertion = Assertion.HYPOTHETICAL
 
@@ -60,7 +60,7 @@ def set_aside_procedures(encounter: Encounter) -> None:
     for finding in encounter.findings:
         mention, text = finding.mention, finding.mention.note.text
         if mention.end - mention.start <= _LONGEST_ABBREVIATION and mention.text.isupper():
-            before = text[max(mention.start - _LONGEST_LIST, 0) : mention.start]
+            before = mention.text_before(_LONGEST_LIST)
             was_done = _WAS_DONE.match(text, mention.end) and _OPENS_A_CLAUSE.search(before)
             if was_done or (_ENDS_A_CLAUSE.match(text, mention.end) and _UNDERWENT.search(before)):
                 mention.assertion = Assertion.HYPOTHETICAL

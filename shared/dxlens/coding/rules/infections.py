@@ -81,10 +81,9 @@ def set_aside_ordered_tests(encounter: Encounter) -> None:
     """In "CBC, TSH, HIV and hepatitis C", the infections are the names of tests."""
     for candidate in encounter.suggested(_SCREENED_FOR):
         for mention in candidate.mentions:
-            text, start = mention.note.text, max(mention.start - _LONGEST_ORDER, 0)
-            is_listed = _AFTER_TESTS.search(text[start : mention.start])
+            is_listed = _AFTER_TESTS.search(mention.text_before(_LONGEST_ORDER))
             is_present = mention.assertion is Assertion.PRESENT
-            if is_present and is_listed and _NEXT_ITEM.match(text, mention.end):
+            if is_present and is_listed and _NEXT_ITEM.match(mention.note.text, mention.end):
                 mention.assertion = Assertion.HYPOTHETICAL
                 encounter.explain(candidate, "It is in a list of tests.")
 
